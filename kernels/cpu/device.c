@@ -1,0 +1,154 @@
+/* The host as a device. Every call finishes before it returns, so streams are always idle. */
+#include "device.h"
+#include "scratch.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum { PAGE_BYTES = 4096 };
+
+static void (*on_failure)(const char *call, const char *cause);
+static void *scratch;
+static int64_t scratch_bytes;
+
+const char *device_backend(void)
+{
+    return "cpu";
+}
+
+bool device_is_gpu(void)
+{
+    return false;
+}
+
+void device_on_failure(void (*handler)(const char *call, const char *cause))
+{
+    on_failure = handler;
+}
+
+int device_count(const char **cause)
+{
+    *cause = NULL;
+    return 1;
+}
+
+void device_select(int index)
+{
+    (void)index;
+}
+
+void device_open(int index, int cores, struct device_info *info)
+{
+    (void)index;
+    if (!getenv("OMP_NUM_THREADS"))
+        omp_set_num_threads(cores);
+
+    struct utsname system;
+    if (uname(&system) != 0)
+        on_failure("uname", strerror(errno));
+    const int64_t bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    *info = (struct device_info){.address = "host",
+                                 .total_bytes = bytes,
+                                 .free_bytes = bytes,
+                                 .threads = omp_get_max_threads()};
+    snprintf(info->name, sizeof info->name, "%s CPU", system.machine);
+}
+
+void device_close(void)
+{
+    device_free(scratch);
+    scratch = NULL;
+    scratch_bytes = 0;
+}
+
+void *device_alloc(int64_t bytes)
+{
+    const int64_t pages = max64(divide_up(bytes, PAGE_BYTES), 1);
+    char *memory = aligned_alloc(PAGE_BYTES, (size_t)pages * PAGE_BYTES);
+    if (!memory) {
+        on_failure("aligned_alloc", strerror(errno));
+        return NULL;
+    }
+    /* A page lands in the memory nearest to the thread that touches it first. */
+#pragma omp parallel for schedule(static)
+    for (int64_t page = 0; page < pages; page++)
+        memset(memory + page * PAGE_BYTES, 0, PAGE_BYTES);
+    return memory;
+}
+
+void device_free(void *memory)
+{
+    free(memory);
+}
+
+void *device_alloc_pinned(int64_t bytes)
+{
+    return device_alloc(bytes);
+}
+
+void device_free_pinned(void *memory)
+{
+    free(memory);
+}
+
+void *scratch_per_thread(int64_t bytes)
+{
+    if (bytes * omp_get_max_threads() > scratch_bytes) {
+        device_free(scratch);
+        scratch_bytes = bytes * omp_get_max_threads();
+        scratch = device_alloc(scratch_bytes);
+    }
+    return scratch;
+}
+
+void device_copy(void *to, const void *from, int64_t bytes, enum stream stream)
+{
+    (void)stream;
+    memcpy(to, from, (size_t)bytes);
+}
+
+void device_copy_rows(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
+                      int64_t row_bytes, int64_t rows, enum stream stream)
+{
+    for (int64_t row = 0; row < rows; row++)
+        device_copy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, row_bytes,
+                    stream);
+}
+
+void device_wait(enum stream stream)
+{
+    (void)stream;
+}
+
+bool device_is_idle(enum stream stream)
+{
+    (void)stream;
+    return true;
+}
+
+void device_background_begin(void)
+{
+}
+
+void device_background_end(void)
+{
+}
+
+double device_background_seconds(void)
+{
+    return 0.0;
+}
+
+void device_range_push(const char *name)
+{
+    (void)name;
+}
+
+void device_range_pop(void)
+{
+}

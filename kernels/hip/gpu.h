@@ -1,0 +1,26 @@
+/* What the launchers of the HIP back end share. */
+#pragma once
+
+#include "device.h"
+
+/* Room for one partial result per block of a reduction. */
+constexpr int GPU_PARTIALS_BYTES = 128 * 1024;
+
+/* Set by device_open(). */
+struct gpu_state {
+    hipStream_t stream[STREAM_COUNT];
+    int processors;
+    void *partials; /* pinned host memory, which kernels write directly */
+};
+
+extern gpu_state gpu;
+
+void gpu_check(hipError_t result, const char *call);
+
+#define HIP_CHECK(call) gpu_check(call, #call)
+
+#define LAUNCH(kernel, blocks, threads, queue, ...)                                                \
+    do {                                                                                           \
+        kernel<<<blocks, threads, 0, gpu.stream[queue]>>>(__VA_ARGS__);                            \
+        gpu_check(hipGetLastError(), "launching " #kernel);                                        \
+    } while (0)

@@ -1,0 +1,156 @@
+/* Up to 4 heat steps per pass in 3-D.
+ *
+ * A block streams a column of planes along z. Each thread holds a patch of one vector by ROWS rows
+ * for every time level. Its x neighbours come by shuffle, its z neighbours are its own registers,
+ * and only the first and last row of a patch go through shared memory to the groups beside it. */
+#include "heat_deep.h"
+
+constexpr int ROWS = 3;
+constexpr int GROUPS = 12; /* at 4 steps, their border rows fill 48 KiB of shared memory */
+constexpr int THREADS = GROUPS * GROUP_LANES;
+constexpr int UNROLL = 2; /* three planes per loop would save register moves, but spills */
+static_assert(HEAT_MAX_STEPS_3D == 4, "heat_launch_deep_3d() has a case per step count");
+
+template <typename real>
+struct patch_borders {
+    vector<real> first[GROUPS][GROUP_LANES], last[GROUPS][GROUP_LANES];
+};
+
+/* One step for a thread's patch. `plane` comes in as this level's newest plane, and leaves as the
+ * next level's, which lies one plane further back. Cells without a bit in `live` keep their values.
+ */
+template <typename real>
+__device__ static inline void step_patch(const real *weight, vector<real> (&below)[ROWS],
+                                         vector<real> (&centre)[ROWS], vector<real> (&plane)[ROWS],
+                                         vector<real> south, vector<real> north, unsigned live)
+{
+    constexpr int CELLS = vector<real>::CELLS;
+    vector<real> next[ROWS];
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        const real *row = centre[r].cell;
+        const real west = __shfl_up(row[CELLS - 1], 1, GROUP_LANES);
+        const real east = __shfl_down(row[0], 1, GROUP_LANES);
+#pragma unroll
+        for (int c = 0; c < CELLS; c++) {
+            const real updated = HEAT_UPDATE_3D(
+                weight, row[c], c > 0 ? row[c - 1] : west, c < CELLS - 1 ? row[c + 1] : east,
+                r > 0 ? centre[r - 1].cell[c] : south.cell[c],
+                r < ROWS - 1 ? centre[r + 1].cell[c] : north.cell[c], below[r].cell[c],
+                plane[r].cell[c]);
+            next[r].cell[c] = live >> (r * CELLS + c) & 1 ? updated : row[c];
+        }
+    }
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        below[r] = centre[r];
+        centre[r] = plane[r];
+        plane[r] = next[r];
+    }
+}
+
+template <typename real, int STEPS>
+__global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> pass)
+{
+    __shared__ patch_borders<real> borders[STEPS];
+    const local_box tile = pass_tile(pass, blockIdx.x);
+    constexpr int CELLS = vector<real>::CELLS;
+    const int lane = (int)threadIdx.x, group = (int)threadIdx.y;
+    const int x = tile.lo[0] - margin_x<real>(STEPS) + lane * CELLS;
+    const int y = tile.lo[1] - STEPS + group * ROWS;
+    const int first = tile.lo[2] - STEPS, last = tile.hi[2] + STEPS - 1;
+    const int64_t dy = pass.stride[1], dz = pass.stride[2];
+
+    /* One bit per cell of the patch. */
+    unsigned live = 0, written = 0;
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        live |= (box_spans(pass.live, 1, y + r) ? column_mask<CELLS>(pass.live, x) : 0)
+                << r * CELLS;
+        written |= (box_spans(tile, 1, y + r) ? vector_mask(pass, tile, x) : 0) << r * CELLS;
+    }
+
+    /* Loads run one plane ahead of their use, to cover the latency of memory. */
+    const real *from = pass.u + first * dz + vector_load_x(pass, x);
+    real *to = pass.next + (first - STEPS) * dz + y * dy + x;
+    int64_t row_offset[ROWS];
+    vector<real> ahead[ROWS];
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        row_offset[r] = min(y + r, tile.hi[1] + STEPS - 1) * dy;
+        ahead[r] = *(const vector<real> *)(from + row_offset[r]);
+    }
+
+    vector<real> below[STEPS][ROWS] = {}, centre[STEPS][ROWS] = {};
+#pragma unroll 1
+    for (int z = first; z <= last;) {
+#pragma unroll
+        for (int turn = 0; turn < UNROLL; turn++, z++, to += dz) {
+            vector<real> plane[ROWS];
+            from += z < last ? dz : 0;
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                plane[r] = ahead[r];
+                ahead[r] = *(const vector<real> *)(from + row_offset[r]);
+            }
+
+#pragma unroll
+            for (int level = 0; level < STEPS; level++) {
+                borders[level].first[group][lane] = centre[level][0];
+                borders[level].last[group][lane] = centre[level][ROWS - 1];
+            }
+            __syncthreads();
+#pragma unroll
+            for (int level = 0; level < STEPS; level++)
+                step_patch(pass.weight, below[level], centre[level], plane,
+                           borders[level].last[max(group - 1, 0)][lane],
+                           borders[level].first[min(group + 1, GROUPS - 1)][lane],
+                           box_spans(pass.live, 2, z - level - 1) ? live : 0);
+            __syncthreads();
+
+            const unsigned mask = box_spans(tile, 2, z - STEPS) ? written : 0;
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                vector_store<false>(to + r * dy, plane[r], mask >> r * CELLS & ((1U << CELLS) - 1));
+        }
+    }
+}
+
+template <typename real>
+void heat_section_deep_3d(int steps, int64_t size[2])
+{
+    size[0] = GROUP_LANES * vector<real>::CELLS - 2 * margin_x<real>(steps);
+    size[1] = GROUPS * ROWS - 2 * steps;
+}
+
+template <typename real, int STEPS>
+static void launch(heat_pass<real> pass, stream queue)
+{
+    static const int64_t resident = resident_blocks(heat_deep_3d<real, STEPS>, THREADS);
+    int64_t section[2];
+    heat_section_deep_3d<real>(STEPS, section);
+    const int width = (int)section[0], height = (int)section[1];
+    const int planes = pass.cells.hi[2] - pass.cells.lo[2];
+    const int64_t columns = pass_cut(&pass, vector<real>::CELLS, width, height, planes);
+    const int length = best_tile_length(planes, columns, resident, 2 * STEPS);
+    const int64_t tiles = pass_cut(&pass, vector<real>::CELLS, width, height, length);
+    LAUNCH((heat_deep_3d<real, STEPS>), (unsigned)tiles, dim3(GROUP_LANES, GROUPS), queue, pass);
+}
+
+template <typename real>
+void heat_launch_deep_3d(heat_pass<real> pass, stream queue)
+{
+    switch (pass.steps) {
+    case 2:
+        return launch<real, 2>(pass, queue);
+    case 3:
+        return launch<real, 3>(pass, queue);
+    default:
+        return launch<real, 4>(pass, queue);
+    }
+}
+
+template void heat_launch_deep_3d<float>(heat_pass<float>, stream);
+template void heat_launch_deep_3d<double>(heat_pass<double>, stream);
+template void heat_section_deep_3d<float>(int, int64_t *);
+template void heat_section_deep_3d<double>(int, int64_t *);

@@ -1,0 +1,67 @@
+/* Kernels for any scalar field on a grid. All fields are in device memory. */
+#pragma once
+
+#include "box.h"
+#include "device.h"
+#include "physics/summary.h"
+
+/* The owned part of every row starts at a multiple of this many bytes. A field also has this much
+ * room before its first and after its last ghost cell, so kernels may read whole vectors. */
+enum { GRID_ROW_ALIGNMENT = 128 };
+
+/* Where one rank's part of a field lies in memory. Cells are named by their global indices. */
+struct grid_layout {
+    int dims;
+    int real_bytes;    /* sizeof(float) or sizeof(double) */
+    int64_t shape[3];  /* of the global grid */
+    struct box owned;  /* ghost cells lie around it */
+    int64_t stride[3]; /* in values; stride[0] is 1 */
+    int64_t origin;    /* the offset that cell (0, 0, 0) would have */
+};
+
+SHARED_INLINE int64_t grid_offset(const struct grid_layout *grid, int64_t x, int64_t y, int64_t z)
+{
+    return grid->origin + x + y * grid->stride[1] + z * grid->stride[2];
+}
+
+/* For code that runs seldom, and so is not compiled once per precision. */
+SHARED_INLINE double grid_get(const struct grid_layout *grid, const void *field, int64_t offset)
+{
+    return grid->real_bytes == sizeof(double) ? ((const double *)field)[offset]
+                                              : ((const float *)field)[offset];
+}
+
+SHARED_INLINE void grid_set(const struct grid_layout *grid, void *field, int64_t offset,
+                            double value)
+{
+    if (grid->real_bytes == sizeof(double))
+        ((double *)field)[offset] = value;
+    else
+        ((float *)field)[offset] = (float)value;
+}
+
+/* A box of a field and its place in a message buffer, all counted in values.
+ * A negative stride walks the field backwards, which mirrors the box. */
+struct grid_piece {
+    int64_t first, stride[3], size[3];
+    int64_t packed;
+};
+
+/* `pieces` and `buffer` are in device memory too. No piece has more than `most_cells` cells. */
+struct grid_pieces {
+    const struct grid_piece *pieces;
+    int count;
+    int64_t most_cells;
+    int real_bytes;
+};
+
+C_LINKAGE void grid_pack(void *buffer, const void *field, const struct grid_pieces *list,
+                         enum stream stream);
+C_LINKAGE void grid_unpack(void *field, const void *buffer, const struct grid_pieces *list,
+                           enum stream stream);
+
+/* Reductions over the owned cells. They follow the work in the main stream and wait for it.
+ * `scale` comes from exact_sum_scale(). */
+C_LINKAGE struct summary grid_summarize(const struct grid_layout *grid, const void *field,
+                                        double scale);
+C_LINKAGE uint64_t grid_digest(const struct grid_layout *grid, const void *field);

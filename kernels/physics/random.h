@@ -1,0 +1,21 @@
+/* Counter-based random numbers. A draw depends on the seed, its purpose, the cell or particle and
+ * the step alone, so there is no generator state to share between ranks or to save. */
+#pragma once
+
+#include "portable.h"
+
+/* The values are part of the Philox key: changing one changes results. */
+enum random_purpose { RANDOM_HEAT_NOISE = 0 };
+
+struct random_words {
+    uint32_t word[4];
+};
+
+/* Each back end's philox.h has random_draw(seed, purpose, id, step): Philox4x32-10 with the
+ * counter (step, id) and the key (seed, purpose). Both give the same words. */
+
+/* Uniform in [0, 1), from the first two words. */
+SHARED_INLINE double random_uniform(struct random_words words)
+{
+    return (double)(((uint64_t)words.word[0] << 32 | words.word[1]) >> 11) * 0x1p-53;
+}

@@ -1,0 +1,36 @@
+/* The range and the sum of a set of values, the same in any order. */
+#pragma once
+
+#include "exact_sum.h"
+
+struct summary {
+    double lowest, highest;
+    struct exact_sum sum;
+    int64_t not_finite;
+};
+
+SHARED_INLINE struct summary summary_empty(void)
+{
+    const struct summary empty = {INFINITY, -INFINITY, {{0, 0, 0}}, 0};
+    return empty;
+}
+
+SHARED_INLINE void summary_widen(struct summary *summary, double lowest, double highest)
+{
+    summary->lowest = lowest < summary->lowest ? lowest : summary->lowest;
+    summary->highest = highest > summary->highest ? highest : summary->highest;
+}
+
+SHARED_INLINE void summary_add(struct summary *summary, double value, double scale)
+{
+    summary_widen(summary, value, value);
+    exact_sum_add(&summary->sum, value, scale);
+    summary->not_finite += !(fabs(value) < INFINITY);
+}
+
+SHARED_INLINE void summary_merge(struct summary *summary, const struct summary *other)
+{
+    summary_widen(summary, other->lowest, other->highest);
+    exact_sum_merge(&summary->sum, &other->sum);
+    summary->not_finite += other->not_finite;
+}
