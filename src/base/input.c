@@ -1,0 +1,218 @@
+#include "base/input.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct entry {
+    const struct key *key;
+    struct value value;
+};
+
+struct input {
+    const struct settings *settings;
+    struct entry *entries;
+    int count;
+};
+
+static const char *key_part(const char *name)
+{
+    return strrchr(name, '.') + 1;
+}
+
+static struct label section_part(const char *name)
+{
+    struct label section;
+    snprintf(section.text, sizeof section.text, "%.*s", (int)(key_part(name) - 1 - name), name);
+    return section;
+}
+
+static struct entry *find(const struct input *input, const char *name)
+{
+    for (int index = 0; index < input->count; index++)
+        if (strcmp(input->entries[index].key->name, name) == 0)
+            return &input->entries[index];
+    return NULL;
+}
+
+static struct entry *entry_of(const struct input *input, const char *name)
+{
+    struct entry *entry = find(input, name);
+    if (!entry)
+        fail(STATUS_FAILED, "internal error: no table has the key %s", name);
+    return entry;
+}
+
+struct input *input_create(const struct settings *settings)
+{
+    struct input *input = memory_alloc(1, sizeof *input);
+    input->settings = settings;
+    return input;
+}
+
+void input_destroy(struct input *input)
+{
+    for (int index = 0; index < input->count; index++)
+        free(input->entries[index].value.text);
+    free(input->entries);
+    free(input);
+}
+
+void input_add_keys(struct input *input, const struct key *keys)
+{
+    for (const struct key *key = keys; key->name; key++) {
+        input->entries = memory_resize(input->entries, input->count + 1, sizeof *input->entries);
+        struct entry *entry = &input->entries[input->count++];
+        *entry = (struct entry){.key = key};
+
+        const struct setting *setting = settings_find(input->settings, key->name);
+        const char *text = setting ? setting->text : key->fallback;
+        const char *problem =
+            text ? key_parse(key, text, setting ? setting->folder : ".", &entry->value) : NULL;
+        if (problem)
+            input_refuse(input, key->name, "%s", problem);
+    }
+}
+
+/* The key's own name counts most, so that a right key in a wrong section finds its home. */
+static const char *nearest_key(const struct input *input, const char *name)
+{
+    const char *nearest = name;
+    int least = INT_MAX;
+    for (int index = 0; index < input->count; index++) {
+        const char *known = input->entries[index].key->name;
+        const bool related = strstr(known, key_part(name)) || strstr(name, key_part(known));
+        const int letters = text_distance(key_part(name), key_part(known));
+        const int distance = 4 * (related && letters > 2 ? 2 : letters) +
+                             text_distance(section_part(name).text, section_part(known).text);
+        if (distance < least) {
+            least = distance;
+            nearest = known;
+        }
+    }
+    return nearest;
+}
+
+void input_refuse_unknown(const struct input *input)
+{
+    for (int index = 0; index < input->settings->count; index++) {
+        const char *name = input->settings->items[index].name;
+        if (find(input, name))
+            continue;
+        const char *nearest = nearest_key(input, name);
+        input_refuse(input, name, "is an unknown key. Did you mean [%s] %s? --help lists the keys.",
+                     section_part(nearest).text, key_part(nearest));
+    }
+}
+
+const struct value *input_get(const struct input *input, const char *name)
+{
+    return &entry_of(input, name)->value;
+}
+
+int64_t input_integer(const struct input *input, const char *name)
+{
+    return input_get(input, name)->integer[0];
+}
+
+double input_real(const struct input *input, const char *name)
+{
+    return input_get(input, name)->real[0];
+}
+
+bool input_is(const struct input *input, const char *name, const char *word)
+{
+    return value_is(input_get(input, name), word);
+}
+
+bool input_given(const struct input *input, const char *name)
+{
+    return settings_find(input->settings, entry_of(input, name)->key->name);
+}
+
+void input_resolve(struct input *input, const char *name, const struct value *value)
+{
+    struct entry *entry = entry_of(input, name);
+    char *text = value->text ? text_copy(value->text) : NULL;
+    free(entry->value.text);
+    entry->value = *value;
+    entry->value.text = text;
+}
+
+void input_resolve_text(struct input *input, const char *name, const char *text)
+{
+    input_resolve(input, name, &(struct value){.text = (char *)text});
+}
+
+void input_resolve_number(struct input *input, const char *name, double number)
+{
+    struct value value = {.count = 1, .real = {number}};
+    if (entry_of(input, name)->key->type == KEY_INTEGER)
+        value.integer[0] = (int64_t)number;
+    input_resolve(input, name, &value);
+}
+
+static json_t *entry_to_json(const struct entry *entry)
+{
+    return key_to_json(entry->key, &entry->value);
+}
+
+/* For messages. 15 digits show a number as it was most likely written. */
+static char *show(const json_t *value)
+{
+    return json_text(value, JSON_REAL_PRECISION(15));
+}
+
+void input_refuse(const struct input *input, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_format_list(format, arguments);
+    va_end(arguments);
+    const struct setting *setting = settings_find(input->settings, name);
+    fail(STATUS_BAD_INPUT, "%s: [%s] %s = %.500s %s", setting ? setting->place : "by default",
+         section_part(name).text, key_part(name),
+         setting ? setting->text : show(entry_to_json(entry_of(input, name))), message);
+}
+
+json_t *input_to_json(const struct input *input)
+{
+    json_t *all = json_checked(json_object());
+    for (int index = 0; index < input->count; index++) {
+        const char *name = input->entries[index].key->name;
+        const struct label section = section_part(name);
+        if (!json_object_get(all, section.text))
+            json_put(all, section.text, json_object());
+        json_put(json_object_get(all, section.text), key_part(name),
+                 entry_to_json(&input->entries[index]));
+    }
+    return all;
+}
+
+void input_compare(const struct input *input, const struct key *keys, const json_t *earlier,
+                   const char *source)
+{
+    for (const struct key *key = keys; key->name; key++) {
+        /* A key that the earlier run did not know cannot have changed. */
+        const json_t *before = json_object_get(
+            json_object_get(earlier, section_part(key->name).text), key_part(key->name));
+        json_t *now = entry_to_json(entry_of(input, key->name));
+        if (before && !json_equal(before, now)) {
+            char *was = show(before), *is = show(now);
+            if (key->fixed)
+                input_refuse(input, key->name,
+                             "does not match %s, which has %s. A restart cannot change it: set it "
+                             "back, or start a new run.",
+                             source, was);
+            warn("[%s] %s was %s in %s, and is now %s.", section_part(key->name).text,
+                 key_part(key->name), was, source, is);
+            free(was);
+            free(is);
+        }
+        json_decref(now);
+    }
+}

@@ -1,0 +1,44 @@
+/* The input of a run: a value for every key in its tables. Keys are named section.key.
+ * All ranks read the same input, so all refuse it together. */
+#pragma once
+
+#include "base/error.h"
+#include "base/key.h"
+#include "base/settings.h"
+
+struct input;
+
+/* `settings` and the tables are borrowed. */
+struct input *input_create(const struct settings *settings);
+void input_destroy(struct input *input);
+
+/* Parse the settings that belong to these keys, and give the other keys their defaults. */
+void input_add_keys(struct input *input, const struct key *keys);
+
+/* Refuse a setting that belongs to no key, and suggest the nearest. */
+void input_refuse_unknown(const struct input *input);
+
+const struct value *input_get(const struct input *input, const char *name);
+int64_t input_integer(const struct input *input, const char *name);
+double input_real(const struct input *input, const char *name);
+bool input_is(const struct input *input, const char *name, const char *word);
+
+/* Whether the user set the key. */
+bool input_given(const struct input *input, const char *name);
+
+/* Record a value that the program worked out, so that the results show what really ran. */
+void input_resolve(struct input *input, const char *name, const struct value *value);
+void input_resolve_text(struct input *input, const char *name, const char *text);
+void input_resolve_number(struct input *input, const char *name, double number);
+
+/* Fail with "PLACE: [section] key = value " and the message, which should end with the remedy. */
+_Noreturn void input_refuse(const struct input *input, const char *name, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* The resolved input as {section: {key: value}}; a new reference. */
+json_t *input_to_json(const struct input *input);
+
+/* Compare `keys` with an earlier run's resolved input. A fixed key that differs is refused, and any
+ * other is reported. `source` names the earlier run in messages. */
+void input_compare(const struct input *input, const struct key *keys, const json_t *earlier,
+                   const char *source);

@@ -1,0 +1,189 @@
+#include "base/key.h"
+
+#include "base/json.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool value_is_set(const struct value *value)
+{
+    return value->text || value->count > 0;
+}
+
+bool value_is(const struct value *value, const char *word)
+{
+    return value->text && strcmp(value->text, word) == 0;
+}
+
+/* Where `text` stands in a list of words, in any letter case, or NULL. */
+static const char *find_word(const char *words, const char *text)
+{
+    for (const char *word = words; word && *word;) {
+        const size_t length = strcspn(word, " ");
+        if (length == strlen(text) && strncasecmp(word, text, length) == 0)
+            return word;
+        word += length + (word[length] == ' ');
+    }
+    return NULL;
+}
+
+static void describe_numbers(const struct key *key, char **text)
+{
+    const char *noun = key->type == KEY_INTEGER ? "whole number" : "number";
+    if (key->most > 0)
+        text_append(text, "%d to %d %ss", key->fewest, key->most, noun);
+    else
+        text_append(text, "a %s", noun);
+    if (key->max < DBL_MAX)
+        text_append(text, " from %.10g to %.10g", key->min, key->max);
+    else if (key->min == DBL_MIN)
+        text_append(text, " above 0");
+    else if (key->min > -DBL_MAX)
+        text_append(text, " of at least %.10g", key->min);
+}
+
+char *key_describe(const struct key *key)
+{
+    char *text = NULL;
+    for (const char *at = key->words; at && *at; at++)
+        text_append(&text, "%s%c", *at == ' ' ? "," : "", *at);
+    if (text && key->type != KEY_WORD)
+        text_append(&text, ", or ");
+    switch (key->type) {
+    case KEY_WORD:
+        break;
+    case KEY_FLAG:
+        text_append(&text, "yes, no");
+        break;
+    case KEY_INTEGER:
+    case KEY_REAL:
+        describe_numbers(key, &text);
+        break;
+    case KEY_DURATION:
+        text_append(&text, "seconds or HH:MM:SS, not negative");
+        break;
+    case KEY_PATH:
+        text_append(&text, "a path");
+        break;
+    case KEY_TEXT:
+        text_append(&text, "a name");
+        break;
+    }
+    return text;
+}
+
+static const char *parse_number(const struct key *key, const char *text, struct value *value)
+{
+    const int at = value->count++;
+    const char *problem;
+    if (key->type == KEY_INTEGER) {
+        problem = number_parse_integer(text, &value->integer[at]);
+        value->real[at] = (double)value->integer[at];
+    } else if (key->type == KEY_DURATION) {
+        problem = number_parse_duration(text, &value->real[at]);
+    } else {
+        problem = number_parse_real(text, &value->real[at]);
+    }
+    if (!problem && (value->real[at] < key->min || value->real[at] > key->max))
+        return "is out of range";
+    return problem;
+}
+
+/* 1,5 could be one real number or two, and 2,048 one integer or two. */
+static bool has_ambiguous_comma(const struct key *key, const char *text)
+{
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        if (comma > text && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]) &&
+            (key->type == KEY_REAL || comma[1] == '0'))
+            return true;
+    return false;
+}
+
+static const char *parse_vector(const struct key *key, const char *text, struct value *value)
+{
+    if (has_ambiguous_comma(key, text))
+        return "has an ambiguous comma. Write decimals with a point, and spaces between numbers";
+    char *copy = text_copy(text), *rest = copy;
+    const char *problem = NULL, *number;
+    while (!problem && (number = strtok_r(rest, " \t,xX", &rest)))
+        problem =
+            value->count < key->most ? parse_number(key, number, value) : "has too many numbers";
+    free(copy);
+    return !problem && value->count < key->fewest ? "has too few numbers" : problem;
+}
+
+static const char *parse_flag(const char *text, struct value *value)
+{
+    value->count = 1;
+    value->integer[0] = find_word("yes true on 1", text) != NULL;
+    return value->integer[0] || find_word("no false off 0", text) ? NULL : "is not a choice here";
+}
+
+static const char *parse(const struct key *key, const char *text, const char *folder,
+                         struct value *value)
+{
+    if (!*text)
+        return "has no value";
+    const char *word = find_word(key->words, text);
+    if (word) {
+        value->text = text_format("%.*s", (int)strlen(text), word);
+        return NULL;
+    }
+    switch (key->type) {
+    case KEY_WORD:
+        return "is not a choice here";
+    case KEY_FLAG:
+        return parse_flag(text, value);
+    case KEY_PATH:
+    case KEY_TEXT:
+        if (!json_takes_text(text))
+            return "is not UTF-8 text";
+        value->text = key->type == KEY_TEXT || *text == '/' || strcmp(folder, ".") == 0
+                          ? text_copy(text)
+                          : text_format("%s/%s", folder, text);
+        return NULL;
+    default:
+        if (key->words && isalpha((unsigned char)*text))
+            return "is not a choice here";
+        return key->most > 0 ? parse_vector(key, text, value) : parse_number(key, text, value);
+    }
+}
+
+char *key_parse(const struct key *key, const char *text, const char *folder, struct value *value)
+{
+    *value = (struct value){0};
+    const char *problem = parse(key, text, folder, value);
+    if (!problem)
+        return NULL;
+    char *allowed = key_describe(key);
+    char *message = text_format("%s. It takes: %s.", problem, allowed);
+    free(allowed);
+    return message;
+}
+
+static json_t *number_to_json(const struct key *key, const struct value *value, int at)
+{
+    return json_checked(key->type == KEY_INTEGER ? json_integer(value->integer[at])
+                                                 : json_real(value->real[at]));
+}
+
+json_t *key_to_json(const struct key *key, const struct value *value)
+{
+    if (!value_is_set(value))
+        return json_null();
+    if (value->text)
+        return json_checked(json_string(value->text));
+    if (key->type == KEY_FLAG)
+        return json_boolean(value->integer[0]);
+    if (key->most == 0)
+        return number_to_json(key, value, 0);
+    json_t *vector = json_checked(json_array());
+    for (int at = 0; at < value->count; at++)
+        json_push(vector, number_to_json(key, value, at));
+    return vector;
+}

@@ -1,0 +1,25 @@
+/* Reads a user's text file line by line. Problems end the run with STATUS_BAD_INPUT. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+struct lines {
+    const char *path; /* borrowed */
+    int64_t number;   /* of the latest line, from 1 */
+    FILE *file;
+    char *buffer;
+    size_t capacity;
+};
+
+struct lines lines_open(const char *path);
+void lines_close(struct lines *lines);
+
+/* The next line that is not blank, without white space at its ends; NULL after the last.
+ * It may be changed in place, and lasts until the next call. */
+char *lines_next(struct lines *lines);
+
+/* Fail with "PATH:LINE: " and the message. */
+_Noreturn void lines_refuse(const struct lines *lines, const char *format, ...) PRINTF_LIKE(2, 3);

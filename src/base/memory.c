@@ -1,0 +1,61 @@
+#include "base/memory.h"
+
+#include "base/error.h"
+#include "device.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static int64_t device_bytes, peak_device_bytes;
+
+void *memory_resize(void *memory, int64_t count, int64_t item_bytes)
+{
+    void *resized = reallocarray(memory, (size_t)max64(count, 1), (size_t)item_bytes);
+    if (!resized)
+        fail(STATUS_FAILED, "out of host memory for %" PRId64 " items of %" PRId64 " bytes", count,
+             item_bytes);
+    return resized;
+}
+
+void *memory_alloc(int64_t count, int64_t item_bytes)
+{
+    return memset(memory_resize(NULL, count, item_bytes), 0, (size_t)(count * item_bytes));
+}
+
+struct buffer buffer_create(enum memory_space space, int64_t bytes)
+{
+    if (space == MEMORY_PINNED)
+        return (struct buffer){device_alloc_pinned(bytes), bytes, space};
+    device_bytes += bytes;
+    peak_device_bytes = max64(peak_device_bytes, device_bytes);
+    return (struct buffer){device_alloc(bytes), bytes, space};
+}
+
+void buffer_destroy(struct buffer *buffer)
+{
+    if (!buffer->data)
+        return;
+    if (buffer->space == MEMORY_PINNED) {
+        device_free_pinned(buffer->data);
+    } else {
+        device_free(buffer->data);
+        device_bytes -= buffer->bytes;
+    }
+    *buffer = (struct buffer){0};
+}
+
+int64_t memory_peak_device_bytes(void)
+{
+    return peak_device_bytes;
+}
+
+int64_t memory_peak_host_bytes(void)
+{
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) != 0)
+        fail(STATUS_FAILED, "getrusage failed: %s", strerror(errno));
+    return (int64_t)usage.ru_maxrss * 1024;
+}

@@ -1,0 +1,26 @@
+/* Allocation that either succeeds or ends the run, and a count of what the device holds. */
+#pragma once
+
+#include <stdint.h>
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Host memory, to be released with free(). memory_alloc() zeroes it. */
+void *memory_alloc(int64_t count, int64_t item_bytes);
+void *memory_resize(void *memory, int64_t count, int64_t item_bytes);
+
+enum memory_space { MEMORY_DEVICE, MEMORY_PINNED };
+
+struct buffer {
+    void *data;
+    int64_t bytes;
+    enum memory_space space;
+};
+
+/* Device buffers start zeroed. Destroying a buffer that is all zeros does nothing. */
+struct buffer buffer_create(enum memory_space space, int64_t bytes);
+void buffer_destroy(struct buffer *buffer);
+
+/* The most that this rank has held at one time. */
+int64_t memory_peak_device_bytes(void);
+int64_t memory_peak_host_bytes(void);

@@ -1,0 +1,109 @@
+#include "base/text.h"
+
+#include "base/memory.h"
+#include "portable.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *text_format_list(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        fail(STATUS_FAILED, "out of host memory for a string");
+    return text;
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_list(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *text_copy(const char *text)
+{
+    return text_format("%s", text);
+}
+
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *tail = text_format_list(format, arguments);
+    va_end(arguments);
+    char *joined = text_format("%s%s", *text ? *text : "", tail);
+    free(tail);
+    free(*text);
+    *text = joined;
+}
+
+char *text_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    char *end = text + strlen(text);
+    while (end > text && isspace((unsigned char)end[-1]))
+        *--end = '\0';
+    return text;
+}
+
+char *text_skip_bom(char *text)
+{
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+}
+
+int text_distance(const char *a, const char *b)
+{
+    const int64_t length = (int64_t)strlen(b);
+    int64_t *row = memory_alloc(length + 1, sizeof *row);
+    for (int64_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        int64_t diagonal = row[0]++;
+        for (int64_t j = 1; j <= length; j++) {
+            const int64_t replaced = diagonal + (*a != b[j - 1]);
+            diagonal = row[j];
+            row[j] = min64(replaced, min64(row[j], row[j - 1]) + 1);
+        }
+    }
+    const int distance = (int)row[length];
+    free(row);
+    return distance;
+}
+
+struct label text_bytes(double bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB"};
+    int unit = 0;
+    for (bytes /= 1024; bytes >= 1024 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1024;
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.1f %s", bytes, units[unit]);
+    return label;
+}
+
+struct label text_duration(double seconds)
+{
+    const double whole = round(seconds);
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.0f:%02.0f:%02.0f", floor(whole / 3600),
+             fmod(floor(whole / 60), 60), fmod(whole, 60));
+    return label;
+}
+
+struct label text_shape(int dims, const int64_t shape[])
+{
+    struct label label = {""};
+    int used = 0;
+    for (int axis = 0; axis < dims; axis++)
+        used += snprintf(label.text + used, sizeof label.text - (size_t)used, "%s%" PRId64,
+                         axis > 0 ? " x " : "", shape[axis]);
+    return label;
+}

@@ -1,0 +1,106 @@
+#include "io/snapshot.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "parallel/ranks.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t FORMAT_VERSION = 1;
+
+/* The index has one line per snapshot, in step order, so it can be cut back without a parser. */
+static const char INDEX_HEAD[] =
+    "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\"><Domain>\n"
+    "<Grid Name=\"snapshots\" GridType=\"Collection\" CollectionType=\"Temporal\">\n";
+static const char INDEX_TAIL[] = "</Grid>\n</Domain></Xdmf>\n";
+#define ENTRY_START "<Grid Name=\"step-"
+
+static struct numbered_files snapshots_in(const char *folder, const char *suffix)
+{
+    return (struct numbered_files){folder, "snapshot", suffix};
+}
+
+struct store *snapshot_begin(const char *folder, int64_t step, double time)
+{
+    char *path = numbered_path(snapshots_in(folder, ".h5"), step);
+    struct store *store = store_create(path);
+    free(path);
+    store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
+    store_put_integers(store, "step", &step, 1);
+    store_put_reals(store, "time", &time, 1);
+    return store;
+}
+
+/* XDMF lists z, y, x and counts points. A 2-D grid is written as one layer of 3-D cells, because
+ * VTK puts true 2-D grids into the YZ plane. */
+static char *index_entry(const struct store *store, const struct snapshot_mesh *mesh, int64_t step,
+                         double time)
+{
+    int count;
+    const struct array *arrays = store_arrays(store, &count);
+    const int64_t *shape = arrays[0].shape;
+    char *entry = text_format(
+        ENTRY_START
+        "%" PRId64 "\" GridType=\"Uniform\"><Time Value=\"%.17g\"/>"
+        "<Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64
+        "\"/>"
+        "<Geometry GeometryType=\"ORIGIN_DXDYDZ\">"
+        "<DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" Format=\"XML\">0 0 "
+        "0</DataItem>"
+        "<DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" Format=\"XML\">"
+        "%.17g %.17g %.17g</DataItem></Geometry>",
+        step, time, shape[2] + 1, shape[1] + 1, shape[0] + 1, mesh->spacing[2], mesh->spacing[1],
+        mesh->spacing[0]);
+    for (int index = 0; index < count; index++)
+        text_append(&entry,
+                    "<Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">"
+                    "<DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64
+                    "\" NumberType=\"Float\" "
+                    "Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem></Attribute>",
+                    arrays[index].name, shape[2], shape[1], shape[0], arrays[index].real_bytes,
+                    strrchr(store_path(store), '/') + 1, arrays[index].name);
+    text_append(&entry, "</Grid>\n");
+    return entry;
+}
+
+/* Keep the entries up to a step, and add one if it is not empty. */
+static void index_update(const char *folder, int64_t last_kept, const char *added)
+{
+    char *path = text_format("%s/snapshots.xdmf", folder);
+    char *old = file_read(path);
+    const char *first = old ? strstr(old, ENTRY_START) : NULL;
+    const char *end = first = first ? first : "";
+    while (strncmp(end, ENTRY_START, strlen(ENTRY_START)) == 0 && strchr(end, '\n') &&
+           strtoll(end + strlen(ENTRY_START), NULL, 10) <= last_kept)
+        end = strchr(end, '\n') + 1;
+
+    char *text =
+        text_format("%s%.*s%s%s", INDEX_HEAD, (int)(end - first), first, added, INDEX_TAIL);
+    if (end > first || *added)
+        file_write(path, text);
+    else
+        file_remove(path);
+    free(text);
+    free(old);
+    free(path);
+}
+
+void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh, const char *folder,
+                     int64_t step, double time)
+{
+    store_put_reals(store, "spacing", mesh->spacing, 3);
+    char *entry = index_entry(store, mesh, step, time);
+    store_commit(store);
+    if (ranks_is_root())
+        index_update(folder, step - 1, entry);
+    free(entry);
+}
+
+void snapshot_remove_after(const char *folder, int64_t step)
+{
+    index_update(folder, step, "");
+    numbered_remove_after(snapshots_in(folder, ".h5"), step);
+    numbered_remove_after(snapshots_in(folder, ".h5" FILE_UNFINISHED), -1);
+}

@@ -1,0 +1,111 @@
+#include "parallel/exchange.h"
+
+#include "base/memory.h"
+#include "parallel/ranks.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* MPI counts are ints, so a longer message goes in parts. They arrive in order. */
+enum { PART_BYTES = 1 << 30 };
+
+struct exchange {
+    struct exchange_peer *peers;
+    int peer_count;
+    struct buffer staged_send, staged_receive; /* without data when the transport is direct */
+    MPI_Request *requests;
+    int request_count;
+
+    /* Of the exchange under way. */
+    const char *send;
+    char *receive;
+    enum stream stream;
+    bool posted;
+};
+
+struct exchange *exchange_create(enum transport transport, const struct exchange_peer peers[],
+                                 int peer_count)
+{
+    struct exchange *exchange = memory_alloc(1, sizeof *exchange);
+    exchange->peers = memory_alloc(peer_count, sizeof *peers);
+    exchange->peer_count = peer_count;
+    int64_t send_bytes = 0, receive_bytes = 0, parts = 0;
+    for (int peer = 0; peer < peer_count; peer++) {
+        exchange->peers[peer] = peers[peer];
+        send_bytes += peers[peer].send_bytes;
+        receive_bytes += peers[peer].receive_bytes;
+        parts += divide_up(peers[peer].send_bytes, PART_BYTES) +
+                 divide_up(peers[peer].receive_bytes, PART_BYTES);
+    }
+    exchange->requests = memory_alloc(parts, sizeof(MPI_Request));
+    if (transport == TRANSPORT_STAGED && peer_count > 0) {
+        exchange->staged_send = buffer_create(MEMORY_PINNED, send_bytes);
+        exchange->staged_receive = buffer_create(MEMORY_PINNED, receive_bytes);
+    }
+    return exchange;
+}
+
+void exchange_destroy(struct exchange *exchange)
+{
+    buffer_destroy(&exchange->staged_send);
+    buffer_destroy(&exchange->staged_receive);
+    free(exchange->requests);
+    free(exchange->peers);
+    free(exchange);
+}
+
+static void post(struct exchange *exchange)
+{
+    const bool staged = exchange->staged_send.data;
+    char *receive = staged ? exchange->staged_receive.data : exchange->receive;
+    const char *send = staged ? exchange->staged_send.data : exchange->send;
+    const struct exchange_peer *const end = exchange->peers + exchange->peer_count;
+    MPI_Request *request = exchange->requests;
+
+    for (const struct exchange_peer *peer = exchange->peers; peer < end; peer++) {
+        for (int64_t at = 0; at < peer->receive_bytes; at += PART_BYTES)
+            MPI_CHECK(MPI_Irecv(receive + at, (int)min64(peer->receive_bytes - at, PART_BYTES),
+                                MPI_BYTE, peer->rank, 0, MPI_COMM_WORLD, request++));
+        receive += peer->receive_bytes;
+    }
+    for (const struct exchange_peer *peer = exchange->peers; peer < end; peer++) {
+        for (int64_t at = 0; at < peer->send_bytes; at += PART_BYTES)
+            MPI_CHECK(MPI_Isend(send + at, (int)min64(peer->send_bytes - at, PART_BYTES), MPI_BYTE,
+                                peer->rank, 0, MPI_COMM_WORLD, request++));
+        send += peer->send_bytes;
+    }
+    exchange->request_count = (int)(request - exchange->requests);
+    exchange->posted = true;
+}
+
+void exchange_begin(struct exchange *exchange, const void *send, void *receive, enum stream stream)
+{
+    if (exchange->peer_count == 0)
+        return;
+    exchange->send = send;
+    exchange->receive = receive;
+    exchange->stream = stream;
+    exchange->posted = false;
+    if (exchange->staged_send.data)
+        device_copy(exchange->staged_send.data, send, exchange->staged_send.bytes, stream);
+
+    /* A GPU is still packing, and the caller should give it interior work before we wait for it.
+     * A CPU has packed already, and its messages should travel while it computes. */
+    if (device_is_idle(stream))
+        post(exchange);
+}
+
+void exchange_end(struct exchange *exchange)
+{
+    if (exchange->peer_count == 0)
+        return;
+    if (!exchange->posted) {
+        device_wait(exchange->stream);
+        post(exchange);
+    }
+    MPI_CHECK(MPI_Waitall(exchange->request_count, exchange->requests, MPI_STATUSES_IGNORE));
+    if (exchange->staged_receive.data)
+        device_copy(exchange->receive, exchange->staged_receive.data,
+                    exchange->staged_receive.bytes, exchange->stream);
+}

@@ -1,0 +1,24 @@
+/* Swaps packed device buffers with neighbouring ranks. */
+#pragma once
+
+#include "parallel/transport.h"
+
+/* What goes to one other rank, and what comes from it. Either may be nothing. */
+struct exchange_peer {
+    int rank;
+    int64_t send_bytes, receive_bytes;
+};
+
+struct exchange;
+
+/* The messages lie end to end in the device buffers, in the order of `peers`, which is copied. */
+struct exchange *exchange_create(enum transport transport, const struct exchange_peer peers[],
+                                 int peer_count);
+void exchange_destroy(struct exchange *exchange);
+
+/* Start once the work now in `stream` has filled `send`, without waiting for it. Both buffers are
+ * borrowed until exchange_end(). The peers must call it too. One exchange at a time. */
+void exchange_begin(struct exchange *exchange, const void *send, void *receive, enum stream stream);
+
+/* Wait for the messages. Later work in the same stream may read `receive`. */
+void exchange_end(struct exchange *exchange);

@@ -1,0 +1,125 @@
+#include "parallel/placement.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "parallel/ranks.h"
+#include "parallel/reduce.h"
+
+#include <errno.h>
+#include <math.h>
+#include <mpi.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void fail_on_device(const char *call, const char *cause)
+{
+    fail(STATUS_FAILED, "%s failed: %s", call, cause);
+}
+
+/* With --gres a rank sees all GPUs of its node and takes its own. With --gpus-per-task it sees one,
+ * and the same rule takes that. */
+static int device_of(int rank_on_node, int visible)
+{
+    return rank_on_node % visible;
+}
+
+void placement_prepare(void)
+{
+    device_on_failure(fail_on_device);
+    const char *cause;
+    const int visible = device_count(&cause);
+    if (visible > 0)
+        device_select(device_of(ranks_launched_on_node_as(), visible));
+}
+
+/* Unbound ranks all see the same cores, and must not each start a thread on every one. */
+static int share_of_cores(MPI_Comm node, int ranks_on_node)
+{
+    cpu_set_t mine, all;
+    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
+        fail(STATUS_FAILED, "sched_getaffinity failed: %s", strerror(errno));
+    MPI_CHECK(MPI_Allreduce(&mine, &all, sizeof mine, MPI_BYTE, MPI_BOR, node));
+    return (int)max64(min64(CPU_COUNT(&mine), CPU_COUNT(&all) / ranks_on_node), 1);
+}
+
+/* By PCI address: indices mean nothing once Slurm has renumbered each task's devices. */
+static int count_sharers(MPI_Comm node, const struct seat *seat)
+{
+    enum { BYTES = sizeof seat->device.address };
+    char(*addresses)[BYTES] = memory_alloc(seat->on_node, BYTES);
+    MPI_CHECK(
+        MPI_Allgather(seat->device.address, BYTES, MPI_CHAR, addresses, BYTES, MPI_CHAR, node));
+    int sharers = 0;
+    for (int rank = 0; rank < seat->on_node; rank++)
+        sharers += strcmp(addresses[rank], seat->device.address) == 0;
+    free(addresses);
+    return sharers;
+}
+
+static struct seat take_seat(void)
+{
+    struct seat seat = {0};
+    if (gethostname(seat.host, sizeof seat.host - 1) != 0)
+        fail(STATUS_FAILED, "gethostname failed: %s", strerror(errno));
+
+    const char *cause;
+    seat.visible = device_count(&cause);
+    if (seat.visible == 0)
+        fail(STATUS_FAILED,
+             "this is the %s build, and it finds no GPU on %s (%s). Ask Slurm for GPUs with "
+             "--gres=gpu:N, or use the cpu build.",
+             device_backend(), seat.host, cause);
+
+    MPI_Comm node;
+    int rank_on_node;
+    MPI_CHECK(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    MPI_CHECK(MPI_Comm_rank(node, &rank_on_node));
+    MPI_CHECK(MPI_Comm_size(node, &seat.on_node));
+    seat.index = device_of(rank_on_node, seat.visible);
+    device_open(seat.index, share_of_cores(node, seat.on_node), &seat.device);
+    seat.sharing = count_sharers(node, &seat);
+    MPI_CHECK(MPI_Comm_free(&node));
+    return seat;
+}
+
+static bool slurm_gave_gpus(void)
+{
+    static const char *const names[] = {"SLURM_STEP_GPUS", "SLURM_JOB_GPUS", "SLURM_GPUS_ON_NODE"};
+    for (int index = 0; index < LENGTH(names); index++) {
+        const char *value = getenv(names[index]);
+        /* The first two list GPU numbers, so "0" is a GPU. The last is a count. */
+        if (value && *value && (index < 2 || strcmp(value, "0") != 0))
+            return true;
+    }
+    return false;
+}
+
+struct placement placement_create(void)
+{
+    const struct seat mine = take_seat();
+    struct placement placement = {.seats = reduce_gather(&mine, sizeof mine)};
+    double nodes = 0, devices = 0;
+    for (int rank = 0; rank < ranks_count(); rank++) {
+        nodes += 1.0 / placement.seats[rank].on_node;
+        devices += 1.0 / placement.seats[rank].sharing;
+    }
+    placement.nodes = (int)round(nodes);
+    placement.devices = (int)round(devices);
+
+    if (device_is_gpu() && placement.devices < ranks_count())
+        warn("%d ranks share %d GPU%s. The results are right, but the timings are not those of one "
+             "GPU per rank.",
+             ranks_count(), placement.devices, placement.devices > 1 ? "s" : "");
+    if (!device_is_gpu() && slurm_gave_gpus())
+        warn("Slurm gave this job GPUs, but this is the cpu build and leaves them idle. Build with "
+             "the nvidia or amd preset.");
+    return placement;
+}
+
+void placement_destroy(struct placement *placement)
+{
+    free(placement->seats);
+    device_close();
+}

@@ -1,0 +1,26 @@
+/* Which device each rank computes on. */
+#pragma once
+
+#include "device.h"
+
+struct seat {
+    char host[256];
+    int index;   /* among the devices that the rank sees */
+    int visible; /* how many it sees */
+    int sharing; /* how many ranks use this device, this one included */
+    int on_node; /* how many ranks its node has */
+    struct device_info device;
+};
+
+struct placement {
+    struct seat *seats; /* one per rank */
+    int nodes;
+    int devices;
+};
+
+/* Call before ranks_start(): GPU-aware MPI libraries bind to the device that is current then. */
+void placement_prepare(void);
+
+/* Open this rank's device, and warn of a wasteful set-up. Collective. */
+struct placement placement_create(void);
+void placement_destroy(struct placement *placement);

@@ -1,0 +1,150 @@
+#include "parallel/ranks.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* How long a failing rank waits to learn whether all the others have failed too. */
+enum { PATIENCE_SECONDS = 3 };
+
+static int self, count = 1;
+static MPI_Comm failures; /* carries nothing else, so it is free whatever the others are doing */
+static volatile sig_atomic_t failure_status;
+
+static bool all_ranks_fail(void)
+{
+    MPI_Request arrival;
+    int done = 0;
+    if (MPI_Ibarrier(failures, &arrival) != MPI_SUCCESS)
+        return false;
+    const double deadline = MPI_Wtime() + PATIENCE_SECONDS;
+    while (MPI_Test(&arrival, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
+           MPI_Wtime() < deadline)
+        usleep(1000);
+    return done;
+}
+
+static void exit_with_failure(int signal_number)
+{
+    (void)signal_number;
+    _Exit(failure_status);
+}
+
+/* Most failures, such as bad input, hit every rank: rank 0 speaks, and MPI ends in good order.
+ * A rank that finds itself alone speaks for itself and aborts the job. */
+static void end_all_ranks(enum status status, const char *message)
+{
+    failure_status = status;
+    if (all_ranks_fail()) {
+        if (self == 0)
+            error_print(message);
+        /* Finalizing closes open files, which can hang after a failure in the middle of one. */
+        signal(SIGALRM, exit_with_failure);
+        alarm(2 * PATIENCE_SECONDS);
+        if (MPI_Barrier(failures) == MPI_SUCCESS)
+            MPI_Finalize();
+    } else {
+        fprintf(stderr, "miniapp: rank %d: %s\n", self, message);
+        MPI_Abort(MPI_COMM_WORLD, status);
+    }
+    _Exit(status);
+}
+
+void ranks_check(int result, const char *call)
+{
+    if (result == MPI_SUCCESS)
+        return;
+    char cause[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    MPI_Error_string(result, cause, &length);
+    fail(STATUS_FAILED, "%s failed: %s", call, cause);
+}
+
+/* The value of the first of these variables that is set, or 0. */
+static int first_variable(const char *const names[], int name_count)
+{
+    for (int index = 0; index < name_count; index++) {
+        const char *value = getenv(names[index]);
+        if (value)
+            return (int)strtol(value, NULL, 10);
+    }
+    return 0;
+}
+
+/* Slurm's variables come last: under mpirun in a batch job they describe the batch script. */
+int ranks_launched_as(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"};
+    return first_variable(names, LENGTH(names));
+}
+
+int ranks_launched_on_node_as(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                        "SLURM_LOCALID"};
+    return first_variable(names, LENGTH(names));
+}
+
+/* Without PMI, each of srun's tasks would solve the whole problem alone, into the same files. */
+static void refuse_lone_tasks(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
+    const int tasks = first_variable(names, LENGTH(names));
+    if (tasks > 1 && count == 1)
+        fail(STATUS_BAD_INPUT,
+             "%d tasks were started, but MPI sees one rank: the launcher and the MPI library share "
+             "no PMI. Use srun --mpi=pmix (srun --mpi=list shows the choices), or the mpirun of "
+             "the MPI that miniapp was built with.",
+             tasks);
+}
+
+void ranks_start(void)
+{
+    int provided;
+    MPI_CHECK(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided));
+    MPI_CHECK(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    MPI_CHECK(MPI_Comm_rank(MPI_COMM_WORLD, &self));
+    MPI_CHECK(MPI_Comm_size(MPI_COMM_WORLD, &count));
+    MPI_CHECK(MPI_Comm_dup(MPI_COMM_WORLD, &failures));
+    error_set_ending(end_all_ranks);
+    error_set_speaking(self == 0);
+    refuse_lone_tasks();
+}
+
+void ranks_finish(void)
+{
+    MPI_CHECK(MPI_Comm_free(&failures));
+    error_set_ending(NULL);
+    if (MPI_Finalize() != MPI_SUCCESS)
+        fail(STATUS_FAILED, "MPI_Finalize failed");
+}
+
+int ranks_self(void)
+{
+    return self;
+}
+
+int ranks_count(void)
+{
+    return count;
+}
+
+bool ranks_is_root(void)
+{
+    return self == 0;
+}
+
+const char *ranks_library(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_CHECK(MPI_Get_library_version(version, &length));
+    version[strcspn(version, ",\n")] = '\0';
+    return version;
+}

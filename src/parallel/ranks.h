@@ -1,0 +1,24 @@
+/* Starting and ending MPI, and who is who. */
+#pragma once
+
+#include <stdbool.h>
+
+/* From here on, fail() ends all ranks. Refuses a launch that MPI could not join up. */
+void ranks_start(void);
+void ranks_finish(void);
+
+int ranks_self(void);
+int ranks_count(void);
+bool ranks_is_root(void);
+
+/* What the launcher says before MPI has started: this process's rank in the job and on its node.
+ * Both are 0 without a launcher. */
+int ranks_launched_as(void);
+int ranks_launched_on_node_as(void);
+
+/* The first line of the MPI library's version text. */
+const char *ranks_library(void);
+
+/* End the run if an MPI call failed. */
+#define MPI_CHECK(call) ranks_check(call, #call)
+void ranks_check(int result, const char *call);

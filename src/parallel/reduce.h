@@ -1,0 +1,30 @@
+/* Collectives over all ranks, on host memory. Every rank gets the result. */
+#pragma once
+
+#include "physics/summary.h"
+
+bool reduce_any(bool mine);
+double reduce_max(double mine);
+void reduce_max_each(double values[], int count);
+
+/* Modulo 2^64. */
+uint64_t reduce_digest(uint64_t mine);
+
+/* The same bits on any number of ranks. */
+struct summary reduce_summary(struct summary mine);
+
+/* For reports only: the mean depends on the order of its terms. */
+struct spread {
+    double min, mean, max;
+};
+
+struct spread reduce_spread(double mine);
+
+/* Give all ranks the root's bytes. */
+void reduce_broadcast(void *data, int bytes);
+
+/* One record from each rank, in rank order. The caller frees the array. */
+void *reduce_gather(const void *mine, int bytes);
+
+/* Wait for the root to finish what it does alone, such as writing a file. */
+void reduce_barrier(void);
