@@ -1,0 +1,18 @@
+# The kernels in kernels/cpu, with OpenMP.
+find_package(OpenMP REQUIRED COMPONENTS C)
+miniapp_find_random123()
+
+file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.c)
+target_sources(miniapp_kernels PRIVATE ${sources})
+target_include_directories(miniapp_kernels PRIVATE kernels/cpu)
+target_link_libraries(miniapp_kernels PRIVATE OpenMP::OpenMP_C deps::random123)
+
+# Without FMA instructions, fma() is a slow library call.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" OR MINIAPP_CPU_ARCH MATCHES "^armv")
+  target_compile_options(miniapp_kernels PRIVATE -march=${MINIAPP_CPU_ARCH})
+else()
+  target_compile_options(miniapp_kernels PRIVATE -mcpu=${MINIAPP_CPU_ARCH})
+endif()
+
+set(MINIAPP_KERNEL_COMPILER "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+set(MINIAPP_BUILT_FOR ${MINIAPP_CPU_ARCH})

@@ -1,0 +1,21 @@
+/* Which cells go where in a halo exchange. Nothing here communicates.
+ *
+ * Every ghost cell comes straight from the rank that owns it, in one round of messages: corners,
+ * mirror images, periodic images, and cells from beyond a neighbour thinner than the halo. */
+#pragma once
+
+#include "grid/grid.h"
+
+struct halo_piece {
+    int peer;                /* the rank it goes to or comes from, which may be this one */
+    struct grid_piece cells; /* `packed` is left 0 */
+};
+
+/* Sorted by peer. What one rank sends to another is in the order in which that one receives it. */
+struct halo_pieces {
+    struct halo_piece *items; /* the caller's to free */
+    int count;
+};
+
+struct halo_pieces halo_plan_sends(const struct grid *grid);
+struct halo_pieces halo_plan_receives(const struct grid *grid);

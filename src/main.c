@@ -1,0 +1,27 @@
+#include "parallel/placement.h"
+#include "parallel/ranks.h"
+#include "run/help.h"
+#include "run/run.h"
+#include "run/signals.h"
+
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+    /* Whole lines, at once, also into a batch log. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    /* Help needs no MPI, which some login nodes cannot start. */
+    if (help_answer(argc, argv))
+        return STATUS_OK;
+
+    signals_catch();
+    if (!options_ask_dry_run(argc, argv))
+        placement_prepare();
+    ranks_start();
+    struct options options = options_parse(argc, argv);
+    const enum status status = run_main(&options);
+    options_destroy(&options);
+    ranks_finish();
+    return (int)status;
+}

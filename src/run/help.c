@@ -1,0 +1,71 @@
+#include "run/help.h"
+
+#include "build_info.h"
+#include "parallel/ranks.h"
+#include "run/keys.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char USAGE[] =
+    "Usage: [mpirun -n N | srun -nN] miniapp INPUT.ini [section.key=value ...] [options]\n"
+    "\n"
+    "  --restart FILE | auto   go on from a checkpoint. auto takes the newest sound one in the\n"
+    "                          output folder, and starts at step 0 if there are none\n"
+    "  --overwrite             let a new run remove an earlier run's checkpoints\n"
+    "  --dry-run [--ranks N]   check the input; print the decomposition and the memory per rank\n"
+    "  --help [WORKLOAD]       this text, with the keys of all workloads or of one\n"
+    "  --version\n"
+    "\n"
+    "Exit codes: 0 finished and valid; 1 failed while running; 2 bad input; 3 a check of the\n"
+    "solution failed; 75 stopped early with a checkpoint.\n";
+
+/* Under a heading for each section. *latest is the name of the key printed before. */
+static void print_keys(const struct key *keys, const char **latest)
+{
+    for (const struct key *key = keys; key->name; *latest = key++->name) {
+        const int section = (int)strcspn(key->name, ".");
+        if (strncmp(key->name, *latest, (size_t)section + 1) != 0)
+            printf("\n[%.*s]\n", section, key->name);
+        char *takes = key_describe(key);
+        printf("  %s%s%s  (%s%s%s)\n      %s\n", key->name + section + 1,
+               key->fallback ? " = " : "", key->fallback ? key->fallback : "", takes,
+               key->unit ? "; in " : "", key->unit ? key->unit : "", key->help);
+        free(takes);
+    }
+}
+
+static void print_help(const struct workload *only)
+{
+    printf("%s\nWorkloads:\n", USAGE);
+    for (const struct workload *const *workload = workloads; *workload; workload++)
+        printf("  %-10s%s; %" PRId64 " steps by default\n", (*workload)->name,
+               (*workload)->description, (*workload)->default_steps);
+
+    const char *latest = "";
+    print_keys(problem_keys, &latest);
+    print_keys(job_keys, &latest);
+    for (const struct workload *const *workload = workloads; *workload; workload++)
+        if (!only || only == *workload)
+            print_keys((*workload)->keys, &latest);
+}
+
+bool help_answer(int argc, char **argv)
+{
+    for (int index = 1; index < argc; index++) {
+        const bool help = strcmp(argv[index], "--help") == 0 || strcmp(argv[index], "-h") == 0;
+        if (!help && strcmp(argv[index], "--version") != 0)
+            continue;
+        if (ranks_launched_as() != 0)
+            return true;
+        /* A workload's name has no dot or dash, unlike what else could follow. */
+        const char *next = argv[index + 1];
+        if (help)
+            print_help(next && !strpbrk(next, ".-") ? workload_named(next, NULL) : NULL);
+        else
+            printf("miniapp %s (%s)\n", BUILD_VERSION, device_backend());
+        return true;
+    }
+    return false;
+}

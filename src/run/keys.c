@@ -1,0 +1,110 @@
+#include "run/keys.h"
+
+#include "base/text.h"
+#include "workloads/heat/heat.h"
+
+#include <float.h>
+#include <strings.h>
+
+const struct workload *const workloads[] = {
+    &heat_workload,
+    NULL,
+};
+
+const struct workload *workload_named(const char *name, const struct input *input)
+{
+    for (const struct workload *const *workload = workloads; *workload; workload++)
+        if (strcasecmp((*workload)->name, name) == 0)
+            return *workload;
+
+    char *names = NULL;
+    for (const struct workload *const *workload = workloads; *workload; workload++)
+        text_append(&names, "%s%s", names ? ", " : "", (*workload)->name);
+    if (input)
+        input_refuse(input, "run.workload", "is not a workload. It takes: %s.", names);
+    fail(STATUS_BAD_INPUT, "%s is not a workload. There are: %s.", name, names);
+}
+
+#define STEP_COUNT .type = KEY_INTEGER, .min = 0, .max = 1e15
+#define DURATION .type = KEY_DURATION, .min = 0, .max = DBL_MAX, .fallback = "0"
+
+const struct key problem_keys[] = {
+    {.name = "run.workload",
+     .type = KEY_TEXT,
+     .fallback = "heat",
+     .fixed = true,
+     .help = "What to solve."},
+    {.name = "run.scaling",
+     .type = KEY_WORD,
+     .words = "strong weak",
+     .fallback = "strong",
+     .fixed = true,
+     .help = "With weak, sizes are per rank, and the problem grows with the ranks."},
+    {.name = "run.seed",
+     .type = KEY_INTEGER,
+     .min = 0,
+     .max = UINT32_MAX,
+     .fallback = "1",
+     .help = "Of all random numbers."},
+    {0},
+};
+
+const struct key job_keys[] = {
+    {.name = "run.steps",
+     STEP_COUNT,
+     .help = "The step to end at, also after a restart. Default: no limit with end_time, else the "
+             "workload's own."},
+    {.name = "run.end_time",
+     .type = KEY_REAL,
+     .min = 0,
+     .max = DBL_MAX,
+     .help = "End at the first step that reaches this simulated time. Default: no limit."},
+    {.name = "run.max_walltime",
+     DURATION,
+     .help = "Stop with a checkpoint and exit code 75 after about this long; 0 is no limit."},
+    {.name = "parallel.decomposition",
+     .type = KEY_INTEGER,
+     .words = "auto slab",
+     .fewest = 2,
+     .most = 3,
+     .min = 1,
+     .max = 1e6,
+     .fallback = "auto",
+     .help =
+         "The grid of ranks: the one with the least halo, slabs, or the ranks along each axis."},
+    {.name = "parallel.gpu_aware",
+     .type = KEY_WORD,
+     .words = "auto yes no",
+     .fallback = "auto",
+     .help = "Whether MPI is given GPU memory. With no, halos go through pinned host buffers."},
+    {.name = "parallel.overlap",
+     .type = KEY_FLAG,
+     .fallback = "yes",
+     .help = "Compute the interior while halos travel."},
+    {.name = "output.directory",
+     .type = KEY_PATH,
+     .help = "The output folder. Default: out/NAME in the working directory, for NAME.ini."},
+    {.name = "output.report_every",
+     STEP_COUNT,
+     .fallback = "100",
+     .unit = "steps",
+     .help = "Check the solution and add a row to series.csv. With 0, only at the start and end."},
+    {.name = "output.snapshot_every",
+     STEP_COUNT,
+     .fallback = "0",
+     .unit = "steps",
+     .help = "Write a snapshot for ParaView, and one at the start and the end; 0 is off."},
+    {.name = "checkpoint.every",
+     STEP_COUNT,
+     .fallback = "0",
+     .unit = "steps",
+     .help = "Write a checkpoint, and one at the end; 0 is off."},
+    {.name = "checkpoint.every_seconds", DURATION, .help = "The same by wall time; 0 is off."},
+    {.name = "checkpoint.keep",
+     .type = KEY_INTEGER,
+     .min = 1,
+     .max = 1e9,
+     .fallback = "2",
+     .help = "How many of the newest checkpoints to keep."},
+    {0},
+};

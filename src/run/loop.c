@@ -1,0 +1,159 @@
+#include "run/loop.h"
+
+#include "base/memory.h"
+#include "parallel/reduce.h"
+#include "run/output.h"
+#include "run/progress.h"
+#include "run/signals.h"
+
+/* Steps run in batches of about this long. Within one the host need not wait for the device, and
+ * between two the ranks agree on whether to stop. */
+static const double BATCH_SECONDS = 0.2;
+enum { BATCH_GROWTH = 8 };
+
+struct loop {
+    int64_t report_every, snapshot_every, checkpoint_every;
+    double checkpoint_seconds, max_walltime;
+    int64_t batch;
+    double saved_at, saving_took; /* wall time, of the latest checkpoint */
+};
+
+/* What ranks cannot know alone, since their clocks and signals differ. */
+struct agreement {
+    bool stop, checkpoint;
+};
+
+static bool is_due(int64_t step, int64_t every)
+{
+    return every > 0 && step % every == 0;
+}
+
+static int64_t steps_until_due(int64_t step, int64_t every)
+{
+    return every > 0 ? every - step % every : INT64_MAX;
+}
+
+static bool saves_the_end(const struct loop *loop)
+{
+    return loop->checkpoint_every > 0 || loop->checkpoint_seconds > 0;
+}
+
+static bool has_ended(const struct run *run)
+{
+    return run->step >= run->last_step ||
+           run->workload->time(run->state) >= workload_end_threshold(run->end_time);
+}
+
+static bool measure(struct run *run)
+{
+    timers_enter(TIMER_REDUCE);
+    run->latest = (struct measurement){0};
+    run->workload->measure(run->state, &run->latest);
+    return !measurement_failure(&run->latest);
+}
+
+static struct agreement advance(struct run *run, struct loop *loop)
+{
+    int64_t steps = min64(loop->batch, run->last_step - run->step);
+    steps = min64(steps, steps_until_due(run->step, loop->report_every));
+    steps = min64(steps, steps_until_due(run->step, loop->snapshot_every));
+    steps = min64(steps, steps_until_due(run->step, loop->checkpoint_every));
+
+    timers_enter(TIMER_COMPUTE);
+    const double began = timers_seconds(TIMER_TOTAL);
+    steps = run->workload->advance(run->state, steps, run->end_time);
+    device_wait(STREAM_MAIN);
+    run->step += steps;
+
+    timers_enter(TIMER_REDUCE);
+    const double now = timers_seconds(TIMER_TOTAL), took = now - began;
+    const bool out_of_time =
+        loop->max_walltime > 0 && now + took + loop->saving_took >= loop->max_walltime;
+    double votes[] = {took, out_of_time || signals_ask_to_stop(),
+                      loop->checkpoint_seconds > 0 &&
+                          now - loop->saved_at >= loop->checkpoint_seconds};
+    reduce_max_each(votes, LENGTH(votes));
+
+    const double seconds = loop->checkpoint_seconds > 0
+                               ? fmin(BATCH_SECONDS, loop->checkpoint_seconds)
+                               : BATCH_SECONDS;
+    const double fitting = (double)steps * fmin(seconds / votes[0], BATCH_GROWTH);
+    loop->batch = round_up(max64((int64_t)fitting, 1), run->plan.step_group);
+    return (struct agreement){votes[1] > 0, votes[2] > 0};
+}
+
+static void save(struct run *run, struct loop *loop)
+{
+    const double began = timers_seconds(TIMER_TOTAL);
+    output_checkpoint(run);
+    loop->saved_at = timers_seconds(TIMER_TOTAL);
+    loop->saving_took = loop->saved_at - began;
+}
+
+/* Do what is due after a batch. Returns whether to go on. */
+static bool check_and_write(struct run *run, struct loop *loop, struct agreement agreed)
+{
+    const bool ended = has_ended(run), stopping = agreed.stop && !ended;
+    const bool report = ended || is_due(run->step, loop->report_every);
+    const bool snapshot =
+        is_due(run->step, loop->snapshot_every) || (ended && loop->snapshot_every > 0);
+    const bool checkpoint = stopping || agreed.checkpoint ||
+                            is_due(run->step, loop->checkpoint_every) ||
+                            (ended && saves_the_end(loop));
+    if (!report && !snapshot && !checkpoint)
+        return true;
+
+    /* A state that fails its checks must not replace a good checkpoint. The checkpoint comes last,
+     * so that a run that goes on from it finds this step's other output in place. */
+    const bool valid = measure(run);
+    timers_enter(TIMER_IO);
+    if (report || !valid)
+        output_series_row(run);
+    if (snapshot)
+        output_snapshot(run);
+    if (checkpoint && valid)
+        save(run, loop);
+    run->stopped_early = stopping;
+    return valid && !ended && !stopping;
+}
+
+/* Returns whether there are steps to take. */
+static bool begin(struct run *run, struct loop *loop)
+{
+    timers_enter(TIMER_COMPUTE);
+    run->workload->warm_up(run->state);
+    device_wait(STREAM_MAIN);
+    const bool valid = measure(run), ended = has_ended(run);
+    run->first = run->latest;
+    timers_restart_loop();
+
+    timers_enter(TIMER_IO);
+    if (!run->continues_output)
+        output_series_row(run);
+    if (!run->continues_output && loop->snapshot_every > 0)
+        output_snapshot(run);
+    if (!run->continues_output && ended && valid && saves_the_end(loop))
+        save(run, loop);
+    if (valid && !ended)
+        output_remove_results(run);
+    reduce_barrier();
+    loop->saved_at = timers_seconds(TIMER_TOTAL);
+    return valid && !ended;
+}
+
+void loop_run(struct run *run)
+{
+    struct loop loop = {.report_every = input_integer(run->input, "output.report_every"),
+                        .snapshot_every = input_integer(run->input, "output.snapshot_every"),
+                        .checkpoint_every = input_integer(run->input, "checkpoint.every"),
+                        .checkpoint_seconds = input_real(run->input, "checkpoint.every_seconds"),
+                        .max_walltime = input_real(run->input, "run.max_walltime"),
+                        .batch = run->plan.step_group};
+    bool going = begin(run, &loop);
+    struct progress progress = progress_start(run);
+    while (going) {
+        going = check_and_write(run, &loop, advance(run, &loop));
+        progress_show(&progress, run);
+    }
+    timers_enter(TIMER_IO);
+}

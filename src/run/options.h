@@ -1,0 +1,21 @@
+/* The command line. */
+#pragma once
+
+#include <stdbool.h>
+
+/* The strings are borrowed from argv. */
+struct options {
+    const char *input_path;
+    const char **overrides; /* section.key=value */
+    int override_count;
+    const char *restart; /* a file, "auto", or NULL for a new run */
+    bool overwrite;
+    bool dry_run;
+    int ranks; /* to plan for */
+};
+
+/* Call it once MPI runs, so that a mistake is reported once. */
+struct options options_parse(int argc, char **argv);
+void options_destroy(struct options *options);
+
+bool options_ask_dry_run(int argc, char **argv);

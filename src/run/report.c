@@ -1,0 +1,99 @@
+#include "run/report.h"
+
+#include "build_info.h"
+#include "parallel/ranks.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *plural(int count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_plan(const struct run *run, const struct checkpoint *restart)
+{
+    const struct plan *plan = &run->plan;
+    printf("miniapp %s, %s back end\n", BUILD_VERSION, device_backend());
+    printf("Workload:       %s, %s\n", run->workload->name, plan->summary);
+    printf("Decomposition:  %s (%d rank%s)\n", text_shape(plan->dims, plan->ranks).text,
+           run->options->ranks, plural(run->options->ranks));
+    printf("Memory:         %s per rank\n", text_bytes((double)plan->device_bytes).text);
+    printf("Output:         %s\n", run->folder);
+    if (restart->store)
+        printf("Restart:        step %" PRId64 " from %s\n", restart->step,
+               store_path(restart->store));
+}
+
+void report_dry_run(const struct run *run, const struct checkpoint *restart)
+{
+    if (!ranks_is_root())
+        return;
+    print_plan(run, restart);
+    printf("The input is sound. Nothing was run or written.\n");
+}
+
+void report_banner(const struct run *run, const struct checkpoint *restart)
+{
+    if (!ranks_is_root())
+        return;
+    const struct placement *placement = &run->placement;
+    const struct device_info *device = &placement->seats[0].device;
+    print_plan(run, restart);
+    if (device_is_gpu())
+        printf("GPUs:           %d x %s", placement->devices, device->name);
+    else
+        printf("Cores:          %s, %d thread%s per rank", device->name, device->threads,
+               plural(device->threads));
+    printf(", on %d node%s\n", placement->nodes, plural(placement->nodes));
+    printf("Halo transport: %s, %s\n\n", transport_name(run->transport),
+           input_integer(run->input, "parallel.overlap") ? "overlapped" : "not overlapped");
+}
+
+static void print_measurements(const struct run *run)
+{
+    printf("\n%-20s %17s %17s\n", "Observable", "start", "end");
+    for (int index = 0; index < run->latest.observable_count; index++)
+        printf("%-20s %17.8g %17.8g\n", run->latest.observables[index].name,
+               run->first.observables[index].value, run->latest.observables[index].value);
+
+    printf("\n%-20s %17s %17s\n", "Check", "value", "limit");
+    for (int index = 0; index < run->latest.check_count; index++) {
+        const struct check *check = &run->latest.checks[index];
+        printf("%-20s %17.3g %17.3g  %s\n", check->name, check->value, check->limit,
+               check_passes(check) ? "ok" : "FAILED");
+    }
+}
+
+static void print_timers(const struct results *results)
+{
+    printf("\n%-20s %11s %11s %11s\n", "Seconds per rank", "min", "mean", "max");
+    for (int timer = 0; timer < TIMER_COUNT; timer++)
+        printf("%-20s %11.4f %11.4f %11.4f\n", timers_name(timer), results->timers[timer].min,
+               results->timers[timer].mean, results->timers[timer].max);
+}
+
+void report_results(const struct run *run, const struct results *results)
+{
+    if (!ranks_is_root())
+        return;
+    print_measurements(run);
+    print_timers(results);
+    printf("\nRate: %.1f %s\n", results->rate, run->workload->rate_unit);
+    printf("Digest: %s\n", results->digest.text);
+
+    const struct check *failure = measurement_failure(&run->latest);
+    if (failure) {
+        printf("Solution is invalid\n");
+        char *message = text_format("the check \"%s\" failed at step %" PRId64 ": %g is over the "
+                                    "limit of %g.",
+                                    failure->name, run->step, failure->value, failure->limit);
+        error_print(message);
+        free(message);
+    } else if (run->stopped_early) {
+        printf("Stopped early with a checkpoint of step %" PRId64 ". Go on with --restart auto.\n",
+               run->step);
+    } else {
+        printf("Solution validates\n");
+    }
+}

@@ -1,0 +1,156 @@
+#include "run/results.h"
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "build_info.h"
+#include "parallel/ranks.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Fields may be added without raising it. */
+enum { FORMAT_VERSION = 1 };
+
+struct results results_gather(const struct run *run)
+{
+    struct results results = {.status = measurement_failure(&run->latest) ? STATUS_INVALID
+                                        : run->stopped_early              ? STATUS_STOPPED
+                                                                          : STATUS_OK};
+    timers_spread(results.timers);
+
+    const double work = run->plan.work_per_step * (double)(run->step - run->first_step);
+    results.rate = work > 0 ? work / results.timers[TIMER_LOOP].max : 0;
+    snprintf(results.digest.text, sizeof results.digest.text, "%016" PRIx64,
+             run->workload->digest(run->state));
+    results.peak_device_bytes = (int64_t)reduce_max((double)memory_peak_device_bytes());
+    results.peak_host_bytes = (int64_t)reduce_max((double)memory_peak_host_bytes());
+    return results;
+}
+
+char *results_path(const struct run *run)
+{
+    return text_format("%s/results.json", run->folder);
+}
+
+static json_t *vector_json(int dims, const int64_t values[])
+{
+    json_t *vector = json_checked(json_array());
+    for (int axis = 0; axis < dims; axis++)
+        json_push(vector, json_integer(values[axis]));
+    return vector;
+}
+
+static json_t *observables_json(const struct measurement *measurement)
+{
+    json_t *all = json_checked(json_object());
+    for (int index = 0; index < measurement->observable_count; index++)
+        json_put(all, measurement->observables[index].name,
+                 json_real_or_null(measurement->observables[index].value));
+    return all;
+}
+
+static json_t *checks_json(const struct measurement *measurement)
+{
+    json_t *all = json_checked(json_object());
+    for (int index = 0; index < measurement->check_count; index++) {
+        const struct check *check = &measurement->checks[index];
+        json_put(all, check->name,
+                 json_pack("{so so sb}", "value", json_real_or_null(check->value), "limit",
+                           json_real_or_null(check->limit), "passed", check_passes(check)));
+    }
+    return all;
+}
+
+static json_t *timers_json(const struct results *results)
+{
+    json_t *all = json_checked(json_object());
+    for (int timer = 0; timer < TIMER_COUNT; timer++) {
+        const struct spread *spread = &results->timers[timer];
+        json_put(
+            all, timers_name(timer),
+            json_pack("{sf sf sf}", "min", spread->min, "mean", spread->mean, "max", spread->max));
+    }
+    return all;
+}
+
+static json_t *devices_json(const struct placement *placement)
+{
+    json_t *all = json_checked(json_array());
+    for (int rank = 0; rank < ranks_count(); rank++) {
+        const struct seat *seat = &placement->seats[rank];
+        json_push(all,
+                  json_pack("{si ss ss ss sI si}", "rank", rank, "host", seat->host, "name",
+                            seat->device.name, "address", seat->device.address, "memory_bytes",
+                            (json_int_t)seat->device.total_bytes, "threads", seat->device.threads));
+    }
+    return all;
+}
+
+static json_t *build_json(void)
+{
+    return json_pack("{ss ss ss ss ss ss ss}", "version", BUILD_VERSION, "type", BUILD_TYPE,
+                     "compiler", BUILD_COMPILER, "kernel_compiler", BUILD_KERNEL_COMPILER,
+                     "architectures", BUILD_ARCHITECTURES, "mpi", ranks_library(), "hdf5",
+                     store_library());
+}
+
+static json_t *results_json(const struct run *run, const struct results *results)
+{
+    json_t *all = json_checked(json_object());
+    json_put(all, "format_version", json_integer(FORMAT_VERSION));
+    json_put(all, "workload", json_string(run->workload->name));
+    json_put(all, "backend", json_string(device_backend()));
+    json_put(all, "ranks", json_integer(ranks_count()));
+    json_put(all, "decomposition", vector_json(run->plan.dims, run->plan.ranks));
+    json_put(all, "size", vector_json(run->plan.dims, run->plan.shape));
+    json_put(all, "transport", json_string(transport_name(run->transport)));
+    json_put(all, "first_step", json_integer(run->first_step));
+    json_put(all, "step", json_integer(run->step));
+    json_put(all, "time", json_real_or_null(run->workload->time(run->state)));
+    json_put(all, "finished", json_boolean(results->status == STATUS_OK));
+    json_put(all, "valid", json_boolean(results->status != STATUS_INVALID));
+    json_put(all, "digest", json_string(results->digest.text));
+    json_put(all, "rate",
+             json_pack("{sf ss}", "value", results->rate, "unit", run->workload->rate_unit));
+    json_put(all, "observables", observables_json(&run->latest));
+    json_put(all, "checks", checks_json(&run->latest));
+    json_put(all, "timers", timers_json(results));
+    json_put(all, "memory",
+             json_pack("{sI sI}", "peak_device_bytes", (json_int_t)results->peak_device_bytes,
+                       "peak_host_bytes", (json_int_t)results->peak_host_bytes));
+    json_put(all, "input", input_to_json(run->input));
+    json_put(all, "build", build_json());
+    json_put(all, "devices", devices_json(&run->placement));
+    return all;
+}
+
+/* Restarting a finished run takes no steps, and must not replace its timings with zeros. */
+static bool is_written(const char *path, const json_t *results)
+{
+    static const char *const fields[] = {"step", "digest", "finished"};
+    json_t *earlier = json_load_file(path, 0, NULL);
+    bool same = true;
+    for (int index = 0; index < LENGTH(fields); index++)
+        same = same && json_equal(json_object_get(earlier, fields[index]),
+                                  json_object_get(results, fields[index]));
+    json_decref(earlier);
+    return same;
+}
+
+void results_write(const struct run *run, const struct results *results)
+{
+    if (ranks_is_root()) {
+        char *path = results_path(run);
+        json_t *all = results_json(run, results);
+        char *text = json_text(all, JSON_INDENT(2));
+        text_append(&text, "\n");
+        if (!is_written(path, all))
+            file_write(path, text);
+        free(text);
+        json_decref(all);
+        free(path);
+    }
+    reduce_barrier();
+}

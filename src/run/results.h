@@ -1,0 +1,21 @@
+/* What a run came to, and results.json. */
+#pragma once
+
+#include "base/text.h"
+#include "parallel/reduce.h"
+#include "run/run.h"
+
+struct results {
+    enum status status;
+    struct label digest;
+    double rate;
+    struct spread timers[TIMER_COUNT];
+    int64_t peak_device_bytes, peak_host_bytes; /* of the rank that had most */
+};
+
+/* Both are collective. */
+struct results results_gather(const struct run *run);
+void results_write(const struct run *run, const struct results *results);
+
+/* The caller frees it. */
+char *results_path(const struct run *run);

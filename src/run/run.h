@@ -1,0 +1,28 @@
+/* One run of the program, as the parts of run/ share it. */
+#pragma once
+
+#include "parallel/timers.h"
+#include "run/options.h"
+#include "workloads/workload.h"
+
+struct run {
+    const struct options *options;
+    struct input *input;
+    const char *folder;
+    const struct workload *workload;
+    void *state; /* the workload's own */
+    struct plan plan;
+    struct placement placement;
+    enum transport transport;
+
+    bool restarted;
+    bool continues_output; /* restarted from a checkpoint in the output folder */
+    int64_t first_step, step;
+    int64_t last_step; /* INT64_MAX if only the time limits the run */
+    double end_time;   /* infinite if only the steps do */
+    struct measurement first, latest;
+    bool stopped_early;
+};
+
+/* Set up, run and report. Collective. */
+enum status run_main(const struct options *options);

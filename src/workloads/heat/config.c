@@ -1,0 +1,181 @@
+#include "workloads/heat/config.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "heat_kernels.h"
+#include "workloads/heat/scheme.h"
+
+#include <float.h>
+
+/* The fixed faces around the disc. Those in x and y are CSC's. */
+static const double DISC_FACES[3][2] = {{85, 5}, {20, 70}, {65, 65}};
+
+/* A restart needs only the size of the file, so it can do without one that is gone. */
+static struct value cells_of_file(struct input *input, const struct checkpoint *restart,
+                                  struct heat_config *config)
+{
+    const char *path = input_get(input, "heat.file")->text;
+    struct value cells = {0};
+    if (restart->store && !file_exists(path)) {
+        const json_t *saved = json_object_get(json_object_get(restart->input, "heat"), "cells");
+        for (; cells.count < VALUE_MAX_NUMBERS && json_array_get(saved, cells.count); cells.count++)
+            cells.integer[cells.count] = json_integer_value(json_array_get(saved, cells.count));
+        return cells;
+    }
+    if (!file_exists(path))
+        input_refuse(input, "heat.file",
+                     "names %s, which does not exist. A path in an input file starts from that "
+                     "file's folder.",
+                     path);
+    config->file = field_file_open(path, input_get(input, "heat.dataset")->text, HEAT_DATASET);
+    for (; cells.count < config->file.dims; cells.count++)
+        cells.integer[cells.count] = config->file.shape[cells.count];
+    return cells;
+}
+
+static void read_initial(struct input *input, const struct checkpoint *restart,
+                         struct heat_config *config)
+{
+    if (input_given(input, "heat.file")) {
+        if (input_given(input, "heat.initial") && !input_is(input, "heat.initial", "file"))
+            warn("[heat] initial = %s is ignored, because a file is given.",
+                 input_get(input, "heat.initial")->text);
+        const struct value cells = cells_of_file(input, restart, config);
+        input_resolve(input, "heat.cells", &cells);
+        input_resolve_text(input, "heat.initial", "file");
+        config->initial = INITIAL_FILE;
+    } else if (input_is(input, "heat.initial", "file")) {
+        input_refuse(input, "heat.initial", "needs a file. Add file = PATH.");
+    } else if (input_is(input, "heat.initial", "sine")) {
+        config->initial = INITIAL_SINE;
+    } else if (input_is(input, "heat.initial", "random")) {
+        config->initial = INITIAL_RANDOM;
+    } else {
+        input_resolve_text(input, "heat.initial", "disc");
+        config->initial = INITIAL_DISC;
+    }
+    config->mode = input_integer(input, "heat.mode");
+    config->seed = (uint32_t)input_integer(input, "run.seed");
+}
+
+void heat_config_check_size(const struct input *input, int dims, const int64_t shape[3])
+{
+    if (max64(shape[0], max64(shape[1], shape[2])) > GRID_MAX_AXIS_CELLS ||
+        (double)shape[0] * (double)shape[1] * (double)shape[2] > (double)GRID_MAX_CELLS)
+        input_refuse(input, input_given(input, "heat.file") ? "heat.file" : "heat.cells",
+                     "makes a grid of %s cells, which is too large. The limits are %.0e per axis "
+                     "and %.1e in all.",
+                     text_shape(dims, shape).text, (double)GRID_MAX_AXIS_CELLS,
+                     (double)GRID_MAX_CELLS);
+}
+
+static void read_geometry(struct input *input, struct heat_config *config)
+{
+    const struct value *cells = input_get(input, "heat.cells");
+    struct value spacing = *input_get(input, "heat.spacing");
+    config->dims = cells->count;
+    if (spacing.count != 1 && spacing.count != config->dims)
+        input_refuse(input, "heat.spacing", "does not suit a %d-D grid. Give one number, or %d.",
+                     config->dims, config->dims);
+    for (int axis = 0; axis < 3; axis++) {
+        config->cells[axis] = axis < config->dims ? cells->integer[axis] : 1;
+        config->spacing[axis] = spacing.real[axis] = spacing.real[axis < spacing.count ? axis : 0];
+    }
+    spacing.count = config->dims;
+    input_resolve(input, "heat.spacing", &spacing);
+    heat_config_check_size(input, config->dims, config->cells);
+}
+
+/* Returns the key that the face takes its value from. */
+static const char *read_face(struct input *input, struct heat_config *config, int axis, int side)
+{
+    const char *key = heat_face_key(axis, side);
+    const char *source = input_given(input, key) ? key : "heat.boundary";
+    input_resolve(input, key, input_get(input, source));
+    if (input_is(input, key, "fixed") && config->initial != INITIAL_FILE)
+        input_resolve_number(input, key,
+                             config->initial == INITIAL_DISC ? DISC_FACES[axis][side] : 0);
+
+    const struct value *value = input_get(input, key);
+    config->faces[axis][side] = value_is(value, "insulated")  ? FACE_MIRROR
+                                : value_is(value, "periodic") ? FACE_WRAP
+                                                              : FACE_RIM;
+    config->fixed_at[axis][side] = value->text ? NAN : value->real[0];
+    if (config->real_bytes == sizeof(float) && fabs(value->real[0]) > FLT_MAX)
+        input_refuse(input, source, "is too large for single precision. Use precision = double.");
+    return source;
+}
+
+static void read_faces(struct input *input, struct heat_config *config)
+{
+    for (int axis = 0; axis < config->dims; axis++) {
+        const char *low = read_face(input, config, axis, 0);
+        const char *high = read_face(input, config, axis, 1);
+        if ((config->faces[axis][0] == FACE_WRAP) != (config->faces[axis][1] == FACE_WRAP))
+            input_refuse(input, low == heat_face_key(axis, 0) ? low : high,
+                         "leaves only one %c face periodic. Make both periodic, or neither.",
+                         'x' + axis);
+    }
+    for (int side = 0; side < 2 && config->dims == 2; side++)
+        if (input_given(input, heat_face_key(2, side)))
+            input_refuse(
+                input, heat_face_key(2, side),
+                "names a face that a 2-D grid lacks. Remove it, or give three cell counts.");
+}
+
+static void read_rates(struct input *input, struct heat_config *config)
+{
+    /* The limit as the message prints it must pass. */
+    const double printed_rounding = 1e-9;
+    struct heat_rates *rates = &config->rates;
+    rates->diffusivity = input_real(input, "heat.diffusivity");
+    rates->source = input_real(input, "heat.source");
+    const double limit = heat_stability_limit(config, rates->diffusivity);
+    if (!input_given(input, "heat.dt"))
+        input_resolve_number(input, "heat.dt", limit);
+    rates->dt = input_real(input, "heat.dt");
+    if (rates->dt > limit * (1 + printed_rounding))
+        input_refuse(input, "heat.dt",
+                     "is unstable: the limit for this spacing and diffusivity = %g is %.10g. Lower "
+                     "dt, or leave it out to run at the limit.",
+                     rates->diffusivity, limit);
+    if (heat_weight_error(config, rates) > 0.01)
+        warn("[heat] a step changes the field so little that %s precision cannot resolve it along "
+             "every axis. Raise dt, or the precision.",
+             input_get(input, "heat.precision")->text);
+}
+
+static void read_steps_per_pass(struct input *input, struct heat_config *config)
+{
+    const char *key = "heat.steps_per_pass";
+    if (input_is(input, key, "auto"))
+        input_resolve_number(input, key, heat_best_steps(config->dims));
+    config->steps_per_pass = (int)input_integer(input, key);
+    if (config->dims == 3 && config->steps_per_pass > HEAT_MAX_STEPS_3D)
+        input_refuse(input, key, "is too many in 3-D. Use auto, or at most %d.", HEAT_MAX_STEPS_3D);
+}
+
+struct heat_config heat_config_read(struct input *input, const struct checkpoint *restart)
+{
+    struct heat_config config = {
+        .real_bytes = input_is(input, "heat.precision", "double") ? sizeof(double) : sizeof(float)};
+    read_initial(input, restart, &config);
+    read_geometry(input, &config);
+    read_faces(input, &config);
+    read_rates(input, &config);
+    read_steps_per_pass(input, &config);
+    return config;
+}
+
+bool heat_face_is_fixed(const struct heat_config *config, int axis, int side)
+{
+    return axis < config->dims && config->faces[axis][side] == FACE_RIM;
+}
+
+bool heat_has_fixed_face(const struct heat_config *config)
+{
+    bool found = false;
+    for (int face = 0; face < 6; face++)
+        found = found || heat_face_is_fixed(config, face / 2, face % 2);
+    return found;
+}

@@ -1,0 +1,46 @@
+/* The heat problem that the input describes. */
+#pragma once
+
+#include "grid/field_file.h"
+#include "io/checkpoint.h"
+
+/* The name of the field in checkpoints and snapshots. */
+#define HEAT_DATASET "temperature"
+
+enum heat_initial { INITIAL_DISC, INITIAL_SINE, INITIAL_RANDOM, INITIAL_FILE };
+
+/* What a restart may change. */
+struct heat_rates {
+    double dt, diffusivity, source;
+};
+
+struct heat_config {
+    int dims;
+    int64_t cells[3]; /* as given: per rank under weak scaling */
+    double spacing[3];
+    struct heat_rates rates;
+    int real_bytes;
+    int steps_per_pass;
+
+    enum heat_initial initial;
+    int64_t mode;
+    uint32_t seed;
+    struct field_file file;
+
+    /* Fixed faces are rims and insulated ones are mirrors. */
+    enum face faces[3][2];
+    double fixed_at[3][2]; /* NaN: at the initial value of the nearest cell */
+};
+
+extern const struct key heat_keys[];
+
+/* The key of one face, such as heat.boundary_x_min. */
+const char *heat_face_key(int axis, int side);
+
+struct heat_config heat_config_read(struct input *input, const struct checkpoint *restart);
+
+/* Refuse a global grid beyond the limits. */
+void heat_config_check_size(const struct input *input, int dims, const int64_t shape[3]);
+
+bool heat_face_is_fixed(const struct heat_config *config, int axis, int side);
+bool heat_has_fixed_face(const struct heat_config *config);

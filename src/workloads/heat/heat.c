@@ -1,0 +1,168 @@
+/* The life of a heat run: layout, set-up and time steps. */
+#include "workloads/heat/heat.h"
+
+#include "base/text.h"
+#include "grid/sweep.h"
+#include "parallel/ranks.h"
+#include "workloads/heat/scheme.h"
+#include "workloads/heat/state.h"
+
+#include <stdlib.h>
+
+static void *heat_configure(struct input *input, const struct checkpoint *restart)
+{
+    struct heat *heat = memory_alloc(1, sizeof *heat);
+    heat->input = input;
+    heat->config = heat_config_read(input, restart);
+    return heat;
+}
+
+static struct grid grid_of_rank(struct heat *heat, int rank)
+{
+    struct heat_config *config = &heat->config;
+    return grid_create(&heat->decomposition, rank, config->faces, config->steps_per_pass,
+                       config->real_bytes);
+}
+
+static struct plan heat_plan(void *self, int ranks, const struct checkpoint *restart)
+{
+    struct heat *heat = self;
+    const struct heat_config *config = &heat->config;
+    struct plan plan = {.dims = config->dims,
+                        .shape = {config->cells[0], config->cells[1], config->cells[2]},
+                        .step_group = config->steps_per_pass};
+    if (restart->store)
+        heat_saved_shape(restart, plan.shape);
+    const bool per_rank = !restart->store && input_is(heat->input, "run.scaling", "weak");
+    decomposition_choose_ranks(heat->input, plan.dims, plan.shape, per_rank, ranks, plan.ranks);
+    for (int axis = 0; axis < 3 && per_rank; axis++)
+        plan.shape[axis] *= plan.ranks[axis];
+    heat_config_check_size(heat->input, plan.dims, plan.shape);
+    heat->decomposition = decomposition_create(plan.dims, plan.shape, plan.ranks);
+
+    const struct grid largest = grid_of_rank(heat, ranks - 1);
+    plan.device_bytes = 2 * largest.field_bytes + halo_device_bytes(&largest);
+    plan.work_per_step = 1e-6 * (double)box_cells(box_of_shape(plan.shape));
+    snprintf(plan.summary, sizeof plan.summary,
+             "%s cells in %s precision, dt = %g, %d step%s per pass",
+             text_shape(plan.dims, plan.shape).text, input_get(heat->input, "heat.precision")->text,
+             config->rates.dt, config->steps_per_pass, config->steps_per_pass > 1 ? "s" : "");
+    return plan;
+}
+
+static void heat_start(void *self, enum transport transport, const struct checkpoint *restart)
+{
+    struct heat *heat = self;
+    heat->grid = grid_of_rank(heat, ranks_self());
+    heat->problem.grid = heat->grid.layout;
+    heat->problem.live = grid_within_rims(&heat->grid);
+    heat_weights(&heat->config, &heat->config.rates, heat->problem.weight);
+    heat->now = field_create(&heat->grid);
+    heat->next = field_create(&heat->grid);
+    heat->halo = halo_create(&heat->grid, transport);
+    if (heat->config.initial == INITIAL_SINE)
+        heat->sine = sine_create(&heat->config, &heat->grid.layout);
+
+    if (restart->store)
+        heat_load(heat, restart);
+    else
+        heat_initialize(heat);
+    field_assign(&heat->next, &heat->now); /* for the fixed faces, which no pass writes */
+}
+
+struct pass {
+    struct heat *heat;
+    int steps;
+};
+
+static void update_box(void *context, struct box box, enum stream stream)
+{
+    const struct pass *pass = context;
+    const struct heat *heat = pass->heat;
+    heat_advance(&heat->problem, heat->next.values.data, heat->now.values.data, box, pass->steps,
+                 stream);
+}
+
+/* Compute `next` from `now`. */
+static void run_pass(struct heat *heat, int steps)
+{
+    struct sweep sweep = {.halo = heat->halo,
+                          .field = &heat->now,
+                          .overlap = input_integer(heat->input, "parallel.overlap"),
+                          .update = update_box,
+                          .context = &(struct pass){heat, steps}};
+    heat_thinnest_box(&heat->grid.layout, steps, sweep.edge);
+    sweep_run(&sweep);
+}
+
+static void heat_warm_up(void *self)
+{
+    struct heat *heat = self;
+    run_pass(heat, heat->config.steps_per_pass);
+
+    /* The shorter passes before an output have kernels of their own. */
+    const struct box corner = box_tile(heat->grid.layout.owned, (const int64_t[3]){1, 1, 1}, 0);
+    for (int steps = 1; steps < heat->config.steps_per_pass; steps++)
+        update_box(&(struct pass){heat, steps}, corner, STREAM_MAIN);
+}
+
+static double heat_time(const void *self)
+{
+    const struct heat *heat = self;
+    return heat_theory_at(heat, &heat->config.rates, heat->step).time;
+}
+
+static int64_t heat_take_steps(void *self, int64_t steps, double end_time)
+{
+    struct heat *heat = self;
+    const double to_end =
+        ceil((workload_end_threshold(end_time) - heat_time(heat)) / heat->config.rates.dt);
+    steps = (int64_t)fmin(fmax(to_end, 1), (double)steps);
+
+    for (int64_t left = steps; left > 0; left -= heat->config.steps_per_pass) {
+        run_pass(heat, (int)min64(left, heat->config.steps_per_pass));
+        const struct field newest = heat->next;
+        heat->next = heat->now;
+        heat->now = newest;
+    }
+    heat->step += steps;
+    return steps;
+}
+
+static uint64_t heat_digest(const void *self)
+{
+    const struct heat *heat = self;
+    return field_digest(&heat->now);
+}
+
+static void heat_destroy(void *self)
+{
+    struct heat *heat = self;
+    if (heat->halo)
+        halo_destroy(heat->halo);
+    sine_destroy(&heat->sine);
+    field_destroy(&heat->now);
+    field_destroy(&heat->next);
+    decomposition_destroy(&heat->decomposition);
+    field_file_close(&heat->config.file);
+    free(heat);
+}
+
+const struct workload heat_workload = {
+    .name = "heat",
+    .description = "heat diffusion on a 2-D or 3-D grid",
+    .keys = heat_keys,
+    .rate_unit = "Mcell-updates/s",
+    .default_steps = 500,
+    .configure = heat_configure,
+    .plan = heat_plan,
+    .start = heat_start,
+    .warm_up = heat_warm_up,
+    .advance = heat_take_steps,
+    .time = heat_time,
+    .measure = heat_measure,
+    .digest = heat_digest,
+    .save = heat_save,
+    .snapshot = heat_snapshot,
+    .destroy = heat_destroy,
+};

@@ -1,0 +1,97 @@
+/* The heat workload's part of checkpoints and snapshots. docs/output.md lists the names. */
+#include "workloads/heat/state.h"
+
+#include <string.h>
+
+/* The real numbers of a checkpoint, each an attribute. */
+struct saved_reals {
+    struct heat_theory origin;
+    struct heat_rates rates;
+};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} REALS[] = {
+    {"origin_time", offsetof(struct saved_reals, origin.time)},
+    {"origin_lowest", offsetof(struct saved_reals, origin.lowest)},
+    {"origin_highest", offsetof(struct saved_reals, origin.highest)},
+    {"origin_mean", offsetof(struct saved_reals, origin.mean)},
+    {"origin_added", offsetof(struct saved_reals, origin.added)},
+    {"origin_amplitude", offsetof(struct saved_reals, origin.amplitude)},
+    {"origin_true_amplitude", offsetof(struct saved_reals, origin.true_amplitude)},
+    {"dt", offsetof(struct saved_reals, rates.dt)},
+    {"diffusivity", offsetof(struct saved_reals, rates.diffusivity)},
+    {"source", offsetof(struct saved_reals, rates.source)},
+};
+
+static double *real_in(struct saved_reals *reals, int index)
+{
+    return (double *)((char *)reals + REALS[index].offset);
+}
+
+/* The dataset of a fixed face is named as its key. */
+static const char *face_dataset(int axis, int side)
+{
+    return strchr(heat_face_key(axis, side), '.') + 1;
+}
+
+static void save_temperature(const struct heat *heat, struct store *store)
+{
+    const struct grid_layout *layout = &heat->grid.layout;
+    field_save(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
+}
+
+void heat_save(const void *self, struct store *checkpoint)
+{
+    const struct heat *heat = self;
+    struct saved_reals reals = {heat->origin, heat->config.rates};
+    store_put_integers(checkpoint, "cells", heat->grid.layout.shape, 3);
+    store_put_integers(checkpoint, "origin_step", &heat->origin.step, 1);
+    for (int index = 0; index < LENGTH(REALS); index++)
+        store_put_reals(checkpoint, REALS[index].name, real_in(&reals, index), 1);
+
+    save_temperature(heat, checkpoint);
+    for (int axis = 0; axis < 3; axis++)
+        for (int side = 0; side < 2; side++)
+            if (heat_face_is_fixed(&heat->config, axis, side))
+                field_save(&heat->now, grid_rim(&heat->grid, axis, side),
+                           grid_own_rim(&heat->grid, axis, side), checkpoint,
+                           face_dataset(axis, side));
+}
+
+void heat_saved_shape(const struct checkpoint *checkpoint, int64_t shape[3])
+{
+    store_get_integers(checkpoint->store, "cells", shape, 3);
+}
+
+void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
+{
+    struct store *store = checkpoint->store;
+    struct saved_reals reals;
+    store_get_integers(store, "origin_step", &reals.origin.step, 1);
+    for (int index = 0; index < LENGTH(REALS); index++)
+        store_get_reals(store, REALS[index].name, real_in(&reals, index), 1);
+    heat->step = checkpoint->step;
+    heat->origin = reals.origin;
+    const struct heat_rates *now = &heat->config.rates, *before = &reals.rates;
+    if (now->dt != before->dt || now->diffusivity != before->diffusivity ||
+        now->source != before->source)
+        heat->origin = heat_theory_at(heat, before, heat->step);
+
+    const struct grid_layout *layout = &heat->grid.layout;
+    field_load(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
+    for (int axis = 0; axis < 3; axis++)
+        for (int side = 0; side < 2; side++)
+            if (heat_face_is_fixed(&heat->config, axis, side))
+                field_load(&heat->now, grid_rim(&heat->grid, axis, side),
+                           grid_own_rim(&heat->grid, axis, side), store, face_dataset(axis, side));
+}
+
+struct snapshot_mesh heat_snapshot(const void *self, struct store *snapshot)
+{
+    const struct heat *heat = self;
+    const double *spacing = heat->config.spacing;
+    save_temperature(heat, snapshot);
+    return (struct snapshot_mesh){{spacing[0], spacing[1], spacing[2]}};
+}

@@ -1,0 +1,49 @@
+/* A heat run, as the parts of this workload share it. */
+#pragma once
+
+#include "grid/halo.h"
+#include "workloads/heat/sine.h"
+#include "workloads/workload.h"
+
+/* What theory says of the field at one step. */
+struct heat_theory {
+    int64_t step;
+    double time;
+    double lowest, highest; /* no cell lies outside */
+    double mean;            /* if no face is fixed */
+    double added;           /* by the source to every cell, since step 0 */
+    double amplitude;      /* of the sine mode in the scheme; NaN once the field is not that mode */
+    double true_amplitude; /* and in the heat equation */
+};
+
+struct heat {
+    const struct input *input;
+    struct heat_config config;
+    struct decomposition decomposition;
+    struct grid grid;
+    struct heat_problem problem;
+
+    int64_t step;
+    struct field now, next;
+    struct halo *halo;
+    struct sine sine;
+
+    /* At step 0, or at the latest restart that changed the rates. Theory for later steps is always
+     * worked out from here, so it does not depend on where a run was stopped. */
+    struct heat_theory origin;
+};
+
+/* initial.c: make the field of step 0 and its fixed faces. */
+void heat_initialize(struct heat *heat);
+
+/* theory.c */
+struct heat_theory heat_theory_at_start(const struct heat *heat);
+struct heat_theory heat_theory_at(const struct heat *heat, const struct heat_rates *rates,
+                                  int64_t step);
+void heat_measure(const void *self, struct measurement *measurement);
+
+/* saved.c */
+void heat_save(const void *self, struct store *checkpoint);
+void heat_load(struct heat *heat, const struct checkpoint *checkpoint);
+void heat_saved_shape(const struct checkpoint *checkpoint, int64_t shape[3]);
+struct snapshot_mesh heat_snapshot(const void *self, struct store *snapshot);

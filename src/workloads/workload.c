@@ -1,0 +1,38 @@
+#include "workloads/workload.h"
+
+static void require_room(int count, const char *name)
+{
+    if (count == MEASUREMENT_MAX_ENTRIES)
+        fail(STATUS_FAILED, "internal error: a measurement has no room for %s", name);
+}
+
+void measurement_observe(struct measurement *measurement, const char *name, double value)
+{
+    require_room(measurement->observable_count, name);
+    measurement->observables[measurement->observable_count++] = (struct observable){name, value};
+}
+
+void measurement_check(struct measurement *measurement, const char *name, double value,
+                       double limit)
+{
+    require_room(measurement->check_count, name);
+    measurement->checks[measurement->check_count++] = (struct check){name, value, limit};
+}
+
+bool check_passes(const struct check *check)
+{
+    return check->value <= check->limit; /* false for NaN */
+}
+
+const struct check *measurement_failure(const struct measurement *measurement)
+{
+    for (int index = 0; index < measurement->check_count; index++)
+        if (!check_passes(&measurement->checks[index]))
+            return &measurement->checks[index];
+    return NULL;
+}
+
+double workload_end_threshold(double end_time)
+{
+    return end_time * (1 - 1e-13);
+}

@@ -1,0 +1,83 @@
+/* What a workload gives the run: a table of keys and a table of functions.
+ * The run calls the functions in the order in which they stand here, on all ranks together. */
+#pragma once
+
+#include "base/input.h"
+#include "io/checkpoint.h"
+#include "io/snapshot.h"
+#include "parallel/transport.h"
+
+/* The problem as it will be laid out. */
+struct plan {
+    char summary[256]; /* one line for the banner */
+    int dims;
+    int64_t ranks[3];     /* the grid of ranks */
+    int64_t shape[3];     /* the global size, in what the workload counts */
+    int64_t device_bytes; /* on the rank that needs most */
+    double work_per_step; /* over all ranks, in the unit of the rate times a second */
+    int step_group;       /* steps run fastest in multiples of this */
+};
+
+enum { MEASUREMENT_MAX_ENTRIES = 32 };
+
+/* The state of the solution at one step; the same on all ranks. */
+struct measurement {
+    struct observable {
+        const char *name; /* a column of series.csv: the same ones at every step */
+        double value;
+    } observables[MEASUREMENT_MAX_ENTRIES];
+    struct check {
+        const char *name;
+        double value, limit; /* it passes if value <= limit */
+    } checks[MEASUREMENT_MAX_ENTRIES];
+    int observable_count, check_count;
+};
+
+void measurement_observe(struct measurement *measurement, const char *name, double value);
+void measurement_check(struct measurement *measurement, const char *name, double value,
+                       double limit);
+bool check_passes(const struct check *check);
+
+/* The first check that fails, or NULL. */
+const struct check *measurement_failure(const struct measurement *measurement);
+
+/* The earliest time that counts as having reached `end_time`, given that times are rounded. */
+double workload_end_threshold(double end_time);
+
+struct workload {
+    const char *name;
+    const char *description;
+    const struct key *keys;
+    const char *rate_unit;
+    int64_t default_steps; /* when the input gives neither steps nor end_time */
+
+    /* Check the input, and resolve the defaults that depend on other keys. Returns `self`, which
+     * borrows the input. `restart` has no store in a new run. */
+    void *(*configure)(struct input *input, const struct checkpoint *restart);
+
+    /* Lay the problem out on some ranks, without touching the device: a dry run ends here. */
+    struct plan (*plan)(void *self, int ranks, const struct checkpoint *restart);
+
+    /* Allocate, and make the state of step 0 or load that of the checkpoint. */
+    void (*start)(void *self, enum transport transport, const struct checkpoint *restart);
+
+    /* Run every kernel and exchange once, without changing the state. */
+    void (*warm_up)(void *self);
+
+    /* Take `steps` steps, or fewer if the time reaches `end_time`, and return how many.
+     * Called in TIMER_COMPUTE. The main stream may still be working afterwards. */
+    int64_t (*advance)(void *self, int64_t steps, double end_time);
+
+    double (*time)(const void *self);
+    void (*measure)(const void *self, struct measurement *measurement);
+    uint64_t (*digest)(const void *self);
+
+    /* Add to a checkpoint everything that later steps and checks depend on. */
+    void (*save)(const void *self, struct store *checkpoint);
+
+    /* Add what is worth looking at to a snapshot, and say what it lies on. */
+    struct snapshot_mesh (*snapshot)(const void *self, struct store *snapshot);
+
+    /* Also after a dry run. */
+    void (*destroy)(void *self);
+};
