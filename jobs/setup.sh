@@ -1,0 +1,132 @@
+# shellcheck shell=bash
+# Functions that jobs/local.sh, tests/run.sh and .ci/run share. Source this file; do not run it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+PATH=$PATH:/usr/local/cuda/bin:${ROCM_PATH:-/opt/rocm}/bin
+missing=()
+
+say() { echo "miniapp: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+has_header() { cc -E -include "$1" -x c /dev/null >/dev/null 2>&1; }
+
+# need PACKAGE COMMAND...: the package is missing unless the command succeeds. Asking for the thing
+# itself, and not for its package, accepts what came from modules or conda.
+need() { "${@:2}" || missing+=("$1"); }
+
+# What cannot be installed is left to CMake, which fetches the small libraries and names the rest.
+install_missing() {
+    local wanted=("${missing[@]}") known=() as_root=() package
+    missing=()
+    ((${#wanted[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    if ! has apt-get || ! has "${as_root[0]:-apt-get}"; then
+        say "missing, and cannot be installed here: ${wanted[*]}"
+        return 0
+    fi
+    say "installing with apt-get: ${wanted[*]}"
+    "${as_root[@]}" apt-get update -qq || say "going on with the package lists as they are"
+    for package in "${wanted[@]}"; do
+        if apt-get install --simulate "$package" >/dev/null 2>&1; then
+            known+=("$package")
+        else
+            say "this system has no package $package"
+        fi
+    done
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${known[@]}" >&2 ||
+        say "the installation failed; trying to build with what is here"
+}
+
+# One line per GPU that a driver really shows, with its architecture: 90, or gfx90a.
+nvidia_gpus() {
+    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+        sed -n 's/^\([0-9]*\)\.\([0-9]\)$/\1\2/p' || true
+}
+
+amd_gpus() {
+    [[ -e /dev/kfd ]] || return 0
+    awk '$1 == "gfx_target_version" && $2 > 0 {
+        printf "gfx%d%d%x\n", $2 / 10000, $2 / 100 % 100, $2 % 100
+    }' /sys/class/kfd/kfd/topology/nodes/*/properties
+}
+
+need_backend() {
+    need build-essential has make
+    need build-essential has c++
+    need cmake has cmake
+    need git has git
+    need ca-certificates test -d /etc/ssl/certs
+    need libopenmpi-dev has mpicc
+    need openmpi-bin has mpirun
+    need libhdf5-openmpi-dev has h5pcc
+    need libinih-dev has_header ini.h
+    need libjansson-dev has_header jansson.h
+    case $1 in
+    cpu | sanitize)
+        need librandom123-dev has_header Random123/philox.h
+        ;;
+    nvidia)
+        need nvidia-cuda-toolkit has nvcc
+        need libhiprand-dev test -d /usr/include/hiprand
+        ;;
+    amd)
+        [[ -d ${ROCM_PATH:-/opt/rocm}/include/hiprand ]] && return
+        need hipcc has hipcc
+        need libamdhip64-dev test -d /usr/include/hip
+        need libhiprand-dev test -d /usr/include/hiprand
+        need librocrand-dev test -d /usr/include/rocrand
+        need rocm-device-libs has hipcc
+        ;;
+    esac
+}
+
+# Set `backend`, `gpus` (their number) and `gpu_arch`, and install what that back end needs.
+# MINIAPP_BACKEND overrides the choice.
+prepare_backend() {
+    local found=() compiler=cc
+    backend=${MINIAPP_BACKEND:-}
+    [[ $backend || -z $(nvidia_gpus) ]] || backend=nvidia
+    [[ $backend || -z $(amd_gpus) ]] || backend=amd
+    backend=${backend:-cpu}
+    case $backend in
+    nvidia) compiler=nvcc && mapfile -t found < <(nvidia_gpus) ;;
+    amd) compiler=hipcc && mapfile -t found < <(amd_gpus) ;;
+    esac
+    need_backend "$backend"
+    install_missing
+    if [[ $compiler != cc && -z ${MINIAPP_BACKEND:-} ]] && ! has $compiler; then
+        say "there is a GPU but no $compiler, so this will be a CPU build"
+        MINIAPP_BACKEND=cpu prepare_backend
+        return
+    fi
+
+    # shellcheck disable=SC2034  # for the scripts that source this one
+    gpus=${#found[@]}
+    gpu_arch=$(printf '%s\n' "${found[@]}" | sort -u | paste -sd ';')
+    # A GPU that is newer than the toolkit runs the default build's PTX.
+    if [[ $backend == nvidia && $(nvcc --list-gpu-code) != *"sm_$gpu_arch"* ]]; then
+        gpu_arch=
+    fi
+}
+
+# build PRESET [CMAKE_OPTION...]
+build() {
+    say "building in build/$1"
+    cmake -S "$root" --preset "$1" --log-level=WARNING ${gpu_arch:+"-DMINIAPP_GPU_ARCH=$gpu_arch"} \
+        "${@:2}" >/dev/null
+    cmake --build "$root/build/$1" --parallel "$(nproc)" -- --no-print-directory >&2
+}
+
+# The first Python that can run the system tests.
+test_python() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        "$python" -c 'import h5py, numpy, pytest, xdist' 2>/dev/null && command -v "$python" && return
+    done
+    return 1
+}
+
+need_test_tools() {
+    need libcmocka-dev test -f /usr/include/cmocka.h
+    test_python >/dev/null || missing+=(python3-h5py python3-numpy python3-pytest python3-pytest-xdist)
+}

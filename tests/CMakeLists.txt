@@ -1,0 +1,38 @@
+# Labels: quick (kernels and exchanges, about a minute on a GPU), full, and long (needs much memory).
+miniapp_find_cmocka()
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
+  MINIAPP_EXE=$<TARGET_FILE:miniapp> MINIAPP_MPIEXEC=${MPIEXEC_EXECUTABLE}
+  MINIAPP_CMAKE=${CMAKE_COMMAND})
+if(MINIAPP_SANITIZE)
+  # Only whole stacks show that a leak is the MPI library's.
+  list(APPEND environment ASAN_OPTIONS=fast_unwind_on_malloc=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
+       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/mpi-leaks.supp:print_suppressions=0)
+endif()
+
+function(miniapp_test name labels)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" ENVIRONMENT "${environment}" TIMEOUT 1800)
+endfunction()
+
+foreach(unit number exact_sum decomposition halo heat_kernels)
+  add_executable(test_${unit} unit/test_${unit}.c)
+  target_link_libraries(test_${unit} PRIVATE miniapp_core deps::cmocka)
+  miniapp_test(${unit} "quick;full" test_${unit})
+endforeach()
+foreach(ranks 2 3 4 7)
+  miniapp_test(halo_on_${ranks}_ranks "quick;full"
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_halo>)
+endforeach()
+
+set(pytest ${Python3_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/system)
+# Most of a system test is waiting for MPI to start.
+set(parallel -n auto --maxprocesses 6)
+miniapp_test(system_quick "quick;full" ${pytest} ${parallel} -m quick)
+miniapp_test(system full ${pytest} ${parallel} -m "not quick and not long")
+miniapp_test(system_long long ${pytest} -m long)

@@ -1,0 +1,104 @@
+"""Fixtures that run the program as a user does. CTest says where it is."""
+
+import csv
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+EXE = os.environ.get("MINIAPP_EXE", str(ROOT / "build/cpu/miniapp"))
+MPIEXEC = os.environ.get("MINIAPP_MPIEXEC", "mpirun")
+BACKEND = subprocess.check_output([EXE, "--version"], text=True).split("(")[1].strip(")\n")
+
+SMALL_CASE = "[run]\nsteps = 37\n[heat]\ncells = 61 45\n"
+
+needs_gpu = pytest.mark.skipif(BACKEND == "cpu", reason="needs a GPU build")
+needs_cpu = pytest.mark.skipif(BACKEND != "cpu", reason="is about the CPU build")
+
+
+@dataclass
+class Run:
+    stdout: str
+    stderr: str
+    folder: Path
+    results: dict | None
+
+    @property
+    def digest(self):
+        return self.results["digest"]
+
+    @property
+    def messages(self):
+        """Our own errors, without the launcher's."""
+        lines = [line for line in self.stderr.splitlines() if line.startswith("miniapp:")]
+        return [line for line in lines if not line.startswith("miniapp: warning")]
+
+    @property
+    def message(self):
+        assert len(self.messages) == 1, self.stderr
+        return self.messages[0]
+
+    def series(self):
+        with open(self.folder / "series.csv") as file:
+            return list(csv.DictReader(file))
+
+    def steps_of(self, stem):
+        return sorted(int(path.stem.split("-")[1]) for path in self.folder.glob(f"{stem}-*.h5"))
+
+    def path_of(self, stem, step):
+        return self.folder / f"{stem}-{step:09d}.h5"
+
+    def field(self, step=None):
+        """The temperature in a snapshot, indexed [x, y, z]."""
+        step = self.results["step"] if step is None else step
+        with h5py.File(self.path_of("snapshot", step)) as file:
+            return file["temperature"][...].T
+
+
+def launch_line(ranks, *arguments):
+    launcher = [MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
+    return [*launcher, EXE, *map(str, arguments)]
+
+
+@pytest.fixture
+def miniapp(tmp_path):
+    """Run in a fresh working directory and check the exit code.
+
+    Keyword arguments that start with a section's name are overrides: heat_cells="4 4".
+    """
+    (tmp_path / "case.ini").write_text(SMALL_CASE)
+
+    def run(*arguments, ini="case.ini", ranks=1, out="out", code=0, env=None, **keys):
+        overrides = [f"{key.replace('_', '.', 1)}={value}" for key, value in keys.items()]
+        if out:
+            overrides.append(f"output.directory={out}")
+        done = subprocess.run(
+            launch_line(ranks, *([ini] if ini else []), *overrides, *arguments),
+            cwd=tmp_path,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        folder = tmp_path / (out or f"out/{Path(ini or '').stem}")
+        results = folder / "results.json"
+        loaded = json.loads(results.read_text()) if results.exists() else None
+        return Run(done.stdout, done.stderr, folder, loaded)
+
+    return run
+
+
+@pytest.fixture
+def reference():
+    folder = Path(os.environ.get("MINIAPP_REFERENCE_DIR", ROOT.parent / "shared/reference"))
+    if not folder.is_dir():
+        pytest.skip("no reference data: set MINIAPP_REFERENCE_DIR")
+    return folder

@@ -1,0 +1,157 @@
+"""The command line, the input file and field files: what is read, and what is refused."""
+
+import h5py
+import numpy as np
+import pytest
+from conftest import ROOT
+
+CLEAN = "[run]\nsteps = 20\n[heat]\ncells = 40 30\ndt = 1e-5\ninitial = sine\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n").strip(),
+        CLEAN.upper().replace("\n", "\n\n\t ").replace("40 30", "40x30").replace("[", "[ "),
+        CLEAN.replace("\n", " # note = 1\n").replace("1e-5", "1.0d-5").replace("40 30", "40,30"),
+        f"; {'long ' * 999}\n" + CLEAN.replace("40 30", f"4e1{' ' * 999}30 ; [x]"),
+        CLEAN.replace(" = ", ":").replace("sine", '"sine"').replace("20", "2e1"),
+    ],
+    ids=["windows", "case-and-indent", "comments", "long-lines", "colons-and-quotes"],
+)
+def test_ordinary_spellings_mean_the_same(miniapp, tmp_path, text):
+    (tmp_path / "case.ini").write_bytes(text.encode())
+    found = miniapp().results["input"]
+    assert found["run"]["steps"] == 20
+    assert [found["heat"][key] for key in ("cells", "dt", "initial")] == [[40, 30], 1e-5, "sine"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "says"),
+    [
+        ("difusivity = 1", "Did you mean [heat] diffusivity?"),
+        ("steps = 1", "Did you mean [run] steps?"),
+        ("[heet]\ncells = 4 4", "Did you mean [heat] cells?"),
+        (
+            "dt = 1e-4",
+            "unstable: the limit for this spacing and diffusivity = 0.5 is 5e-05.",
+        ),
+        ("dt = 0", "out of range"),
+        ("dt = nan", "not a finite number"),
+        ("dt = 1e-5s", "not a finite number"),
+        ("dt =", "has no value"),
+        ("diffusivity = 0,5", "has a comma"),
+        ("spacing = 1,5", "ambiguous comma"),
+        ("spacing = 1 1 1", "2-D grid"),
+        ("cells = 2,048", "ambiguous comma"),
+        ("cells = 40", "too few numbers"),
+        ("cells = 4 4 4 4", "too many numbers"),
+        ("cells = 4.5 4", "not a whole number"),
+        ("cells = 1e8 1e8 1e8", "too large"),
+        ("initial = cube", "disc, sphere, sine, random, file"),
+        ("initial = file", "needs a file"),
+        ("file = absent.dat", "does not exist"),
+        ('file = "open', "stray quote"),
+        ("boundary_x_max = periodic", "only one x face periodic"),
+        ("boundary_z_min = 1", "2-D grid lacks"),
+        ("cells = 4 4 4\nsteps_per_pass = 5", "at most 4"),
+        ("mode = 1\nMODE = 1", "already set at case.ini:2"),
+        ("cells 40 30", "key = value"),
+        ("[run] steps = 1", "line of its own"),
+        ("[run]\nworkload = cfd", "It takes: heat"),
+        ("[parallel]\ndecomposition = 2 2", "is for 4 ranks"),
+    ],
+)
+def test_bad_input_gets_one_message_with_its_place(miniapp, tmp_path, lines, says):
+    (tmp_path / "case.ini").write_text(f"[heat]\n{lines}\n")
+    run = miniapp(code=2)
+    assert f"case.ini:{2 + lines.count(chr(10))}: " in run.message
+    assert says in run.message
+    assert not run.folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ([], "no input file"),
+        (["absent.ini"], "cannot read absent.ini"),
+        (["case.ini", "--restrat"], "not an option"),
+        (["case.ini", "--restart"], "needs a value"),
+        (["case.ini", "--ranks", "4"], "goes with --dry-run"),
+        (["case.ini", "steps=4"], "section.key=value"),
+        (["case.ini", "heat.cell=4 4"], "command line: [heat] cell = 4 4 is an unknown key"),
+        (["case.ini", "heat.cells=2 2"], "auto with 2 ranks"),
+        (["case.ini", "heat.cells=2e6 2e6"], "too large for the memory"),
+    ],
+)
+def test_bad_usage_is_said_once_for_all_ranks(miniapp, tmp_path, arguments, says):
+    assert says in miniapp(*arguments, ini=None, out=None, ranks=3, code=2).message
+    assert not (tmp_path / "out").exists()
+
+
+def test_paths_start_from_the_file_or_the_working_directory(miniapp, tmp_path):
+    folder = tmp_path / "mes cas é"
+    folder.mkdir()
+    (folder / "a #1.dat").write_text("# 1 2\n3 3\n")
+    (tmp_path / "a #1.dat").write_text("# 1 2\n8 8\n")
+    (folder / "plate.ini").write_text('[heat]\nfile = "a #1.dat"  # quoted\n')
+    for keys, mean in [({}, 3), ({"heat_file": "a #1.dat"}, 8)]:
+        run = miniapp(ini="mes cas é/plate.ini", out=None, **keys)
+        assert run.folder == tmp_path / "out/plate"
+        assert run.results["observables"]["mean_temperature"] == pytest.approx(mean)
+
+
+def test_rows_of_a_text_field_run_along_y(miniapp, tmp_path):
+    (tmp_path / "f.dat").write_bytes(b"\xef\xbb\xbf#2\t3\r\n\r\n 1 2.\t3e0\r\n# note\r\n4 5 .6d1")
+    run = miniapp(ranks=2, heat_file="f.dat", output_snapshot_every=100)
+    assert run.field(0).tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("1 2\n3 4\n", 'f.dat:1: a field file must be HDF5, or start with "# nx ny"'),
+        ("# 2 2\n1 2\n", "f.dat:2: the file ends after 1 rows"),
+        ("# 2 2\n1 2\n3\n", "f.dat:3: this row has 1 values"),
+        ("# 2 2\n1 2\n3 4\n5 6\n", "f.dat:4: there are more rows"),
+        ("# 2 2\n1 2\n3 nan\n", 'f.dat:3: value 2, "nan", is not a finite number'),
+        ("# 2 2\n1,5 2\n3 4\n", 'f.dat:2: value 1, "1,5", has a comma'),
+        ("# 99999999 99999999\n1 2\n", "f.dat:2: this row has 2 values"),
+    ],
+)
+def test_bad_text_fields_are_refused(miniapp, tmp_path, text, says):
+    (tmp_path / "f.dat").write_text(text)
+    assert says in miniapp(ranks=2, heat_file="f.dat", code=2).message
+
+
+def test_datasets_of_an_hdf5_field(miniapp, tmp_path):
+    with h5py.File(tmp_path / "f.h5", "w") as file:
+        file.create_dataset("group/counts", data=np.arange(12).reshape(3, 4), compression="gzip")
+        file["holes"] = [[1, np.nan], [2, 3]]
+        file["line"] = [1.0, 2.0]
+    run = miniapp(ranks=2, heat_file="f.h5", heat_dataset="group/counts", output_snapshot_every=99)
+    assert (run.field(0) == np.arange(12).reshape(3, 4).T).all()
+    assert "holes, line" in miniapp(heat_file="f.h5", code=2).message
+    refused = miniapp(ranks=2, out="none", heat_file="f.h5", heat_dataset="holes", code=2)
+    assert "NaN" in refused.message
+    assert not refused.folder.exists()
+
+
+def test_dry_run_plans_for_other_ranks_and_writes_nothing(miniapp):
+    run = miniapp("--dry-run", "--ranks", "4096", heat_cells="16384 16384 16384")
+    assert "16 x 16 x 16 (4096 ranks)" in run.stdout
+    gibibytes = float(run.stdout.split("Memory:")[1].split("GiB per rank")[0])
+    assert 16 <= gibibytes <= 17
+    assert not run.folder.exists()
+
+
+@pytest.mark.parametrize("ini", sorted(ROOT.glob("inputs/**/*.ini")), ids=lambda ini: ini.name)
+def test_shipped_inputs_are_sound(miniapp, ini):
+    assert "The input is sound" in miniapp("--dry-run", ini=ini).stdout
+
+
+def test_key_reference_is_the_help_text(miniapp):
+    text = miniapp("--help", ini=None, out=None, ranks=2).stdout
+    assert text.count("Usage:") == 1
+    assert text in (ROOT / "docs/keys.md").read_text(), "paste `miniapp --help` into docs/keys.md"
+    assert "steps_per_pass" in miniapp("--help", "heat", ini=None, out=None).stdout

@@ -1,0 +1,92 @@
+"""What scripts and viewers read."""
+
+import fcntl
+import os
+import re
+import xml.etree.ElementTree as ElementTree
+
+import h5py
+import pytest
+from conftest import BACKEND, ROOT
+
+
+def test_results_and_standard_output_agree(miniapp):
+    run = miniapp(ini=ROOT / "inputs/heat3d.ini", ranks=3, run_steps=20)
+    results = run.results
+    ending = re.search(
+        r"\nRate: (\d+\.\d) Mcell-updates/s\nDigest: ([0-9a-f]{16})\nSolution validates\n$",
+        run.stdout,
+    )
+    assert float(ending[1]) == pytest.approx(results["rate"]["value"], abs=0.051)
+    assert ending[2] == results["digest"]
+    assert "remaining" in run.stdout
+    assert "\r" not in run.stdout
+
+    wanted = {"format_version": 1, "workload": "heat", "backend": BACKEND, "ranks": 3, "step": 20}
+    assert {key: results[key] for key in wanted} == wanted
+    assert results["valid"] is True
+    assert results["input"]["heat"]["dt"] == pytest.approx(1e-4 / 3)
+    assert [device["rank"] for device in results["devices"]] == [0, 1, 2]
+    assert 16 < results["memory"]["peak_device_bytes"] / (160 * 128 * 96 / 3) < 24
+    assert all(check["value"] <= check["limit"] for check in results["checks"].values())
+
+
+def test_phases_add_up_and_give_the_rate(miniapp):
+    results = miniapp(ranks=2, checkpoint_every=10).results
+    timers = results["timers"]
+    assert all(0 <= timer["min"] <= timer["mean"] <= timer["max"] for timer in timers.values())
+    mean = {name: timer["mean"] for name, timer in timers.items()}
+    assert mean["loop"] == pytest.approx(mean["compute"] + mean["halo"] + mean["reduce"])
+    assert mean["total"] == pytest.approx(mean["setup"] + mean["loop"] + mean["io"])
+    assert min(mean["compute"], mean["halo"], mean["io"]) > 0
+    assert results["rate"]["value"] == pytest.approx(61 * 45 * 37e-6 / timers["loop"]["max"])
+
+
+def test_series_has_the_start_the_reports_and_the_end(miniapp):
+    run = miniapp(output_report_every=15)
+    rows = run.series()
+    assert list(rows[0])[:3] == ["step", "time", "mean_temperature"]
+    assert [int(row["step"]) for row in rows] == [0, 15, 30, 37]
+    assert float(rows[1]["time"]) == pytest.approx(15 * 5e-5)
+    assert float(rows[-1]["mean_temperature"]) == run.results["observables"]["mean_temperature"]
+    assert [int(row["step"]) for row in miniapp(output_report_every=0).series()] == [0, 37]
+
+
+def test_xdmf_describes_the_snapshots(miniapp):
+    run = miniapp(
+        ranks=2,
+        heat_cells="6 5 4",
+        heat_spacing="1 2 3",
+        heat_precision="single",
+        output_snapshot_every=20,
+    )
+    grids = ElementTree.parse(run.folder / "snapshots.xdmf").findall("Domain/Grid/Grid")
+    assert len(grids) == len(run.steps_of("snapshot")) == 3
+    for grid in grids:
+        assert grid.find("Topology").get("Dimensions") == "5 6 7"
+        assert grid.findall("Geometry/DataItem")[1].text == "3 2 1"
+        item = grid.find("Attribute/DataItem")
+        assert (item.get("Dimensions"), item.get("Precision")) == ("4 5 6", "4")
+        name, dataset = item.text.split(":")
+        with h5py.File(run.folder / name) as file:
+            assert (file[dataset].shape, file[dataset].dtype) == ((4, 5, 6), "float32")
+            assert file.attrs["time"] == float(grid.find("Time").get("Value"))
+
+
+def test_running_again_replaces_the_results_and_nothing_else(miniapp):
+    first = miniapp(output_snapshot_every=10)
+    (first.folder / "snapshot-mine.h5").write_text("")
+    again = miniapp(run_steps=3)
+    assert again.results["step"] == 3
+    names = sorted(path.name for path in again.folder.iterdir())
+    assert names == ["results.json", "series.csv", "snapshot-mine.h5"]
+
+
+def test_a_folder_in_use_is_left_alone(miniapp):
+    first = miniapp()
+    descriptor = os.open(first.folder, os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    second = miniapp(run_steps=3, code=1)
+    os.close(descriptor)
+    assert "another run" in second.message
+    assert second.results == first.results

@@ -1,0 +1,197 @@
+"""Checkpoints and restarts."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import file_format
+import h5py
+import numpy as np
+import pytest
+from conftest import ROOT, launch_line
+
+RESUME = ("--restart", "auto")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pytest.param({}, marks=pytest.mark.quick),
+        {"heat_cells": "17 13 11", "heat_initial": "sine", "heat_precision": "single"},
+        {"heat_initial": "random", "heat_boundary": "periodic", "heat_source": 1},
+    ],
+)
+def test_stop_on_three_ranks_and_go_on_with_two(miniapp, keys):
+    keys = {**keys, "output_report_every": 1, "output_snapshot_every": 7}
+    unbroken = miniapp(out="unbroken", **keys)
+    miniapp(ranks=3, run_steps=21, checkpoint_every=100, **keys)
+    resumed = miniapp(*RESUME, ranks=2, **keys)
+    assert resumed.results["first_step"] == 21
+    assert resumed.digest == unbroken.digest
+    assert resumed.results["checks"] == unbroken.results["checks"]
+    for name in ("series.csv", "snapshots.xdmf"):
+        assert (resumed.folder / name).read_text() == (unbroken.folder / name).read_text()
+
+
+def test_faces_from_a_file_outlive_the_file(miniapp, tmp_path):
+    np.savetxt(tmp_path / "f.dat", np.random.default_rng(1).random((9, 14)), header="9 14")
+    wanted = miniapp(out="unbroken", heat_file="f.dat").digest
+    miniapp(ranks=4, run_steps=5, checkpoint_every=5, heat_file="f.dat")
+    (tmp_path / "f.dat").unlink()
+    assert miniapp(*RESUME, ranks=3, heat_file="f.dat").digest == wanted
+
+
+def test_weak_scaling_keeps_its_size(miniapp):
+    miniapp(ranks=4, run_scaling="weak", run_steps=5, checkpoint_every=5)
+    resumed = miniapp(*RESUME, ranks=3, run_scaling="weak")
+    assert resumed.digest == miniapp(out="whole", heat_cells="122 90").digest
+
+
+def test_checkpoint_of_format_1_from_the_cpu_build_goes_on(miniapp):
+    data = ROOT / "tests/data"
+    resumed = miniapp("--restart", data / "heat-format1.h5", ini=data / "heat-format1.ini", ranks=2)
+    assert resumed.results["first_step"] == 10
+    assert resumed.digest == miniapp(ini=data / "heat-format1.ini", out="unbroken").digest
+
+
+def test_checkpoint_holds_what_the_docs_say(miniapp):
+    run = miniapp(ranks=4, checkpoint_every=10, checkpoint_keep=3)
+    assert run.steps_of("checkpoint") == [20, 30, 37]
+    assert not list(run.folder.glob("*.tmp"))
+    with h5py.File(run.path_of("checkpoint", 37)) as file:
+        assert (file.attrs["format_version"], file.attrs["step"]) == (1, 37)
+        assert json.loads(file.attrs["input"]) == run.results["input"]
+        assert file["temperature"].shape == (45, 61)
+        assert f"{file_format.digest(file['temperature'][...]):016x}" == run.digest
+        assert (file["boundary_x_min"][...] == np.full((45, 1), 85)).all()
+
+
+def test_going_back_replaces_later_output(miniapp):
+    keys = {"checkpoint_every": 10, "checkpoint_keep": 9, "output_report_every": 5}
+    first = miniapp(output_snapshot_every=5, **keys)
+    back = first.path_of("checkpoint", 10)
+    run = miniapp("--restart", back, run_steps=20, output_snapshot_every=10, **keys)
+    assert [int(row["step"]) for row in run.series()] == [0, 5, 10, 15, 20]
+    assert run.steps_of("snapshot") == [0, 5, 10, 20]
+
+
+def flip_a_data_bit(path):
+    with h5py.File(path) as file:
+        offset = file["temperature"].id.get_offset()
+    data = bytearray(path.read_bytes())
+    data[offset + 20000] ^= 1
+    path.write_bytes(data)
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-100])
+
+
+def change_an_attribute(path):
+    with h5py.File(path, "r+") as file:
+        file.attrs.modify("step", 31)
+
+
+@pytest.mark.parametrize("damage", [flip_a_data_bit, cut_short, change_an_attribute])
+def test_damage_is_refused_by_name_and_skipped_by_auto(miniapp, damage):
+    whole = miniapp(checkpoint_every=10)
+    newest = whole.path_of("checkpoint", 37)
+    damage(newest)
+    assert newest.name in miniapp("--restart", newest, ranks=3, code=1).message
+
+    resumed = miniapp(*RESUME, ranks=3)
+    assert f"damaged checkpoint out/{newest.name}" in resumed.stderr
+    assert (resumed.results["first_step"], resumed.digest) == (30, whole.digest)
+
+    damage(whole.path_of("checkpoint", 30))
+    assert "no checkpoint in out is sound" in miniapp(*RESUME, code=1).message
+
+
+def test_what_is_no_checkpoint_of_ours_is_refused(miniapp):
+    run = miniapp(checkpoint_every=100, output_snapshot_every=100)
+    newer = run.path_of("checkpoint", 37)
+    with h5py.File(newer, "r+") as file:
+        file.attrs.modify("format_version", 2)
+    file_format.seal(newer)
+    for path, cause in [
+        (newer, "format version 2"),
+        (run.path_of("snapshot", 37), "snapshot"),
+        ("missing.h5", "no such file"),
+    ]:
+        assert cause in miniapp("--restart", path, code=1).message
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "named"),
+    [
+        ("heat_cells", "61 46", "cells"),
+        ("heat_precision", "single", "precision"),
+        ("heat_boundary", "insulated", "boundary_x_min"),
+    ],
+)
+def test_another_problem_is_refused(miniapp, key, value, named):
+    miniapp(checkpoint_every=100)
+    assert f"[heat] {named} = " in miniapp(*RESUME, code=2, **{key: value}).message
+
+
+def test_changed_rates_are_reported_and_still_checked(miniapp):
+    keys = {"heat_initial": "sine", "heat_boundary": "insulated", "checkpoint_every": 100}
+    miniapp(run_steps=20, heat_source=100, **keys)
+    run = miniapp(*RESUME, heat_dt=1e-5, **keys)
+    assert "dt was 5e-5" in run.stderr
+    assert run.results["time"] == pytest.approx(20 * 5e-5 + 17 * 1e-5)
+    assert run.results["observables"]["mean_temperature"] == pytest.approx(0.1)
+    assert run.results["checks"]["analytic_solution"]["value"] < 1e-13
+
+
+def test_checkpoints_are_not_lost_unasked(miniapp):
+    first = miniapp(*RESUME, checkpoint_every=10)
+    assert first.results["first_step"] == 0
+    assert "--overwrite" in miniapp(ranks=2, code=2).message
+    shutil.copy(first.path_of("checkpoint", 30), first.folder.parent / "other.h5")
+    assert "--overwrite" in miniapp("--restart", "other.h5", code=2).message
+    assert first.steps_of("checkpoint") == [30, 37]
+    assert miniapp("--overwrite", run_steps=5, checkpoint_every=5).steps_of("checkpoint") == [5]
+
+
+def test_restarting_a_finished_run_changes_nothing(miniapp):
+    first = miniapp(checkpoint_every=10, output_snapshot_every=20)
+    before = {path.name: path.read_bytes() for path in first.folder.iterdir()}
+    again = miniapp(*RESUME, ranks=2, checkpoint_every=10, output_snapshot_every=20)
+    assert "Solution validates" in again.stdout
+    assert {path.name: path.read_bytes() for path in first.folder.iterdir()} == before
+
+
+def assert_goes_on_as_if_unbroken(miniapp, step):
+    resumed = miniapp(*RESUME, run_steps=step + 10)
+    assert resumed.results["first_step"] == step
+    assert resumed.digest == miniapp(out="unbroken", run_steps=step + 10).digest
+
+
+def test_time_limit_stops_with_a_checkpoint(miniapp):
+    run = miniapp(ranks=2, run_steps="1e12", run_max_walltime=0.01, code=75)
+    assert (run.results["finished"], run.results["valid"]) == (False, True)
+    assert_goes_on_as_if_unbroken(miniapp, run.results["step"])
+
+
+def test_checkpoints_by_wall_time(miniapp):
+    run = miniapp(ranks=2, run_steps=100, checkpoint_every_seconds=1e-9, checkpoint_keep=99)
+    assert len(run.steps_of("checkpoint")) > 2
+    assert run.steps_of("checkpoint")[-1] == 100
+
+
+@pytest.mark.parametrize(("ranks", "number"), [(1, signal.SIGTERM), (2, signal.SIGUSR1)])
+def test_signal_stops_with_a_checkpoint(miniapp, tmp_path, ranks, number):
+    line = launch_line(ranks, "case.ini", "run.steps=1e12", "output.directory=out")
+    with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None and not (tmp_path / "out/series.csv").exists():
+                time.sleep(0.01)
+            process.send_signal(number)
+            assert process.wait(120) == 75
+        finally:
+            process.kill()
+    step = json.loads((tmp_path / "out/results.json").read_text())["step"]
+    assert_goes_on_as_if_unbroken(miniapp, step)
