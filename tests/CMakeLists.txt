@@ -10,9 +10,8 @@ set(environment
   MINIAPP_EXE=$<TARGET_FILE:miniapp> MINIAPP_MPIEXEC=${MPIEXEC_EXECUTABLE}
   MINIAPP_CMAKE=${CMAKE_COMMAND})
 if(MINIAPP_SANITIZE)
-  # Only whole stacks show that a leak is the MPI library's.
-  list(APPEND environment ASAN_OPTIONS=fast_unwind_on_malloc=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
-       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/mpi-leaks.supp:print_suppressions=0)
+  # Telling our leaks from MPI's is slow, so test_leaks.py alone looks for them.
+  list(APPEND environment ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99)
 endif()
 
 function(miniapp_test name labels)

@@ -1,23 +1,15 @@
-/* What the kernels that take several steps per pass share: 16-byte accesses and the choice of
- * tiles.
+/* What the kernels that take several steps per pass share.
  *
  * These kernels stream a tile along the slowest axis and keep the two latest rows or planes of
  * every time level in registers. Each level is valid one cell further inside than the one before,
  * so tiles overlap by a margin, whose results are thrown away. */
 #pragma once
 
-#include "heat_pass.h"
+#include "heat_vector.h"
 
 /* Threads that trade x neighbours by shuffle. The shuffles name this width, so a group may be a
  * whole warp or half of a 64-wide wavefront. */
 constexpr int GROUP_LANES = 32;
-
-/* The widest access that a thread can make. */
-template <typename real>
-struct alignas(16) vector {
-    static constexpr int CELLS = 16 / sizeof(real);
-    real cell[CELLS];
-};
 
 /* The margin on each side of a tile in x, which keeps vectors aligned. */
 template <typename real>
@@ -32,40 +24,6 @@ template <typename real>
 __device__ static inline int vector_load_x(const heat_pass<real> &pass, int x)
 {
     return min(x, (pass.cells.hi[0] + pass.steps - 1) & -vector<real>::CELLS);
-}
-
-/* Bit c is set if `cells` spans x + c, for c < COUNT. */
-template <int COUNT>
-__device__ static inline unsigned column_mask(const local_box &cells, int x)
-{
-    unsigned mask = 0;
-#pragma unroll
-    for (int c = 0; c < COUNT; c++)
-        mask |= (unsigned)box_spans(cells, 0, x + c) << c;
-    return mask;
-}
-
-/* Which cells of the vector at x are this tile's to write. */
-template <typename real>
-__device__ static inline unsigned vector_mask(const heat_pass<real> &pass, const local_box &tile,
-                                              int x)
-{
-    return column_mask<vector<real>::CELLS>(tile, x) &
-           column_mask<vector<real>::CELLS>(pass.cells, x);
-}
-
-/* Store the cells that have a bit in `mask`. WHOLE promises that this is all of them or none. */
-template <bool WHOLE, typename real>
-__device__ static inline void vector_store(real *to, vector<real> values, unsigned mask)
-{
-    if (WHOLE ? mask != 0 : mask == (1U << vector<real>::CELLS) - 1) {
-        *(vector<real> *)to = values;
-    } else if (!WHOLE && mask != 0) {
-#pragma unroll
-        for (int c = 0; c < vector<real>::CELLS; c++)
-            if (mask >> c & 1)
-                to[c] = values.cell[c];
-    }
 }
 
 /* How many blocks of a kernel the GPU runs at once. */

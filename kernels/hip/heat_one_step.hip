@@ -1,54 +1,75 @@
 /* One heat step per pass: each cell is read once and written once, so this kernel runs at the speed
  * of memory. The neighbours come from cache. */
-#include "heat_pass.h"
+#include "heat_vector.h"
 
-/* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes two,
- * one after the other along the slowest axis, and starts all its loads before it stores. */
-constexpr int THREAD_CELLS = 2;
+/* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes LAYERS
+ * vectors, one after the other along the slowest axis, and starts their loads together. */
+constexpr int LAYERS = 2;
+constexpr int THREADS = 256;
+constexpr int THREADS_X_3D = 32;
+
+/* `behind` and `ahead` are the neighbours along the slowest axis. */
+template <typename real, int DIMS>
+__device__ static inline vector<real> step_vector(const heat_pass<real> &pass, const real *at,
+                                                  vector<real> behind, vector<real> centre,
+                                                  vector<real> ahead)
+{
+    constexpr int CELLS = vector<real>::CELLS;
+    const vector<real> south = DIMS == 2 ? behind : *(const vector<real> *)(at - pass.stride[1]);
+    const vector<real> north = DIMS == 2 ? ahead : *(const vector<real> *)(at + pass.stride[1]);
+    vector<real> next;
+#pragma unroll
+    for (int c = 0; c < CELLS; c++) {
+        const real west = c > 0 ? centre.cell[c - 1] : at[-1];
+        const real east = c < CELLS - 1 ? centre.cell[c + 1] : at[CELLS];
+        next.cell[c] = DIMS == 2
+                           ? HEAT_UPDATE_2D(pass.weight, centre.cell[c], west, east, south.cell[c],
+                                            north.cell[c])
+                           : HEAT_UPDATE_3D(pass.weight, centre.cell[c], west, east, south.cell[c],
+                                            north.cell[c], behind.cell[c], ahead.cell[c]);
+    }
+    return next;
+}
 
 template <typename real, int DIMS>
 __global__ static void heat_one_step(heat_pass<real> pass)
 {
     const local_box tile = pass_tile(pass, blockIdx.x);
-    const int x = tile.lo[0] + (int)threadIdx.x, y = tile.lo[1] + (int)threadIdx.y;
-    if (!box_spans(pass.cells, 0, x) || y >= tile.hi[1])
+    const int x = tile.lo[0] + (int)threadIdx.x * vector<real>::CELLS;
+    const int y = tile.lo[1] + (int)threadIdx.y;
+    const unsigned written = vector_mask(pass, tile, x);
+    if (written == 0 || y >= tile.hi[1])
         return;
 
-    const int64_t dy = pass.stride[1], along = pass.stride[DIMS - 1];
-    const int64_t first = x + y * dy + tile.lo[2] * pass.stride[2];
-    const int count = tile.hi[DIMS - 1] - tile.lo[DIMS - 1];
-    const real *__restrict__ u = pass.u + first;
-    real *__restrict__ next = pass.next + first;
-
-    real column[THREAD_CELLS + 2], updated[THREAD_CELLS];
+    /* In a tile that is cut short, the spare layers repeat the last one and are not stored. */
+    const int layers = tile.hi[DIMS - 1] - tile.lo[DIMS - 1];
+    const int64_t first = x + y * pass.stride[1] + tile.lo[2] * pass.stride[2];
+    const int64_t along = pass.stride[DIMS - 1];
+    vector<real> column[LAYERS + 2], next[LAYERS];
 #pragma unroll
-    for (int k = 0; k < THREAD_CELLS + 2; k++)
-        column[k] = u[min(k - 1, count) * along];
+    for (int k = 0; k < LAYERS + 2; k++)
+        column[k] = *(const vector<real> *)(pass.u + first + min(k - 1, layers) * along);
 #pragma unroll
-    for (int k = 0; k < THREAD_CELLS; k++) {
-        const real *cell = u + min(k, count - 1) * along;
-        updated[k] = DIMS == 2 ? HEAT_UPDATE_2D(pass.weight, column[k + 1], cell[-1], cell[1],
-                                                column[k], column[k + 2])
-                               : HEAT_UPDATE_3D(pass.weight, column[k + 1], cell[-1], cell[1],
-                                                cell[-dy], cell[dy], column[k], column[k + 2]);
-    }
+    for (int k = 0; k < LAYERS; k++)
+        next[k] = step_vector<real, DIMS>(pass, pass.u + first + min(k, layers - 1) * along,
+                                          column[k], column[k + 1], column[k + 2]);
 #pragma unroll
-    for (int k = 0; k < THREAD_CELLS; k++)
-        if (k < count)
-            next[k * along] = updated[k];
+    for (int k = 0; k < LAYERS; k++)
+        vector_store<false>(pass.next + first + k * along, next[k], k < layers ? written : 0);
 }
 
 template <typename real>
 void heat_launch_one_step(heat_pass<real> pass, int dims, stream queue)
 {
-    constexpr int ALIGNMENT = GRID_ROW_ALIGNMENT / sizeof(real);
-    constexpr int THREADS = 256, WIDTH_3D = 64, HEIGHT_3D = THREADS / WIDTH_3D;
+    constexpr int ALIGNMENT = GRID_ROW_ALIGNMENT / sizeof(real), CELLS = vector<real>::CELLS;
     if (dims == 2) {
-        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS, THREAD_CELLS, 1);
+        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, LAYERS, 1);
         LAUNCH((heat_one_step<real, 2>), (unsigned)tiles, THREADS, queue, pass);
     } else {
-        const int64_t tiles = pass_cut(&pass, ALIGNMENT, WIDTH_3D, HEIGHT_3D, THREAD_CELLS);
-        LAUNCH((heat_one_step<real, 3>), (unsigned)tiles, dim3(WIDTH_3D, HEIGHT_3D), queue, pass);
+        const dim3 threads(THREADS_X_3D, THREADS / THREADS_X_3D);
+        const int64_t tiles =
+            pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, LAYERS);
+        LAUNCH((heat_one_step<real, 3>), (unsigned)tiles, threads, queue, pass);
     }
 }
 

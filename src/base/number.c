@@ -12,6 +12,11 @@ const char *number_parse_real(const char *text, double *value)
     if (strchr(text, ','))
         return "has a comma. Write decimals with a point, and no thousands separators";
 
+    for (const char *at = text; *at; at++)
+        if ((unsigned char)*at > 127)
+            return "has a special character, such as a no-break space or a long dash. Type it "
+                   "again";
+
     /* strtod() alone would also take nan, inf and hexadecimal. */
     const size_t length = strlen(text);
     if (length == 0 || length > MAX_NUMBER_LENGTH || strspn(text, "0123456789+-.eEdD") != length)

@@ -67,6 +67,7 @@ static void deliver(const struct destination *to, int64_t x, int64_t y, double v
                      to->batch);
 }
 
+/* With nowhere to put the values, this only checks them. */
 static void read_text(const char *path, int64_t shape[3], const struct destination *to)
 {
     struct lines lines = lines_open(path);
@@ -84,7 +85,8 @@ static void read_text(const char *path, int64_t shape[3], const struct destinati
             const char *problem = number_parse_real(word, &value);
             if (problem)
                 lines_refuse(&lines, "value %" PRId64 ", \"%.40s\", %s.", y + 1, word, problem);
-            deliver(to, x, y, value);
+            if (to)
+                deliver(to, x, y, value);
         }
         if (y != shape[1])
             lines_refuse(&lines,
@@ -126,7 +128,7 @@ struct field_file field_file_open(const char *path, const char *dataset, const c
     if (store)
         describe_dataset(&file, store, dataset, usual_dataset);
     else
-        read_text(path, file.shape, &(struct destination){0});
+        read_text(path, file.shape, NULL);
     store_close(store);
     return file;
 }
@@ -155,8 +157,8 @@ void field_file_read(const struct field_file *file, struct field *field)
         store_close(store);
         return;
     }
-    const int64_t column_bytes = box_size(to.wanted, 1) * layout->real_bytes;
-    to.batch_columns = min64(divide_up(BATCH_BYTES, column_bytes), box_size(to.wanted, 0));
+    const int64_t column_bytes = max64(box_size(to.wanted, 1) * layout->real_bytes, 1);
+    to.batch_columns = max64(min64(BATCH_BYTES / column_bytes, box_size(to.wanted, 0)), 1);
     to.batch = memory_alloc(to.batch_columns, column_bytes);
     int64_t shape[3];
     read_text(file->path, shape, &to);

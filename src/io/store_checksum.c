@@ -113,7 +113,7 @@ static herr_t add_data(hid_t root, const char *name, const H5L_info_t *link, voi
 
 const char *store_find_damage(struct store *store)
 {
-    if (reduce_any(!store))
+    if (reduce_any(!store) || !store)
         return "it is cut short, or is not an HDF5 file";
 
     uint64_t expected, found;

@@ -123,6 +123,9 @@ enum status run_main(const struct options *options)
     struct settings settings = settings_read(options->input_path);
     for (int index = 0; index < options->override_count; index++)
         settings_override(&settings, options->overrides[index]);
+    if (settings.count == 0)
+        fail(STATUS_BAD_INPUT, "%s sets no key. Start from a file in inputs/, or see --help.",
+             options->input_path);
 
     struct run run = {.options = options};
     read_input(&run, &settings);

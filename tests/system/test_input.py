@@ -39,6 +39,7 @@ def test_ordinary_spellings_mean_the_same(miniapp, tmp_path, text):
         ("dt = 0", "out of range"),
         ("dt = nan", "not a finite number"),
         ("dt = 1e-5s", "not a finite number"),
+        ("source = \u22125", "special character"),
         ("dt =", "has no value"),
         ("diffusivity = 0,5", "has a comma"),
         ("spacing = 1,5", "ambiguous comma"),
@@ -74,6 +75,7 @@ def test_bad_input_gets_one_message_with_its_place(miniapp, tmp_path, lines, say
     ("arguments", "says"),
     [
         ([], "no input file"),
+        (["/dev/null"], "sets no key"),
         (["absent.ini"], "cannot read absent.ini"),
         (["case.ini", "--restrat"], "not an option"),
         (["case.ini", "--restart"], "needs a value"),

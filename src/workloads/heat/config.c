@@ -73,7 +73,7 @@ static void read_geometry(struct input *input, struct heat_config *config)
 {
     const struct value *cells = input_get(input, "heat.cells");
     struct value spacing = *input_get(input, "heat.spacing");
-    config->dims = cells->count;
+    config->dims = cells->count == 3 ? 3 : 2;
     if (spacing.count != 1 && spacing.count != config->dims)
         input_refuse(input, "heat.spacing", "does not suit a %d-D grid. Give one number, or %d.",
                      config->dims, config->dims);

@@ -1,0 +1,26 @@
+"""Runs that succeed free all that they allocate."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif("ASAN_OPTIONS" not in os.environ, reason="needs the sanitize build")
+
+# Only whole stacks show that a leak is the MPI library's.
+FIND_LEAKS = {
+    "ASAN_OPTIONS": "detect_leaks=1:fast_unwind_on_malloc=0:exitcode=99",
+    "LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('mpi-leaks.supp')}",
+}
+
+
+def test_a_run_with_every_output_and_its_restart(miniapp, tmp_path):
+    (tmp_path / "f.dat").write_text("# 2 3\n1 2 3\n4 5 6\n")
+    keys = {"checkpoint_every": 10, "output_snapshot_every": 10, "env": FIND_LEAKS}
+    runs = [
+        miniapp(ranks=2, heat_file="f.dat", parallel_gpu_aware="no", **keys),
+        miniapp("--restart", "auto", heat_file="f.dat", run_steps=50, heat_dt=1e-5, **keys),
+        miniapp("--dry-run", heat_file="out/snapshot-000000010.h5", **keys),
+        miniapp("--overwrite", heat_initial="sine", **keys),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
