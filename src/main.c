@@ -1,3 +1,4 @@
+#include "io/store.h"
 #include "parallel/placement.h"
 #include "parallel/ranks.h"
 #include "run/help.h"
@@ -18,6 +19,7 @@ int main(int argc, char **argv)
     signals_catch();
     if (!options_ask_dry_run(argc, argv))
         placement_prepare();
+    store_prepare();
     ranks_start();
     struct options options = options_parse(argc, argv);
     const enum status status = run_main(&options);

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,23 @@ void file_write(const char *path, const char *text)
 void file_append(const char *path, const char *text)
 {
     put_text(path, "a", text);
+}
+
+int file_reserve(const char *path, int64_t bytes)
+{
+    char *unfinished = text_format("%s" FILE_UNFINISHED, path);
+    const int descriptor = open(unfinished, O_WRONLY);
+    if (descriptor < 0)
+        fail_to("open", unfinished);
+    const bool full = fallocate(descriptor, 0, 0, bytes) != 0 &&
+                      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG);
+    const int cause = full ? errno : 0;
+    if (close(descriptor) != 0)
+        fail_to("close", unfinished);
+    if (full)
+        file_remove(unfinished);
+    free(unfinished);
+    return cause;
 }
 
 void file_finish(const char *path)

@@ -20,6 +20,10 @@ char *file_read(const char *path);
 void file_write(const char *path, const char *text);
 void file_append(const char *path, const char *text);
 
+/* Set disk space aside for the first `bytes` of path + FILE_UNFINISHED, where the file system can.
+ * If there is too little, remove that file and return errno; else 0. */
+int file_reserve(const char *path, int64_t bytes);
+
 /* Give path + FILE_UNFINISHED its final name. */
 void file_finish(const char *path);
 

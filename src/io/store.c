@@ -26,14 +26,18 @@ hid_t store_check(const struct store *store, hid_t result, const char *call)
     fail(STATUS_FAILED, "%s: %.*s failed: %s", store->path, (int)strcspn(call, "("), call, cause);
 }
 
+void store_prepare(void)
+{
+    /* Many parallel file systems cannot lock, and we never change a file that has its name. */
+    if (setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0) != 0 || H5open() < 0 ||
+        H5Eset_auto2(H5E_DEFAULT, NULL, NULL) < 0)
+        fail(STATUS_FAILED, "cannot start HDF5");
+}
+
 static struct store *store_new(const char *path)
 {
     struct store *store = memory_alloc(1, sizeof *store);
     store->path = text_copy(path);
-    /* Many parallel file systems cannot lock, and we never change a file that has its name. */
-    if (setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0) != 0)
-        fail(STATUS_FAILED, "out of host memory for the environment");
-    H5_CHECK(store, H5Eset_auto2(H5E_DEFAULT, NULL, NULL));
     return store;
 }
 

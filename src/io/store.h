@@ -21,6 +21,10 @@ struct array {
     void *owner;
 };
 
+/* Call before MPI starts. HDF5 would otherwise close files from inside MPI_Finalize, and crash on
+ * one whose writing has failed. */
+void store_prepare(void);
+
 /* ---- Writing. Every call is collective, with the same attributes on all ranks. ---- */
 
 struct store *store_create(const char *path);

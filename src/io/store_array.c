@@ -1,12 +1,15 @@
 /* Distributed arrays in a store. */
 #include "io/store_private.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "physics/hash.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Bounds the host buffer, and keeps each call far below the 2 GiB at which MPI-IO has failed. */
 enum { CHUNK_BYTES = 32 << 20 };
@@ -85,9 +88,21 @@ static hid_t dataset_create(struct store *store, const struct array *array)
     return dataset;
 }
 
+/* Open MPI's collective writes can report success on a full disk, so find out beforehand. */
+static void reserve_disk(const struct store *store, hid_t dataset)
+{
+    const int64_t end = (int64_t)(H5Dget_offset(dataset) + H5Dget_storage_size(dataset));
+    const int cause = (int)reduce_max(ranks_is_root() ? file_reserve(store->path, end) : 0);
+    if (cause != 0)
+        fail(STATUS_FAILED,
+             "cannot write %s, of %s: %s. Make room, then go on with --restart auto.", store->path,
+             text_bytes((double)end).text, strerror(cause));
+}
+
 void store_put_array(struct store *store, const struct array *array)
 {
     const hid_t dataset = dataset_create(store, array);
+    reserve_disk(store, dataset);
     const hid_t transfer = H5_CHECK(store, H5Pcreate(H5P_DATASET_XFER));
     H5_CHECK(store, H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
 

@@ -1,6 +1,7 @@
 """Checkpoints and restarts."""
 
 import json
+import resource
 import shutil
 import signal
 import subprocess
@@ -162,6 +163,30 @@ def test_restarting_a_finished_run_changes_nothing(miniapp):
     again = miniapp(*RESUME, ranks=2, checkpoint_every=10, output_snapshot_every=20)
     assert "Solution validates" in again.stdout
     assert {path.name: path.read_bytes() for path in first.folder.iterdir()} == before
+
+
+def test_no_room_for_a_checkpoint_leaves_the_earlier_one(miniapp, tmp_path):
+    keys = {"heat_cells": "2500 2500", "checkpoint_every": 1, "checkpoint_keep": 1}
+    first = miniapp(run_steps=1, **keys)
+    full = subprocess.run(
+        launch_line(
+            1,
+            "case.ini",
+            "heat.cells=2500 2500",
+            "checkpoint.every=1",
+            "output.directory=out",
+            *RESUME,
+        ),
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40 << 20, 40 << 20)),
+        restore_signals=False,  # so that SIGXFSZ stays ignored
+        capture_output=True,
+        text=True,
+    )
+    assert full.returncode == 1
+    assert "cannot write out/checkpoint-000000002.h5" in full.stderr
+    assert [path.name for path in first.folder.glob("checkpoint*")] == ["checkpoint-000000001.h5"]
+    assert miniapp(*RESUME, run_steps=2, **keys).results["first_step"] == 1
 
 
 def assert_goes_on_as_if_unbroken(miniapp, step):
