@@ -2,9 +2,9 @@
  * of memory. The neighbours come from cache. */
 #include "heat_vector.h"
 
-/* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes LAYERS
+/* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes a few
  * vectors, one after the other along the slowest axis, and starts their loads together. */
-constexpr int LAYERS = 2;
+constexpr int LAYERS_2D = 4, LAYERS_3D = 2;
 constexpr int THREADS = 256;
 constexpr int THREADS_X_3D = 32;
 
@@ -34,6 +34,7 @@ __device__ static inline vector<real> step_vector(const heat_pass<real> &pass, c
 template <typename real, int DIMS>
 __global__ static void heat_one_step(heat_pass<real> pass)
 {
+    constexpr int LAYERS = DIMS == 2 ? LAYERS_2D : LAYERS_3D;
     const local_box tile = pass_tile(pass, blockIdx.x);
     const int x = tile.lo[0] + (int)threadIdx.x * vector<real>::CELLS;
     const int y = tile.lo[1] + (int)threadIdx.y;
@@ -63,12 +64,12 @@ void heat_launch_one_step(heat_pass<real> pass, int dims, stream queue)
 {
     constexpr int ALIGNMENT = GRID_ROW_ALIGNMENT / sizeof(real), CELLS = vector<real>::CELLS;
     if (dims == 2) {
-        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, LAYERS, 1);
+        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, LAYERS_2D, 1);
         LAUNCH((heat_one_step<real, 2>), (unsigned)tiles, THREADS, queue, pass);
     } else {
         const dim3 threads(THREADS_X_3D, THREADS / THREADS_X_3D);
         const int64_t tiles =
-            pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, LAYERS);
+            pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, LAYERS_3D);
         LAUNCH((heat_one_step<real, 3>), (unsigned)tiles, threads, queue, pass);
     }
 }
