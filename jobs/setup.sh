@@ -51,8 +51,7 @@ amd_gpus() {
 }
 
 need_backend() {
-    need build-essential has make
-    need build-essential has c++
+    has c++ && has make || missing+=(build-essential)
     need cmake has cmake
     need git has git
     need ca-certificates test -d /etc/ssl/certs
