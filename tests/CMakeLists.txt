@@ -19,15 +19,24 @@ function(miniapp_test name labels)
   set_tests_properties(${name} PROPERTIES LABELS "${labels}" ENVIRONMENT "${environment}" TIMEOUT 1800)
 endfunction()
 
-foreach(unit number exact_sum decomposition halo heat_kernels)
-  add_executable(test_${unit} unit/test_${unit}.c)
-  target_link_libraries(test_${unit} PRIVATE miniapp_core deps::cmocka)
-  miniapp_test(${unit} "quick;full" test_${unit})
-endforeach()
-foreach(ranks 2 3 4 7)
-  miniapp_test(halo_on_${ranks}_ranks "quick;full"
-    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_halo>)
-endforeach()
+# unit_test(NAME RANKS...) runs unit/test_NAME.c on each number of ranks.
+function(unit_test name)
+  add_executable(test_${name} unit/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE miniapp_core deps::cmocka)
+  foreach(ranks ${ARGN})
+    miniapp_test(${name}_on_${ranks} "quick;full"
+      ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
+  endforeach()
+endfunction()
+
+unit_test(number 1)
+unit_test(exact_sum 1)
+unit_test(decomposition 1)
+unit_test(heat_kernels 1)
+unit_test(halo 1 2 3 4 7)
+unit_test(placement 4)
+target_link_options(test_placement PRIVATE
+  LINKER:--wrap=device_count,--wrap=device_open,--wrap=device_close)
 
 set(pytest ${Python3_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/system)
 # Most of a system test is waiting for MPI to start.

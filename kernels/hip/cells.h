@@ -14,13 +14,17 @@ constexpr int CELL_MAX_BLOCKS = 2048;
             for (int64_t x_ = (box).lo[0] + (int64_t)blockIdx.x * CELL_THREADS + threadIdx.x;      \
                  x_ < (box).hi[0]; x_ += (int64_t)gridDim.x * CELL_THREADS)
 
-/* The blocks to launch for FOR_EACH_CELL over a box that is not empty. */
+/* The blocks to launch for FOR_EACH_CELL: at least one. */
 static inline dim3 cell_blocks(box cells)
 {
-    const int64_t x = min64(divide_up(box_size(cells, 0), CELL_THREADS), CELL_MAX_BLOCKS);
-    const int64_t y = min64(box_size(cells, 1), CELL_MAX_BLOCKS / x);
-    const int64_t z = min64(box_size(cells, 2), CELL_MAX_BLOCKS / (x * y));
-    return dim3((unsigned)x, (unsigned)y, (unsigned)z);
+    int64_t blocks[3] = {divide_up(box_size(cells, 0), CELL_THREADS), box_size(cells, 1),
+                         box_size(cells, 2)};
+    int64_t room = CELL_MAX_BLOCKS;
+    for (int axis = 0; axis < 3; axis++) {
+        blocks[axis] = max64(min64(blocks[axis], room), 1);
+        room /= blocks[axis];
+    }
+    return dim3((unsigned)blocks[0], (unsigned)blocks[1], (unsigned)blocks[2]);
 }
 
 /* Merge one value from every thread of the block into the block's entry of `partials`. */

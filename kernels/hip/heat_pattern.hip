@@ -10,9 +10,7 @@ __global__ static void fill_cells(grid_layout grid, void *u, box cells, heat_pat
 
 void heat_fill(const grid_layout *grid, void *u, box cells, const heat_pattern *pattern)
 {
-    if (box_cells(cells) > 0)
-        LAUNCH(fill_cells, cell_blocks(cells), CELL_THREADS, STREAM_MAIN, *grid, u, cells,
-               *pattern);
+    LAUNCH(fill_cells, cell_blocks(cells), CELL_THREADS, STREAM_MAIN, *grid, u, cells, *pattern);
 }
 
 SHARED_INLINE void keep_larger(double *largest, const double *other)

@@ -11,7 +11,7 @@ struct summary {
 
 SHARED_INLINE struct summary summary_empty(void)
 {
-    const struct summary empty = {INFINITY, -INFINITY, {{0, 0, 0}}, 0};
+    const struct summary empty = {HUGE_VAL, -HUGE_VAL, {{0, 0, 0}}, 0};
     return empty;
 }
 
