@@ -35,7 +35,8 @@ class Run:
     @property
     def messages(self):
         """Our own errors, without the launcher's."""
-        lines = [line for line in self.stderr.splitlines() if line.startswith("miniapp:")]
+        text = self.stderr.replace("\0", "")  # Open MPI 5 ends its warnings with one
+        lines = [line for line in text.splitlines() if line.startswith("miniapp:")]
         return [line for line in lines if not line.startswith("miniapp: warning")]
 
     @property

@@ -1,5 +1,6 @@
 """Sizes past 32 bits."""
 
+import math
 import shutil
 
 import pytest
@@ -16,7 +17,9 @@ def test_more_than_2_to_the_32_cells_on_one_rank(miniapp, cells, precision):
     keys = {"heat_cells": cells, "heat_precision": precision, "heat_initial": "sine"}
     run = miniapp(heat_mode=100, **keys)
     assert run.results["checks"]["analytic_solution"]["passed"]
-    assert run.results["observables"]["max_temperature"] < 0.9995  # the mode has decayed
+    counts = [int(count) for count in cells.split()]
+    decay = (sum(math.cos(100 * math.pi / (count + 1)) for count in counts) / len(counts)) ** 37
+    assert run.results["observables"]["max_temperature"] == pytest.approx(decay, rel=2e-5)
     assert miniapp(heat_mode=100, heat_steps_per_pass=1, **keys).digest == run.digest
 
 

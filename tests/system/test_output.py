@@ -11,7 +11,7 @@ from conftest import BACKEND, ROOT
 
 
 def test_results_and_standard_output_agree(miniapp):
-    run = miniapp(ini=ROOT / "inputs/heat3d.ini", ranks=3, run_steps=20)
+    run = miniapp(ini=ROOT / "inputs/heat3d.ini", ranks=3, run_steps=20, heat_steps_per_pass=2)
     results = run.results
     ending = re.search(
         r"\nRate: (\d+\.\d) Mcell-updates/s\nDigest: ([0-9a-f]{16})\nSolution validates\n$",
