@@ -11,6 +11,9 @@
 struct tally {
     struct store *store;
     uint64_t sum;
+
+    /* Add one dataset, given its stored checksum. False if it cannot be read. */
+    bool (*add)(struct tally *tally, struct array array, uint64_t checksum);
 };
 
 static uint64_t chain_text(uint64_t hash, const char *text)
@@ -51,64 +54,57 @@ static herr_t add_attribute(hid_t root, const char *name, const H5A_info_t *info
     return read ? 0 : -1;
 }
 
-static bool stored_checksum(const struct store *store, const char *name, uint64_t *checksum)
+static herr_t visit_dataset(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
-    const hid_t dataset = H5Dopen2(store->file, name, H5P_DEFAULT);
-    const bool read = attribute_get(dataset, STORE_CHECKSUM, H5T_NATIVE_UINT64, checksum, 1);
-    return H5Dclose(dataset) >= 0 && read;
-}
-
-static herr_t add_dataset(hid_t root, const char *name, const H5L_info_t *link, void *context)
-{
-    (void)root, (void)link;
+    (void)link;
     struct tally *tally = context;
     struct array array = {.name = name};
-    uint64_t checksum;
-    if (!store_describe_array(tally->store, &array) ||
-        !stored_checksum(tally->store, name, &checksum))
+    if (!store_describe_array(tally->store, &array))
         return -1;
-    uint64_t hash = chain_text(0, name);
+    uint64_t checksum;
+    const hid_t dataset = H5Dopen2(root, name, H5P_DEFAULT);
+    const bool read = attribute_get(dataset, STORE_CHECKSUM, H5T_NATIVE_UINT64, &checksum, 1);
+    return H5Dclose(dataset) >= 0 && read && tally->add(tally, array, checksum) ? 0 : -1;
+}
+
+static bool visit_datasets(struct tally *tally)
+{
+    return H5Literate(tally->store->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit_dataset,
+                      tally) >= 0;
+}
+
+static bool add_description(struct tally *tally, struct array array, uint64_t checksum)
+{
+    uint64_t hash = chain_text(0, array.name);
     for (int axis = array.dims - 1; axis >= 0; axis--)
         hash = hash_entry(hash, (uint64_t)array.shape[axis]);
     tally->sum += hash_entry(hash, checksum);
-    return 0;
-}
-
-static bool visit_datasets(struct tally *tally, H5L_iterate_t visit)
-{
-    return H5Literate(tally->store->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit, tally) >= 0;
+    return true;
 }
 
 bool checksum_of_root(struct store *store, uint64_t *checksum)
 {
-    struct tally tally = {store, 0};
+    struct tally tally = {store, 0, add_description};
     const bool read =
         H5Aiterate2(store->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_attribute, &tally) >= 0 &&
-        visit_datasets(&tally, add_dataset);
+        visit_datasets(&tally);
     *checksum = tally.sum;
     return read;
 }
 
 /* Hash this rank's slab of the data. Over all ranks and datasets, sound data leave a sum of 0. */
-static herr_t add_data(hid_t root, const char *name, const H5L_info_t *link, void *context)
+static bool add_data(struct tally *tally, struct array array, uint64_t checksum)
 {
-    (void)root, (void)link;
-    struct tally *tally = context;
-    struct array array = {.name = name};
-    uint64_t expected;
-    if (!store_describe_array(tally->store, &array) ||
-        !stored_checksum(tally->store, name, &expected))
-        return -1;
     const int slowest = array.dims - 1;
     array.part = box_of_shape(array.shape);
     array.part.lo[slowest] = array.shape[slowest] * ranks_self() / ranks_count();
     array.part.hi[slowest] = array.shape[slowest] * (ranks_self() + 1) / ranks_count();
     uint64_t found = 0;
     if (!array_read(tally->store, &array, &found))
-        return -1;
+        return false;
     /* An odd factor per dataset, so that two datasets that swapped their data do not cancel. */
-    tally->sum += (found - (ranks_is_root() ? expected : 0)) * (chain_text(0, name) | 1);
-    return 0;
+    tally->sum += (found - (ranks_is_root() ? checksum : 0)) * (chain_text(0, array.name) | 1);
+    return true;
 }
 
 const char *store_find_damage(struct store *store)
@@ -123,8 +119,8 @@ const char *store_find_damage(struct store *store)
     if (reduce_any(!sealed))
         return "its attributes do not match its checksum";
 
-    struct tally tally = {store, 0};
-    if (reduce_any(!visit_datasets(&tally, add_data)))
+    struct tally tally = {store, 0, add_data};
+    if (reduce_any(!visit_datasets(&tally)))
         return "its data cannot be read";
     return reduce_digest(tally.sum) == 0 ? NULL : "its data do not match their checksum";
 }
