@@ -2,11 +2,9 @@
  * of memory. The neighbours come from cache. */
 #include "heat_vector.h"
 
-/* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes a few
- * vectors, one after the other along the slowest axis, and starts their loads together. */
-constexpr int LAYERS_2D = 4, LAYERS_3D = 2;
 constexpr int THREADS = 256;
-constexpr int THREADS_X_3D = 32;
+constexpr int ROWS_2D = 4;
+constexpr int THREADS_X_3D = 32, PLANES_3D = 4, BLOCKS_PER_PROCESSOR_3D = 6;
 
 /* `behind` and `ahead` are the neighbours along the slowest axis. */
 template <typename real, int DIMS>
@@ -31,10 +29,39 @@ __device__ static inline vector<real> step_vector(const heat_pass<real> &pass, c
     return next;
 }
 
-template <typename real, int DIMS>
-__global__ static void heat_one_step(heat_pass<real> pass)
+/* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes a
+ * vector from each of a few rows, and starts their loads together. */
+template <typename real>
+__global__ static void heat_one_step_2d(heat_pass<real> pass)
 {
-    constexpr int LAYERS = DIMS == 2 ? LAYERS_2D : LAYERS_3D;
+    const local_box tile = pass_tile(pass, blockIdx.x);
+    const int x = tile.lo[0] + (int)threadIdx.x * vector<real>::CELLS;
+    const unsigned written = vector_mask(pass, tile, x);
+    if (written == 0)
+        return;
+
+    /* In a tile that is cut short, the spare rows repeat the last one and are not stored. */
+    const int rows = tile.hi[1] - tile.lo[1];
+    const int64_t along = pass.stride[1], first = x + tile.lo[1] * along;
+    vector<real> column[ROWS_2D + 2], next[ROWS_2D];
+#pragma unroll
+    for (int k = 0; k < ROWS_2D + 2; k++)
+        column[k] = *(const vector<real> *)(pass.u + first + min(k - 1, rows) * along);
+#pragma unroll
+    for (int k = 0; k < ROWS_2D; k++)
+        next[k] = step_vector<real, 2>(pass, pass.u + first + min(k, rows - 1) * along, column[k],
+                                       column[k + 1], column[k + 2]);
+#pragma unroll
+    for (int k = 0; k < ROWS_2D; k++)
+        vector_store<false>(pass.next + first + k * along, next[k], k < rows ? written : 0);
+}
+
+/* Here the cache is the limit. A thread walks along z and keeps two planes in registers, and many
+ * small threads keep the bytes in flight. */
+template <typename real>
+__global__ static void __launch_bounds__(THREADS, BLOCKS_PER_PROCESSOR_3D)
+    heat_one_step_3d(heat_pass<real> pass)
+{
     const local_box tile = pass_tile(pass, blockIdx.x);
     const int x = tile.lo[0] + (int)threadIdx.x * vector<real>::CELLS;
     const int y = tile.lo[1] + (int)threadIdx.y;
@@ -42,21 +69,18 @@ __global__ static void heat_one_step(heat_pass<real> pass)
     if (written == 0 || y >= tile.hi[1])
         return;
 
-    /* In a tile that is cut short, the spare layers repeat the last one and are not stored. */
-    const int layers = tile.hi[DIMS - 1] - tile.lo[DIMS - 1];
-    const int64_t first = x + y * pass.stride[1] + tile.lo[2] * pass.stride[2];
-    const int64_t along = pass.stride[DIMS - 1];
-    vector<real> column[LAYERS + 2], next[LAYERS];
-#pragma unroll
-    for (int k = 0; k < LAYERS + 2; k++)
-        column[k] = *(const vector<real> *)(pass.u + first + min(k - 1, layers) * along);
-#pragma unroll
-    for (int k = 0; k < LAYERS; k++)
-        next[k] = step_vector<real, DIMS>(pass, pass.u + first + min(k, layers - 1) * along,
-                                          column[k], column[k + 1], column[k + 2]);
-#pragma unroll
-    for (int k = 0; k < LAYERS; k++)
-        vector_store<false>(pass.next + first + k * along, next[k], k < layers ? written : 0);
+    const int64_t along = pass.stride[2];
+    int64_t at = x + y * pass.stride[1] + tile.lo[2] * along;
+    vector<real> behind = *(const vector<real> *)(pass.u + at - along);
+    vector<real> centre = *(const vector<real> *)(pass.u + at);
+#pragma unroll 1
+    for (int z = tile.lo[2]; z < tile.hi[2]; z++, at += along) {
+        const vector<real> ahead = *(const vector<real> *)(pass.u + at + along);
+        const vector<real> next = step_vector<real, 3>(pass, pass.u + at, behind, centre, ahead);
+        vector_store<false>(pass.next + at, next, written);
+        behind = centre;
+        centre = ahead;
+    }
 }
 
 template <typename real>
@@ -64,13 +88,13 @@ void heat_launch_one_step(heat_pass<real> pass, int dims, stream queue)
 {
     constexpr int ALIGNMENT = GRID_ROW_ALIGNMENT / sizeof(real), CELLS = vector<real>::CELLS;
     if (dims == 2) {
-        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, LAYERS_2D, 1);
-        LAUNCH((heat_one_step<real, 2>), (unsigned)tiles, THREADS, queue, pass);
+        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, ROWS_2D, 1);
+        LAUNCH(heat_one_step_2d<real>, (unsigned)tiles, THREADS, queue, pass);
     } else {
         const dim3 threads(THREADS_X_3D, THREADS / THREADS_X_3D);
         const int64_t tiles =
-            pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, LAYERS_3D);
-        LAUNCH((heat_one_step<real, 3>), (unsigned)tiles, threads, queue, pass);
+            pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, PLANES_3D);
+        LAUNCH(heat_one_step_3d<real>, (unsigned)tiles, threads, queue, pass);
     }
 }
 
