@@ -120,6 +120,22 @@ void device_copy_rows(void *to, int64_t to_pitch, const void *from, int64_t from
                     stream);
 }
 
+void device_fill(void *memory, int value, int64_t bytes, enum stream stream)
+{
+    (void)stream;
+    memset(memory, value, (size_t)bytes);
+}
+
+void device_prefix_sums(int32_t *values, int64_t count)
+{
+    int32_t sum = 0;
+    for (int64_t at = 0; at < count; at++) {
+        const int32_t value = values[at];
+        values[at] = sum;
+        sum += value;
+    }
+}
+
 void device_wait(enum stream stream)
 {
     (void)stream;

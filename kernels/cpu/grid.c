@@ -61,8 +61,8 @@ struct summary grid_summarize(const struct grid_layout *grid, const void *field,
     {
         struct summary mine = summary_empty();
 #pragma omp for collapse(2) nowait
-        FOR_EACH_CELL (grid->owned, x, y, z)
-            summary_add(&mine, grid_get(grid, field, grid_offset(grid, x, y, z)), scale);
+        FOR_EACH_CELL(grid->owned, x, y, z)
+        summary_add(&mine, grid_get(grid, field, grid_offset(grid, x, y, z)), scale);
 #pragma omp critical
         summary_merge(&total, &mine);
     }
@@ -73,8 +73,8 @@ uint64_t grid_digest(const struct grid_layout *grid, const void *field)
 {
     uint64_t digest = 0;
 #pragma omp parallel for collapse(2) reduction(+ : digest)
-    FOR_EACH_CELL (grid->owned, x, y, z)
-        digest += hash_entry((uint64_t)cell_number(grid->shape, x, y, z),
-                             hash_bits(field, grid->real_bytes, grid_offset(grid, x, y, z)));
+    FOR_EACH_CELL(grid->owned, x, y, z)
+    digest += hash_entry((uint64_t)cell_number(grid->shape, x, y, z),
+                         hash_bits(field, grid->real_bytes, grid_offset(grid, x, y, z)));
     return digest;
 }

@@ -6,8 +6,8 @@ void heat_fill(const struct grid_layout *grid, void *u, struct box box,
                const struct heat_pattern *pattern)
 {
 #pragma omp parallel for collapse(2)
-    FOR_EACH_CELL (box, x, y, z)
-        grid_set(grid, u, grid_offset(grid, x, y, z), heat_pattern_at(pattern, grid, x, y, z));
+    FOR_EACH_CELL(box, x, y, z)
+    grid_set(grid, u, grid_offset(grid, x, y, z), heat_pattern_at(pattern, grid, x, y, z));
 }
 
 double heat_distance(const struct grid_layout *grid, const void *u,
@@ -15,7 +15,7 @@ double heat_distance(const struct grid_layout *grid, const void *u,
 {
     double largest = 0.0;
 #pragma omp parallel for collapse(2) reduction(max : largest)
-    FOR_EACH_CELL (grid->owned, x, y, z)
-        largest = fmax(largest, heat_pattern_distance(pattern, grid, u, x, y, z));
+    FOR_EACH_CELL(grid->owned, x, y, z)
+    largest = fmax(largest, heat_pattern_distance(pattern, grid, u, x, y, z));
     return largest;
 }

@@ -96,7 +96,7 @@ void *device_alloc(int64_t bytes)
     const size_t size = (size_t)max64(bytes, 1);
     void *memory = nullptr;
     HIP_CHECK(hipMalloc(&memory, size));
-    HIP_CHECK(hipMemsetAsync(memory, 0, size, gpu.stream[STREAM_MAIN]));
+    device_fill(memory, 0, (int64_t)size, STREAM_MAIN);
     device_wait(STREAM_MAIN);
     return memory;
 }
@@ -128,6 +128,11 @@ void device_copy_rows(void *to, int64_t to_pitch, const void *from, int64_t from
 {
     HIP_CHECK(hipMemcpy2DAsync(to, (size_t)to_pitch, from, (size_t)from_pitch, (size_t)row_bytes,
                                (size_t)rows, hipMemcpyDefault, gpu.stream[queue]));
+}
+
+void device_fill(void *memory, int value, int64_t bytes, stream queue)
+{
+    HIP_CHECK(hipMemsetAsync(memory, value, (size_t)bytes, gpu.stream[queue]));
 }
 
 void device_wait(stream queue)

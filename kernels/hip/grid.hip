@@ -52,8 +52,8 @@ __global__ static void summarize_cells(grid_layout grid, const void *field, doub
                                        void *partials)
 {
     summary mine = summary_empty();
-    FOR_EACH_CELL (grid.owned, x, y, z)
-        summary_add(&mine, grid_get(&grid, field, grid_offset(&grid, x, y, z)), scale);
+    FOR_EACH_CELL(grid.owned, x, y, z)
+    summary_add(&mine, grid_get(&grid, field, grid_offset(&grid, x, y, z)), scale);
     reduce_block<summary, summary_merge>(mine, partials);
 }
 
@@ -72,9 +72,9 @@ SHARED_INLINE void merge_digests(uint64_t *digest, const uint64_t *other)
 __global__ static void digest_cells(grid_layout grid, const void *field, void *partials)
 {
     uint64_t mine = 0;
-    FOR_EACH_CELL (grid.owned, x, y, z)
-        mine += hash_entry((uint64_t)cell_number(grid.shape, x, y, z),
-                           hash_bits(field, grid.real_bytes, grid_offset(&grid, x, y, z)));
+    FOR_EACH_CELL(grid.owned, x, y, z)
+    mine += hash_entry((uint64_t)cell_number(grid.shape, x, y, z),
+                       hash_bits(field, grid.real_bytes, grid_offset(&grid, x, y, z)));
     reduce_block<uint64_t, merge_digests>(mine, partials);
 }
 

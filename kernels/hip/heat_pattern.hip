@@ -4,8 +4,8 @@
 
 __global__ static void fill_cells(grid_layout grid, void *u, box cells, heat_pattern pattern)
 {
-    FOR_EACH_CELL (cells, x, y, z)
-        grid_set(&grid, u, grid_offset(&grid, x, y, z), heat_pattern_at(&pattern, &grid, x, y, z));
+    FOR_EACH_CELL(cells, x, y, z)
+    grid_set(&grid, u, grid_offset(&grid, x, y, z), heat_pattern_at(&pattern, &grid, x, y, z));
 }
 
 void heat_fill(const grid_layout *grid, void *u, box cells, const heat_pattern *pattern)
@@ -22,8 +22,8 @@ __global__ static void measure_distance(grid_layout grid, const void *u, heat_pa
                                         void *partials)
 {
     double largest = 0.0;
-    FOR_EACH_CELL (grid.owned, x, y, z)
-        largest = fmax(largest, heat_pattern_distance(&pattern, &grid, u, x, y, z));
+    FOR_EACH_CELL(grid.owned, x, y, z)
+    largest = fmax(largest, heat_pattern_distance(&pattern, &grid, u, x, y, z));
     reduce_block<double, keep_larger>(largest, partials);
 }
 

@@ -51,6 +51,32 @@ SHARED_INLINE struct box box_shift(struct box box, int axis, int64_t cells)
     return box;
 }
 
+/* Cut a layer off one side (0 is the low one) of *rest, and return it. */
+SHARED_INLINE struct box box_peel(struct box *rest, int axis, int side, int64_t thickness)
+{
+    struct box layer = *rest;
+    thickness = min64(thickness, box_size(*rest, axis));
+    if (side == 0)
+        layer.hi[axis] = rest->lo[axis] += thickness;
+    else
+        layer.lo[axis] = rest->hi[axis] -= thickness;
+    return layer;
+}
+
+/* The last of `count` rising starts that is not above `value`; 0 if all are. */
+SHARED_INLINE int64_t interval_holding(const int64_t starts[], int64_t count, int64_t value)
+{
+    int64_t first = 0, last = count - 1;
+    while (first < last) {
+        const int64_t middle = (first + last + 1) / 2;
+        if (starts[middle] <= value)
+            first = middle;
+        else
+            last = middle - 1;
+    }
+    return first;
+}
+
 /* How many tiles of shape `tile` cover the box. */
 SHARED_INLINE int64_t box_tile_count(struct box box, const int64_t tile[3])
 {

@@ -41,7 +41,7 @@ C_LINKAGE void device_close(void);
 C_LINKAGE void *device_alloc(int64_t bytes);
 C_LINKAGE void device_free(void *memory);
 
-/* Host memory that the device can copy to and from while it computes. */
+/* Host memory that the device can copy to and from while it computes, and kernels can write. */
 C_LINKAGE void *device_alloc_pinned(int64_t bytes);
 C_LINKAGE void device_free_pinned(void *memory);
 
@@ -49,6 +49,12 @@ C_LINKAGE void device_free_pinned(void *memory);
 C_LINKAGE void device_copy(void *to, const void *from, int64_t bytes, enum stream stream);
 C_LINKAGE void device_copy_rows(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
                                 int64_t row_bytes, int64_t rows, enum stream stream);
+
+/* Set every byte to `value`. */
+C_LINKAGE void device_fill(void *memory, int value, int64_t bytes, enum stream stream);
+
+/* Replace each of `count` values by the sum of those before it, in the main stream. */
+C_LINKAGE void device_prefix_sums(int32_t *values, int64_t count);
 
 C_LINKAGE void device_wait(enum stream stream);
 C_LINKAGE bool device_is_idle(enum stream stream);

@@ -40,10 +40,16 @@ SHARED_INLINE void exact_sum_merge(struct exact_sum *sum, const struct exact_sum
         sum->limb[limb] += other->limb[limb];
 }
 
-static inline double exact_sum_mean(const struct exact_sum *sum, double scale, int64_t terms)
+static inline double exact_sum_total(const struct exact_sum *sum, double scale)
 {
     double total = 0.0;
     for (int limb = EXACT_SUM_LIMBS - 1; limb >= 0; limb--)
         total = ldexp(total, EXACT_SUM_LIMB_BITS) + (double)sum->limb[limb];
-    return total / (double)terms / scale;
+    return total / scale;
+}
+
+/* Finite even where the total would not be. */
+static inline double exact_sum_mean(const struct exact_sum *sum, double scale, int64_t terms)
+{
+    return exact_sum_total(sum, 1) / (double)terms / scale;
 }

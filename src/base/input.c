@@ -9,6 +9,7 @@
 #include <string.h>
 
 struct entry {
+    char *name;
     const struct key *key;
     struct value value;
 };
@@ -17,6 +18,8 @@ struct input {
     const struct settings *settings;
     struct entry *entries;
     int count;
+    char **sections; /* those with a name of the user's */
+    int section_count;
 };
 
 static const char *key_part(const char *name)
@@ -34,7 +37,7 @@ static struct label section_part(const char *name)
 static struct entry *find(const struct input *input, const char *name)
 {
     for (int index = 0; index < input->count; index++)
-        if (strcmp(input->entries[index].key->name, name) == 0)
+        if (strcmp(input->entries[index].name, name) == 0)
             return &input->entries[index];
     return NULL;
 }
@@ -56,25 +59,74 @@ struct input *input_create(const struct settings *settings)
 
 void input_destroy(struct input *input)
 {
-    for (int index = 0; index < input->count; index++)
+    for (int index = 0; index < input->count; index++) {
+        free(input->entries[index].name);
         free(input->entries[index].value.text);
+    }
+    for (int index = 0; index < input->section_count; index++)
+        free(input->sections[index]);
+    free(input->sections);
     free(input->entries);
     free(input);
+}
+
+static bool is_for_named_sections(const struct key *key)
+{
+    return strchr(key->name, '.') != strrchr(key->name, '.');
+}
+
+/* Whether a section is [kind.something]. `kind` ends at its first dot. */
+static bool is_of_kind(const char *section, const char *kind)
+{
+    const size_t length = strcspn(kind, ".");
+    return strncmp(section, kind, length) == 0 && section[length] == '.' && section[length + 1];
+}
+
+const char *input_section(const struct input *input, const char *kind, int index)
+{
+    for (int at = 0; at < input->section_count; at++)
+        if (is_of_kind(input->sections[at], kind) && index-- == 0)
+            return input->sections[at];
+    return NULL;
+}
+
+static void note_section(struct input *input, const char *section)
+{
+    for (int at = 0; at < input->section_count; at++)
+        if (strcmp(input->sections[at], section) == 0)
+            return;
+    input->sections = memory_resize(input->sections, input->section_count + 1, sizeof(char *));
+    input->sections[input->section_count++] = text_copy(section);
+}
+
+static void add_entry(struct input *input, const struct key *key, const char *section)
+{
+    input->entries = memory_resize(input->entries, input->count + 1, sizeof *input->entries);
+    struct entry *entry = &input->entries[input->count++];
+    *entry = (struct entry){.name = text_format("%s.%s", section, key_part(key->name)), .key = key};
+
+    const struct setting *setting = settings_find(input->settings, entry->name);
+    const char *text = setting ? setting->text : key->fallback;
+    const char *problem =
+        text ? key_parse(key, text, setting ? setting->folder : ".", &entry->value) : NULL;
+    if (problem)
+        input_refuse(input, entry->name, "%s", problem);
 }
 
 void input_add_keys(struct input *input, const struct key *keys)
 {
     for (const struct key *key = keys; key->name; key++) {
-        input->entries = memory_resize(input->entries, input->count + 1, sizeof *input->entries);
-        struct entry *entry = &input->entries[input->count++];
-        *entry = (struct entry){.key = key};
-
-        const struct setting *setting = settings_find(input->settings, key->name);
-        const char *text = setting ? setting->text : key->fallback;
-        const char *problem =
-            text ? key_parse(key, text, setting ? setting->folder : ".", &entry->value) : NULL;
-        if (problem)
-            input_refuse(input, key->name, "%s", problem);
+        if (!is_for_named_sections(key)) {
+            add_entry(input, key, section_part(key->name).text);
+            continue;
+        }
+        for (int index = 0; index < input->settings->count; index++) {
+            const struct label section = section_part(input->settings->items[index].name);
+            if (is_of_kind(section.text, key->name))
+                note_section(input, section.text);
+        }
+        for (int index = 0; input_section(input, key->name, index); index++)
+            add_entry(input, key, input_section(input, key->name, index));
     }
 }
 
@@ -84,7 +136,7 @@ static const char *nearest_key(const struct input *input, const char *name)
     const char *nearest = name;
     int least = INT_MAX;
     for (int index = 0; index < input->count; index++) {
-        const char *known = input->entries[index].key->name;
+        const char *known = input->entries[index].name;
         const bool related = strstr(known, key_part(name)) || strstr(name, key_part(known));
         const int letters = text_distance(key_part(name), key_part(known));
         const int distance = 4 * (related && letters > 2 ? 2 : letters) +
@@ -109,6 +161,14 @@ void input_refuse_unknown(const struct input *input)
     }
 }
 
+const char *input_key_in(const struct input *input, const char *section, const char *key)
+{
+    char *name = text_format("%s.%s", section, key);
+    const char *lasting = entry_of(input, name)->name;
+    free(name);
+    return lasting;
+}
+
 const struct value *input_get(const struct input *input, const char *name)
 {
     return &entry_of(input, name)->value;
@@ -131,7 +191,7 @@ bool input_is(const struct input *input, const char *name, const char *word)
 
 bool input_given(const struct input *input, const char *name)
 {
-    return settings_find(input->settings, entry_of(input, name)->key->name);
+    return settings_find(input->settings, entry_of(input, name)->name);
 }
 
 void input_resolve(struct input *input, const char *name, const struct value *value)
@@ -179,11 +239,23 @@ void input_refuse(const struct input *input, const char *name, const char *forma
          setting ? setting->text : show(entry_to_json(entry_of(input, name))), message);
 }
 
+void input_refuse_section(const struct input *input, const char *section, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_format_list(format, arguments);
+    va_end(arguments);
+    const struct setting *setting = input->settings->items;
+    while (strcmp(section_part(setting->name).text, section) != 0)
+        setting++;
+    fail(STATUS_BAD_INPUT, "%s: [%s] %s", setting->place, section, message);
+}
+
 json_t *input_to_json(const struct input *input)
 {
     json_t *all = json_checked(json_object());
     for (int index = 0; index < input->count; index++) {
-        const char *name = input->entries[index].key->name;
+        const char *name = input->entries[index].name;
         const struct label section = section_part(name);
         if (!json_object_get(all, section.text))
             json_put(all, section.text, json_object());
@@ -193,26 +265,46 @@ json_t *input_to_json(const struct input *input)
     return all;
 }
 
+static void compare_key(const struct input *input, const struct key *key, const char *section,
+                        const json_t *before, const char *source)
+{
+    char *name = text_format("%s.%s", section, key_part(key->name));
+    const struct entry *entry = find(input, name);
+    json_t *now = entry ? entry_to_json(entry) : json_null();
+    /* A key that the earlier run did not know cannot have changed. */
+    if (before && !json_equal(before, now)) {
+        char *was = show(before), *is = show(now);
+        if (key->fixed && !entry)
+            fail(STATUS_BAD_INPUT,
+                 "%s has a section [%s], and the input has none. A restart cannot drop it: put it "
+                 "back, or start a new run.",
+                 source, section);
+        if (key->fixed)
+            input_refuse(input, name,
+                         "does not match %s, which has %s. A restart cannot change it: set it "
+                         "back, or start a new run.",
+                         source, was);
+        warn("[%s] %s was %s in %s, and is now %s.", section, key_part(name), was, source, is);
+        free(was);
+        free(is);
+    }
+    json_decref(now);
+    free(name);
+}
+
 void input_compare(const struct input *input, const struct key *keys, const json_t *earlier,
                    const char *source)
 {
     for (const struct key *key = keys; key->name; key++) {
-        /* A key that the earlier run did not know cannot have changed. */
-        const json_t *before = json_object_get(
-            json_object_get(earlier, section_part(key->name).text), key_part(key->name));
-        json_t *now = entry_to_json(entry_of(input, key->name));
-        if (before && !json_equal(before, now)) {
-            char *was = show(before), *is = show(now);
-            if (key->fixed)
-                input_refuse(input, key->name,
-                             "does not match %s, which has %s. A restart cannot change it: set it "
-                             "back, or start a new run.",
-                             source, was);
-            warn("[%s] %s was %s in %s, and is now %s.", section_part(key->name).text,
-                 key_part(key->name), was, source, is);
-            free(was);
-            free(is);
-        }
-        json_decref(now);
+        const char *section;
+        json_t *values;
+        json_object_foreach ((json_t *)earlier, section, values)
+            if (is_for_named_sections(key) ? is_of_kind(section, key->name)
+                                           : strcmp(section, section_part(key->name).text) == 0)
+                compare_key(input, key, section, json_object_get(values, key_part(key->name)),
+                            source);
+        for (int index = 0; (section = input_section(input, key->name, index)); index++)
+            if (!json_object_get(earlier, section))
+                compare_key(input, key, section, json_null(), source);
     }
 }

@@ -18,6 +18,12 @@ void input_add_keys(struct input *input, const struct key *keys);
 /* Refuse a setting that belongs to no key, and suggest the nearest. */
 void input_refuse_unknown(const struct input *input);
 
+/* The sections [kind.something] in the order of the input: the index'th, or NULL after the last. */
+const char *input_section(const struct input *input, const char *kind, int index);
+
+/* section.key. It lasts as long as the input. */
+const char *input_key_in(const struct input *input, const char *section, const char *key);
+
 const struct value *input_get(const struct input *input, const char *name);
 int64_t input_integer(const struct input *input, const char *name);
 double input_real(const struct input *input, const char *name);
@@ -34,6 +40,10 @@ void input_resolve_number(struct input *input, const char *name, double number);
 /* Fail with "PLACE: [section] key = value " and the message, which should end with the remedy. */
 _Noreturn void input_refuse(const struct input *input, const char *name, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* The same for the first key that is set in a section, for what is wrong with the whole of it. */
+_Noreturn void input_refuse_section(const struct input *input, const char *section,
+                                    const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* The resolved input as {section: {key: value}}; a new reference. */
 json_t *input_to_json(const struct input *input);

@@ -17,7 +17,7 @@ enum key_type {
 
 /* A table of keys ends with an entry of zeros. */
 struct key {
-    const char *name; /* section.key */
+    const char *name; /* section.key; or kind.NAME.key, for all sections [kind.something] */
     enum key_type type;
     const char *words;    /* separated by spaces; a numeric key takes them instead of numbers */
     int fewest, most;     /* numbers in a vector; 0 for a key that takes one number */

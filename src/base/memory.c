@@ -47,6 +47,28 @@ void buffer_destroy(struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
+int64_t memory_with_slack(int64_t count)
+{
+    return count + count / 32 + 4096;
+}
+
+void *buffer_reserve(struct buffer *buffer, enum memory_space space, int64_t bytes)
+{
+    if (!buffer->data || bytes > buffer->bytes) {
+        buffer_destroy(buffer);
+        *buffer = buffer_create(space, memory_with_slack(bytes));
+    }
+    return buffer->data;
+}
+
+struct buffer buffer_upload(const void *host, int64_t bytes)
+{
+    const struct buffer buffer = buffer_create(MEMORY_DEVICE, bytes);
+    device_copy(buffer.data, host, bytes, STREAM_MAIN);
+    device_wait(STREAM_MAIN);
+    return buffer;
+}
+
 int64_t memory_peak_device_bytes(void)
 {
     return peak_device_bytes;

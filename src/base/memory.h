@@ -21,6 +21,15 @@ struct buffer {
 struct buffer buffer_create(enum memory_space space, int64_t bytes);
 void buffer_destroy(struct buffer *buffer);
 
+/* Make a buffer hold at least `bytes`, and return its data. One that grows loses its contents. */
+void *buffer_reserve(struct buffer *buffer, enum memory_space space, int64_t bytes);
+
+/* A device buffer with a copy of host memory. */
+struct buffer buffer_upload(const void *host, int64_t bytes);
+
+/* With room to spare, so that what grows slowly is seldom moved. */
+int64_t memory_with_slack(int64_t count);
+
 /* The most that this rank has held at one time. */
 int64_t memory_peak_device_bytes(void);
 int64_t memory_peak_host_bytes(void);

@@ -76,6 +76,8 @@ struct region {
 static void copy_chunk(void *owner, struct box chunk, void *host, bool to_host)
 {
     const struct region *region = owner;
+    if (box_cells(chunk) == 0)
+        return;
     for (int axis = 0; axis < 3; axis++)
         chunk = box_shift(chunk, axis, region->whole.lo[axis]);
     if (to_host)
@@ -87,7 +89,12 @@ static void copy_chunk(void *owner, struct box chunk, void *host, bool to_host)
 static struct array region_array(struct region *region, struct box part, const char *name)
 {
     const struct grid_layout *layout = &region->field->grid->layout;
-    struct array array = {name, layout->dims, layout->real_bytes, {0}, part, copy_chunk, region};
+    struct array array = {.name = name,
+                          .dims = layout->dims,
+                          .value_bytes = layout->real_bytes,
+                          .part = part,
+                          .copy = copy_chunk,
+                          .owner = region};
     for (int axis = 0; axis < 3; axis++) {
         array.shape[axis] = box_size(region->whole, axis);
         array.part = box_shift(array.part, axis, -region->whole.lo[axis]);
@@ -115,7 +122,8 @@ struct field_statistics field_measure(const struct field *field, double bound)
 {
     const struct grid_layout *layout = &field->grid->layout;
     const double scale = exact_sum_scale(bound);
-    const struct summary all = reduce_summary(grid_summarize(layout, field->values.data, scale));
+    struct summary all = grid_summarize(layout, field->values.data, scale);
+    reduce_summaries(&all, 1);
     const double mean = exact_sum_mean(&all.sum, scale, box_cells(box_of_shape(layout->shape)));
     return (struct field_statistics){all.lowest, all.highest, all.not_finite > 0 ? NAN : mean,
                                      all.not_finite};

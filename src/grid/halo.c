@@ -47,15 +47,13 @@ static int64_t lay_out(const struct halo_pieces *pieces, int rank, bool own, int
 static struct table table_create(const struct halo_pieces *pieces, int real_bytes)
 {
     struct grid_piece *host = memory_alloc(pieces->count, sizeof *host);
-    struct table table = {buffer_create(MEMORY_DEVICE, pieces->count * (int64_t)sizeof *host),
-                          {.count = pieces->count, .real_bytes = real_bytes}};
-    table.list.pieces = table.memory.data;
+    struct table table = {.list = {.count = pieces->count, .real_bytes = real_bytes}};
     for (int index = 0; index < pieces->count; index++) {
         host[index] = pieces->items[index].cells;
         table.list.most_cells = max64(table.list.most_cells, piece_cells(&pieces->items[index]));
     }
-    device_copy(table.memory.data, host, table.memory.bytes, STREAM_MAIN);
-    device_wait(STREAM_MAIN);
+    table.memory = buffer_upload(host, pieces->count * (int64_t)sizeof *host);
+    table.list.pieces = table.memory.data;
     free(host);
     return table;
 }
@@ -80,7 +78,8 @@ static void connect_peers(struct halo *halo, const struct grid *grid, enum trans
         if (rank != grid->rank && peer.send_bytes + peer.receive_bytes > 0)
             peers[halo->peer_count++] = peer;
     }
-    halo->exchange = exchange_create(transport, peers, halo->peer_count);
+    halo->exchange = exchange_create(transport);
+    exchange_set_peers(halo->exchange, peers, halo->peer_count);
     free(peers);
 }
 

@@ -59,7 +59,7 @@ static char *index_entry(const struct store *store, const struct snapshot_mesh *
                     "<DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64
                     "\" NumberType=\"Float\" "
                     "Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem></Attribute>",
-                    arrays[index].name, shape[2], shape[1], shape[0], arrays[index].real_bytes,
+                    arrays[index].name, shape[2], shape[1], shape[0], arrays[index].value_bytes,
                     strrchr(store_path(store), '/') + 1, arrays[index].name);
     text_append(&entry, "</Grid>\n");
     return entry;

@@ -6,17 +6,19 @@
 
 struct store;
 
-/* A global array of floats or doubles, and the part of it that this rank holds. In the file the
+/* A global array of 4- or 8-byte numbers, and the part of it that this rank holds. In the file the
  * axes run z, y, x. */
 struct array {
     const char *name;
     int dims;
-    int real_bytes;
+    int value_bytes;
+    bool integers;
     int64_t shape[3];
     struct box part; /* may be empty */
 
     /* Copy the cells of `chunk`, which lies in `part`, between the owner and `host`, where they
-     * are packed with x fastest. Chunks are small, so no rank needs host room for its part. */
+     * are packed with x fastest. Chunks are small, so no rank needs host room for its part.
+     * In writing, all ranks are called together, some with an empty chunk. */
     void (*copy)(void *owner, struct box chunk, void *host, bool to_host);
     void *owner;
 };
@@ -57,7 +59,7 @@ void store_get_array(struct store *store, const struct array *array);
 
 bool store_has_attribute(struct store *store, const char *name);
 
-/* Set the dims, shape and real_bytes of array->name. False unless that is a dataset of numbers with
+/* Set the dims, shape and type of array->name. False unless that is a dataset of numbers with
  * 1 to 3 axes. */
 bool store_describe_array(struct store *store, struct array *array);
 

@@ -24,13 +24,13 @@ struct chunks {
 static struct chunks chunks_create(const struct array *array)
 {
     struct chunks chunks;
-    int64_t room = CHUNK_BYTES / array->real_bytes;
+    int64_t room = CHUNK_BYTES / array->value_bytes;
     for (int axis = 0; axis < 3; axis++) {
         chunks.shape[axis] = max64(min64(box_size(array->part, axis), room), 1);
         room /= chunks.shape[axis];
     }
     chunks.count = box_tile_count(array->part, chunks.shape);
-    chunks.host = memory_alloc(box_cells(box_of_shape(chunks.shape)), array->real_bytes);
+    chunks.host = memory_alloc(box_cells(box_of_shape(chunks.shape)), array->value_bytes);
     return chunks;
 }
 
@@ -42,13 +42,15 @@ static uint64_t chunk_checksum(const struct array *array, struct box chunk, cons
         for (int64_t y = chunk.lo[1]; y < chunk.hi[1]; y++)
             for (int64_t x = chunk.lo[0]; x < chunk.hi[0]; x++)
                 sum += hash_entry((uint64_t)cell_number(array->shape, x, y, z),
-                                  hash_bits(host, array->real_bytes, at++));
+                                  hash_bits(host, array->value_bytes, at++));
     return sum;
 }
 
-static hid_t real_type(const struct array *array)
+static hid_t value_type(const struct array *array)
 {
-    return array->real_bytes == sizeof(double) ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+    if (array->integers)
+        return array->value_bytes == sizeof(int64_t) ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
+    return array->value_bytes == sizeof(double) ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
 }
 
 /* A dataspace the size of `whole`, in which `chosen` is selected. */
@@ -75,7 +77,7 @@ static hid_t dataset_create(struct store *store, const struct array *array)
     const hid_t space = space_create(store, array->dims, whole, whole);
     const hid_t creation = H5_CHECK(store, H5Pcreate(H5P_DATASET_CREATE));
     H5_CHECK(store, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-    const hid_t dataset = H5_CHECK(store, H5Dcreate2(store->file, array->name, real_type(array),
+    const hid_t dataset = H5_CHECK(store, H5Dcreate2(store->file, array->name, value_type(array),
                                                      space, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5_CHECK(store, H5Pclose(creation));
     H5_CHECK(store, H5Sclose(space));
@@ -112,13 +114,12 @@ void store_put_array(struct store *store, const struct array *array)
     uint64_t checksum = 0;
     for (int64_t round = 0; round < rounds; round++) {
         const struct box chunk = box_tile(array->part, chunks.shape, round);
-        if (box_cells(chunk) > 0)
-            array->copy(array->owner, chunk, chunks.host, true);
+        array->copy(array->owner, chunk, chunks.host, true);
         checksum += chunk_checksum(array, chunk, chunks.host);
         const hid_t in_memory = space_create(store, array->dims, chunk, chunk);
         const hid_t in_file = space_create(store, array->dims, box_of_shape(array->shape), chunk);
         H5_CHECK(store,
-                 H5Dwrite(dataset, real_type(array), in_memory, in_file, transfer, chunks.host));
+                 H5Dwrite(dataset, value_type(array), in_memory, in_file, transfer, chunks.host));
         H5_CHECK(store, H5Sclose(in_file));
         H5_CHECK(store, H5Sclose(in_memory));
     }
@@ -142,7 +143,7 @@ bool array_read(const struct store *store, const struct array *array, uint64_t *
         const hid_t in_memory = space_create(store, array->dims, chunk, chunk);
         const hid_t in_file = space_create(store, array->dims, box_of_shape(array->shape), chunk);
         read =
-            H5Dread(dataset, real_type(array), in_memory, in_file, H5P_DEFAULT, chunks.host) >= 0;
+            H5Dread(dataset, value_type(array), in_memory, in_file, H5P_DEFAULT, chunks.host) >= 0;
         H5_CHECK(store, H5Sclose(in_file));
         H5_CHECK(store, H5Sclose(in_memory));
         if (read && checksum)
@@ -174,10 +175,11 @@ bool store_describe_array(struct store *store, struct array *array)
     const hid_t space = H5_CHECK(store, H5Dget_space(dataset));
     hsize_t extent[H5S_MAX_RANK];
     array->dims = (int)H5_CHECK(store, H5Sget_simple_extent_dims(space, extent, NULL));
-    array->real_bytes = H5Tget_size(type) == sizeof(float) ? sizeof(float) : sizeof(double);
+    array->value_bytes = H5Tget_size(type) == sizeof(float) ? sizeof(float) : sizeof(double);
     for (int axis = 0; axis < 3; axis++)
         array->shape[axis] = axis < array->dims ? (int64_t)extent[array->dims - 1 - axis] : 1;
     const H5T_class_t kind = H5Tget_class(type);
+    array->integers = kind == H5T_INTEGER;
     H5_CHECK(store, H5Sclose(space));
     H5_CHECK(store, H5Tclose(type));
     H5_CHECK(store, H5Dclose(dataset));

@@ -69,7 +69,7 @@ static void take_counts(const struct input *input, int dims, int count, int64_t 
 }
 
 void decomposition_choose_ranks(const struct input *input, int dims, const int64_t shape[3],
-                                bool per_rank, int count, int64_t ranks[3])
+                                const char *cells, bool per_rank, int count, int64_t ranks[3])
 {
     const char *key = "parallel.decomposition";
     bool found;
@@ -87,9 +87,9 @@ void decomposition_choose_ranks(const struct input *input, int dims, const int64
     while (!decomposition_best_ranks(dims, shape, per_rank, most, ranks))
         most--;
     input_refuse(input, key,
-                 "cannot give each of %d ranks a part of %s cells. Use a larger grid, or auto with "
+                 "cannot give each of %d ranks a part of %s %s. Use a larger problem, or auto with "
                  "%d ranks.",
-                 count, text_shape(dims, shape).text, most);
+                 count, text_shape(dims, shape).text, cells, most);
 }
 
 struct decomposition decomposition_create(int dims, const int64_t shape[3], const int64_t ranks[3])
@@ -138,13 +138,5 @@ struct box decomposition_box(const struct decomposition *decomposition, int rank
 
 int64_t decomposition_owner(const struct decomposition *decomposition, int axis, int64_t cell)
 {
-    int64_t first = 0, last = decomposition->ranks[axis] - 1;
-    while (first < last) {
-        const int64_t middle = (first + last + 1) / 2;
-        if (decomposition->cuts[axis][middle] <= cell)
-            first = middle;
-        else
-            last = middle - 1;
-    }
-    return first;
+    return interval_holding(decomposition->cuts[axis], decomposition->ranks[axis], cell);
 }

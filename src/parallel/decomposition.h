@@ -19,9 +19,10 @@ struct decomposition {
 bool decomposition_best_ranks(int dims, const int64_t shape[3], bool per_rank, int count,
                               int64_t ranks[3]);
 
-/* The same, as [parallel] decomposition asks. Refuses what cannot be done. */
+/* The same, as [parallel] decomposition asks. Refuses what cannot be done, in a message that
+ * names the `cells` that cannot be cut. */
 void decomposition_choose_ranks(const struct input *input, int dims, const int64_t shape[3],
-                                bool per_rank, int count, int64_t ranks[3]);
+                                const char *cells, bool per_rank, int count, int64_t ranks[3]);
 
 /* Boxes whose sizes differ by at most one cell along each axis. */
 struct decomposition decomposition_create(int dims, const int64_t shape[3], const int64_t ranks[3]);

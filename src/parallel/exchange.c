@@ -13,7 +13,9 @@ enum { PART_BYTES = 1 << 30 };
 struct exchange {
     struct exchange_peer *peers;
     int peer_count;
-    struct buffer staged_send, staged_receive; /* without data when the transport is direct */
+    int64_t send_bytes, receive_bytes;
+    bool staged;
+    struct buffer staged_send, staged_receive;
     MPI_Request *requests;
     int request_count;
 
@@ -24,26 +26,32 @@ struct exchange {
     bool posted;
 };
 
-struct exchange *exchange_create(enum transport transport, const struct exchange_peer peers[],
-                                 int peer_count)
+struct exchange *exchange_create(enum transport transport)
 {
     struct exchange *exchange = memory_alloc(1, sizeof *exchange);
-    exchange->peers = memory_alloc(peer_count, sizeof *peers);
+    exchange->staged = transport == TRANSPORT_STAGED;
+    return exchange;
+}
+
+void exchange_set_peers(struct exchange *exchange, const struct exchange_peer peers[],
+                        int peer_count)
+{
+    exchange->peers = memory_resize(exchange->peers, peer_count, sizeof *peers);
     exchange->peer_count = peer_count;
-    int64_t send_bytes = 0, receive_bytes = 0, parts = 0;
+    exchange->send_bytes = exchange->receive_bytes = 0;
+    int64_t parts = 0;
     for (int peer = 0; peer < peer_count; peer++) {
         exchange->peers[peer] = peers[peer];
-        send_bytes += peers[peer].send_bytes;
-        receive_bytes += peers[peer].receive_bytes;
+        exchange->send_bytes += peers[peer].send_bytes;
+        exchange->receive_bytes += peers[peer].receive_bytes;
         parts += divide_up(peers[peer].send_bytes, PART_BYTES) +
                  divide_up(peers[peer].receive_bytes, PART_BYTES);
     }
-    exchange->requests = memory_alloc(parts, sizeof(MPI_Request));
-    if (transport == TRANSPORT_STAGED && peer_count > 0) {
-        exchange->staged_send = buffer_create(MEMORY_PINNED, send_bytes);
-        exchange->staged_receive = buffer_create(MEMORY_PINNED, receive_bytes);
+    exchange->requests = memory_resize(exchange->requests, parts, sizeof(MPI_Request));
+    if (exchange->staged && peer_count > 0) {
+        buffer_reserve(&exchange->staged_send, MEMORY_PINNED, exchange->send_bytes);
+        buffer_reserve(&exchange->staged_receive, MEMORY_PINNED, exchange->receive_bytes);
     }
-    return exchange;
 }
 
 void exchange_destroy(struct exchange *exchange)
@@ -57,7 +65,7 @@ void exchange_destroy(struct exchange *exchange)
 
 static void post(struct exchange *exchange)
 {
-    const bool staged = exchange->staged_send.data;
+    const bool staged = exchange->staged;
     char *receive = staged ? exchange->staged_receive.data : exchange->receive;
     const char *send = staged ? exchange->staged_send.data : exchange->send;
     const struct exchange_peer *const end = exchange->peers + exchange->peer_count;
@@ -87,8 +95,8 @@ void exchange_begin(struct exchange *exchange, const void *send, void *receive, 
     exchange->receive = receive;
     exchange->stream = stream;
     exchange->posted = false;
-    if (exchange->staged_send.data)
-        device_copy(exchange->staged_send.data, send, exchange->staged_send.bytes, stream);
+    if (exchange->staged)
+        device_copy(exchange->staged_send.data, send, exchange->send_bytes, stream);
 
     /* A GPU is still packing, and the caller should give it interior work before we wait for it.
      * A CPU has packed already, and its messages should travel while it computes. */
@@ -105,7 +113,7 @@ void exchange_end(struct exchange *exchange)
         post(exchange);
     }
     MPI_CHECK(MPI_Waitall(exchange->request_count, exchange->requests, MPI_STATUSES_IGNORE));
-    if (exchange->staged_receive.data)
-        device_copy(exchange->receive, exchange->staged_receive.data,
-                    exchange->staged_receive.bytes, exchange->stream);
+    if (exchange->staged)
+        device_copy(exchange->receive, exchange->staged_receive.data, exchange->receive_bytes,
+                    exchange->stream);
 }

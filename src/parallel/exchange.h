@@ -11,10 +11,13 @@ struct exchange_peer {
 
 struct exchange;
 
-/* The messages lie end to end in the device buffers, in the order of `peers`, which is copied. */
-struct exchange *exchange_create(enum transport transport, const struct exchange_peer peers[],
-                                 int peer_count);
+struct exchange *exchange_create(enum transport transport);
 void exchange_destroy(struct exchange *exchange);
+
+/* For the exchanges from here on. The messages lie end to end in the device buffers, in the order
+ * of `peers`, which is copied. */
+void exchange_set_peers(struct exchange *exchange, const struct exchange_peer peers[],
+                        int peer_count);
 
 /* Start once the work now in `stream` has filled `send`, without waiting for it. Both buffers are
  * borrowed until exchange_end(). The peers must call it too. One exchange at a time. */

@@ -32,16 +32,39 @@ uint64_t reduce_digest(uint64_t mine)
     return mine;
 }
 
-struct summary reduce_summary(struct summary mine)
+void reduce_sum_each(int64_t values[], int count)
 {
-    /* Adding zero turns -0 into +0, between which MPI_MAX could go either way. */
-    double extremes[2] = {-mine.lowest, mine.highest};
-    reduce_max_each(extremes, 2);
-    mine.lowest = -extremes[0] + 0.0;
-    mine.highest = extremes[1] + 0.0;
-    combine(mine.sum.limb, EXACT_SUM_LIMBS, MPI_INT64_T, MPI_SUM);
-    combine(&mine.not_finite, 1, MPI_INT64_T, MPI_SUM);
+    combine(values, count, MPI_INT64_T, MPI_SUM);
+}
+
+int64_t reduce_min(int64_t mine)
+{
+    combine(&mine, 1, MPI_INT64_T, MPI_MIN);
     return mine;
+}
+
+static void merge_summaries(void *from, void *into, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int index = 0; index < *count; index++)
+        summary_merge((struct summary *)into + index, (const struct summary *)from + index);
+}
+
+void reduce_summaries(struct summary summaries[], int count)
+{
+    /* Adding zero turns -0 into +0, between which a comparison could go either way. */
+    for (int index = 0; index < count; index++) {
+        summaries[index].lowest += 0.0;
+        summaries[index].highest += 0.0;
+    }
+    MPI_Datatype type;
+    MPI_Op merge;
+    MPI_CHECK(MPI_Type_contiguous(sizeof *summaries, MPI_BYTE, &type));
+    MPI_CHECK(MPI_Type_commit(&type));
+    MPI_CHECK(MPI_Op_create(merge_summaries, true, &merge));
+    combine(summaries, count, type, merge);
+    MPI_CHECK(MPI_Op_free(&merge));
+    MPI_CHECK(MPI_Type_free(&type));
 }
 
 struct spread reduce_spread(double mine)
@@ -63,6 +86,11 @@ void *reduce_gather(const void *mine, int bytes)
     void *all = memory_alloc(ranks_count(), bytes);
     MPI_CHECK(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD));
     return all;
+}
+
+void reduce_transpose(const int32_t to_each[], int32_t from_each[])
+{
+    MPI_CHECK(MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, MPI_COMM_WORLD));
 }
 
 void reduce_barrier(void)

@@ -11,7 +11,10 @@ void reduce_max_each(double values[], int count);
 uint64_t reduce_digest(uint64_t mine);
 
 /* The same bits on any number of ranks. */
-struct summary reduce_summary(struct summary mine);
+void reduce_summaries(struct summary summaries[], int count);
+void reduce_sum_each(int64_t values[], int count);
+
+int64_t reduce_min(int64_t mine);
 
 /* For reports only: the mean depends on the order of its terms. */
 struct spread {
@@ -25,6 +28,9 @@ void reduce_broadcast(void *data, int bytes);
 
 /* One record from each rank, in rank order. The caller frees the array. */
 void *reduce_gather(const void *mine, int bytes);
+
+/* Tell each rank one number, and learn what each has for this one. */
+void reduce_transpose(const int32_t to_each[], int32_t from_each[]);
 
 /* Wait for the root to finish what it does alone, such as writing a file. */
 void reduce_barrier(void);

@@ -25,7 +25,7 @@ static const char USAGE[] =
 static void print_keys(const struct key *keys, const char **latest)
 {
     for (const struct key *key = keys; key->name; *latest = key++->name) {
-        const int section = (int)strcspn(key->name, ".");
+        const int section = (int)(strrchr(key->name, '.') - key->name);
         if (strncmp(key->name, *latest, (size_t)section + 1) != 0)
             printf("\n[%.*s]\n", section, key->name);
         char *takes = key_describe(key);

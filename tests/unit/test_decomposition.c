@@ -15,7 +15,8 @@ static void check_boxes(const struct decomposition *decomposition, int count)
         assert_true(box_cells(box) > 0);
         for (int axis = 0; axis < 3; axis++)
             assert_in_range(box_size(largest, axis) - box_size(box, axis), 0, 1);
-        FOR_EACH_CELL (box, x, y, z) {
+        FOR_EACH_CELL(box, x, y, z)
+        {
             const int64_t place[3] = {decomposition_owner(decomposition, 0, x),
                                       decomposition_owner(decomposition, 1, y),
                                       decomposition_owner(decomposition, 2, z)};
@@ -31,8 +32,8 @@ static void check_boxes(const struct decomposition *decomposition, int count)
 static bool some_grid_fits(const int64_t shape[3], int count)
 {
     bool fits = false;
-    FOR_EACH_CELL (box_of_shape(shape), x, y, z)
-        fits = fits || (x + 1) * (y + 1) * (z + 1) == count;
+    FOR_EACH_CELL(box_of_shape(shape), x, y, z)
+    fits = fits || (x + 1) * (y + 1) * (z + 1) == count;
     return fits;
 }
 

@@ -71,9 +71,9 @@ static void check_exchange(const struct grid *grid, enum transport transport)
                      held = held_box(grid);
     struct field field = field_create(grid);
     void *host = field_to_host(&field);
-    FOR_EACH_CELL (all, x, y, z)
-        grid_set(layout, host, grid_offset(layout, x, y, z),
-                 box_holds(held, x, y, z) ? expected(grid, x, y, z) : UNTOUCHED);
+    FOR_EACH_CELL(all, x, y, z)
+    grid_set(layout, host, grid_offset(layout, x, y, z),
+             box_holds(held, x, y, z) ? expected(grid, x, y, z) : UNTOUCHED);
     field_from_host(&field, host);
     free(host);
 
@@ -83,9 +83,9 @@ static void check_exchange(const struct grid *grid, enum transport transport)
     device_wait(STREAM_URGENT);
 
     host = field_to_host(&field);
-    FOR_EACH_CELL (all, x, y, z)
-        assert_int_equal((int64_t)grid_get(layout, host, grid_offset(layout, x, y, z)),
-                         (int64_t)expected(grid, x, y, z));
+    FOR_EACH_CELL(all, x, y, z)
+    assert_int_equal((int64_t)grid_get(layout, host, grid_offset(layout, x, y, z)),
+                     (int64_t)expected(grid, x, y, z));
     free(host);
     halo_destroy(halo);
     field_destroy(&field);

@@ -30,7 +30,8 @@ static void *plain_steps(const struct heat_problem *problem, const struct field 
     void *u = field_to_host(start), *next = field_to_host(start);
     for (int left = steps - 1; left >= 0; left--) {
         const struct box region = box_intersect(box_grow(box, grid->dims, left), problem->live);
-        FOR_EACH_CELL (region, x, y, z) {
+        FOR_EACH_CELL(region, x, y, z)
+        {
             const int64_t at = grid_offset(grid, x, y, z);
             grid_set(grid, next, at, plain_update(problem, u, at));
         }
@@ -49,8 +50,8 @@ static void fill_with_noise(struct field *field, struct box needed)
     void *host = field_to_host(field);
     for (int64_t at = 0; at < field->values.bytes / grid->real_bytes; at++)
         grid_set(grid, host, at, NAN);
-    FOR_EACH_CELL (needed, x, y, z)
-        grid_set(grid, host, grid_offset(grid, x, y, z), (double)draw(1, 1000000007) / 1e7);
+    FOR_EACH_CELL(needed, x, y, z)
+    grid_set(grid, host, grid_offset(grid, x, y, z), (double)draw(1, 1000000007) / 1e7);
     field_from_host(field, host);
     free(host);
 }
@@ -65,7 +66,8 @@ static void check_pass(const struct grid *grid, struct box box, int steps)
     heat_advance(&problem, next.values.data, u.values.data, box, steps, STREAM_MAIN);
 
     void *found = field_to_host(&next), *wanted = plain_steps(&problem, &u, box, steps);
-    FOR_EACH_CELL (box, x, y, z) {
+    FOR_EACH_CELL(box, x, y, z)
+    {
         const int64_t at = grid_offset(layout, x, y, z);
         assert_true(grid_get(layout, found, at) == grid_get(layout, wanted, at));
         grid_set(layout, found, at, 0);

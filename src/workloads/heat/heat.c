@@ -34,7 +34,8 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
     if (restart->store)
         heat_saved_shape(restart, plan.shape);
     const bool per_rank = !restart->store && input_is(heat->input, "run.scaling", "weak");
-    decomposition_choose_ranks(heat->input, plan.dims, plan.shape, per_rank, ranks, plan.ranks);
+    decomposition_choose_ranks(heat->input, plan.dims, plan.shape, "cells", per_rank, ranks,
+                               plan.ranks);
     for (int axis = 0; axis < 3 && per_rank; axis++)
         plan.shape[axis] *= plan.ranks[axis];
     heat_config_check_size(heat->input, plan.dims, plan.shape);
