@@ -1,8 +1,8 @@
-# The kernels in kernels/cpu, with OpenMP.
+# The kernels in kernels/cpu and kernels/common, with OpenMP.
 find_package(OpenMP REQUIRED COMPONENTS C)
 miniapp_find_random123()
 
-file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.c)
+file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.c kernels/common/*.c)
 target_sources(miniapp_kernels PRIVATE ${sources})
 target_include_directories(miniapp_kernels PRIVATE kernels/cpu)
 target_link_libraries(miniapp_kernels PRIVATE OpenMP::OpenMP_C deps::random123)

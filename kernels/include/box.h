@@ -103,3 +103,10 @@ SHARED_INLINE int64_t cell_number(const int64_t shape[3], int64_t x, int64_t y, 
 {
     return (z * shape[1] + y) * shape[0] + x;
 }
+
+/* The same within a box. */
+SHARED_INLINE int64_t box_cell_number(struct box box, int64_t x, int64_t y, int64_t z)
+{
+    const int64_t shape[3] = {box.hi[0] - box.lo[0], box.hi[1] - box.lo[1], box.hi[2] - box.lo[2]};
+    return cell_number(shape, x - box.lo[0], y - box.lo[1], z - box.lo[2]);
+}

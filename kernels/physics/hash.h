@@ -20,15 +20,18 @@ SHARED_INLINE uint64_t hash_entry(uint64_t index, uint64_t bits)
     return hash_mix(hash_mix(index + UINT64_C(0x9e3779b97f4a7c15)) ^ bits);
 }
 
+SHARED_INLINE uint64_t hash_double_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* The bits of values[at], for an array of floats or doubles. */
 SHARED_INLINE uint64_t hash_bits(const void *values, int value_bytes, int64_t at)
 {
-    if (value_bytes == sizeof(uint64_t)) {
-        uint64_t wide;
-        const double value = ((const double *)values)[at];
-        memcpy(&wide, &value, sizeof wide);
-        return wide;
-    }
+    if (value_bytes == sizeof(uint64_t))
+        return hash_double_bits(((const double *)values)[at]);
     uint32_t narrow;
     const float value = ((const float *)values)[at];
     memcpy(&narrow, &value, sizeof narrow);

@@ -4,8 +4,10 @@
 
 #include "portable.h"
 
+#include <math.h>
+
 /* The values are part of the Philox key: changing one changes results. */
-enum random_purpose { RANDOM_HEAT_NOISE = 0 };
+enum random_purpose { RANDOM_HEAT_NOISE = 0, RANDOM_MD_VELOCITY = 1, RANDOM_MD_LANGEVIN = 2 };
 
 struct random_words {
     uint32_t word[4];
@@ -18,4 +20,15 @@ struct random_words {
 SHARED_INLINE double random_uniform(struct random_words words)
 {
     return (double)(((uint64_t)words.word[0] << 32 | words.word[1]) >> 11) * 0x1p-53;
+}
+
+/* Three independent normal numbers, by the Box-Muller transform. */
+SHARED_INLINE void random_normals(struct random_words words, double normal[3])
+{
+    const double turn = 6.283185307179586 * 0x1p-32;
+    const double first = sqrt(-2 * log((words.word[0] + 0.5) * 0x1p-32));
+    const double second = sqrt(-2 * log((words.word[2] + 0.5) * 0x1p-32));
+    normal[0] = first * cos(turn * words.word[1]);
+    normal[1] = first * sin(turn * words.word[1]);
+    normal[2] = second * cos(turn * words.word[3]);
 }

@@ -34,3 +34,11 @@ SHARED_INLINE void summary_merge(struct summary *summary, const struct summary *
     exact_sum_merge(&summary->sum, &other->sum);
     summary->not_finite += other->not_finite;
 }
+
+enum { SUMMARY_MAX_QUANTITIES = 16 };
+
+/* For several summaries at once: exact_sum_scale() of each one's bound. */
+struct summary_scales {
+    int count;
+    double scale[SUMMARY_MAX_QUANTITIES];
+};

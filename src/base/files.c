@@ -51,24 +51,46 @@ char *file_read(const char *path)
     return text;
 }
 
-static void put_text(const char *path, const char *mode, const char *text)
+static FILE *open_to_write(const char *path, const char *mode)
 {
     FILE *file = fopen(path, mode);
-    if (!file || fputs(text, file) == EOF || fclose(file) != 0)
+    if (!file)
         fail_to("write", path);
+    return file;
+}
+
+static void close_written(FILE *file, const char *path)
+{
+    if (ferror(file) || fclose(file) != 0)
+        fail_to("write", path);
+}
+
+FILE *file_begin(const char *path)
+{
+    char *unfinished = text_format("%s" FILE_UNFINISHED, path);
+    FILE *file = open_to_write(unfinished, "w");
+    free(unfinished);
+    return file;
+}
+
+void file_commit(FILE *file, const char *path)
+{
+    close_written(file, path);
+    file_finish(path);
 }
 
 void file_write(const char *path, const char *text)
 {
-    char *unfinished = text_format("%s" FILE_UNFINISHED, path);
-    put_text(unfinished, "w", text);
-    free(unfinished);
-    file_finish(path);
+    FILE *file = file_begin(path);
+    fputs(text, file);
+    file_commit(file, path);
 }
 
 void file_append(const char *path, const char *text)
 {
-    put_text(path, "a", text);
+    FILE *file = open_to_write(path, "a");
+    fputs(text, file);
+    close_written(file, path);
 }
 
 int file_reserve(const char *path, int64_t bytes)

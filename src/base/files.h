@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* A file is written under its name plus this, and renamed when it is whole. */
 #define FILE_UNFINISHED ".tmp"
@@ -19,6 +20,10 @@ char *file_read(const char *path);
 /* Replace a file so that a kill leaves either the old text or the new. */
 void file_write(const char *path, const char *text);
 void file_append(const char *path, const char *text);
+
+/* The same for a long text: print to the stream, then commit it. */
+FILE *file_begin(const char *path);
+void file_commit(FILE *file, const char *path);
 
 /* Set disk space aside for the first `bytes` of path + FILE_UNFINISHED, where the file system can.
  * If there is too little, remove that file and return errno; else 0. */

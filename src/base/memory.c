@@ -69,6 +69,12 @@ struct buffer buffer_upload(const void *host, int64_t bytes)
     return buffer;
 }
 
+void buffer_download(void *host, const struct buffer *buffer)
+{
+    device_copy(host, buffer->data, buffer->bytes, STREAM_MAIN);
+    device_wait(STREAM_MAIN);
+}
+
 int64_t memory_peak_device_bytes(void)
 {
     return peak_device_bytes;

@@ -24,8 +24,10 @@ void buffer_destroy(struct buffer *buffer);
 /* Make a buffer hold at least `bytes`, and return its data. One that grows loses its contents. */
 void *buffer_reserve(struct buffer *buffer, enum memory_space space, int64_t bytes);
 
-/* A device buffer with a copy of host memory. */
+/* A new device buffer with a copy of host memory, and the way back. Both wait for the main stream.
+ */
 struct buffer buffer_upload(const void *host, int64_t bytes);
+void buffer_download(void *host, const struct buffer *buffer);
 
 /* With room to spare, so that what grows slowly is seldom moved. */
 int64_t memory_with_slack(int64_t count);

@@ -17,14 +17,14 @@ static const char INDEX_HEAD[] =
 static const char INDEX_TAIL[] = "</Grid>\n</Domain></Xdmf>\n";
 #define ENTRY_START "<Grid Name=\"step-"
 
-static struct numbered_files snapshots_in(const char *folder, const char *suffix)
+struct numbered_files snapshot_files(const char *folder)
 {
-    return (struct numbered_files){folder, "snapshot", suffix};
+    return (struct numbered_files){folder, "snapshot", ".h5"};
 }
 
 struct store *snapshot_begin(const char *folder, int64_t step, double time)
 {
-    char *path = numbered_path(snapshots_in(folder, ".h5"), step);
+    char *path = numbered_path(snapshot_files(folder), step);
     struct store *store = store_create(path);
     free(path);
     store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
@@ -33,34 +33,58 @@ struct store *snapshot_begin(const char *folder, int64_t step, double time)
     return store;
 }
 
-/* XDMF lists z, y, x and counts points. A 2-D grid is written as one layer of 3-D cells, because
- * VTK puts true 2-D grids into the YZ plane. */
+/* XDMF lists the slowest axis first. */
+static void append_data(char **entry, const struct store *store, const struct array *array,
+                        int dims)
+{
+    text_append(entry, "<DataItem Dimensions=\"");
+    for (int axis = dims - 1; axis >= 0; axis--)
+        text_append(entry, "%" PRId64 "%s", array->shape[axis], axis > 0 ? " " : "");
+    text_append(entry, "\" NumberType=\"%s\" Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>",
+                array->integers ? "Int" : "Float", array->value_bytes,
+                strrchr(store_path(store), '/') + 1, array->name);
+}
+
+/* XDMF counts a grid's points. A 2-D grid is written as one layer of 3-D cells, because VTK puts
+ * true 2-D grids into the YZ plane. */
+static void append_grid(char **entry, const int64_t shape[3], const double spacing[3])
+{
+#define TRIPLE "<DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" Format=\"XML\">"
+    text_append(entry,
+                "<Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"%" PRId64 " %" PRId64
+                " %" PRId64 "\"/><Geometry GeometryType=\"ORIGIN_DXDYDZ\">" TRIPLE
+                "0 0 0</DataItem>" TRIPLE "%.17g %.17g %.17g</DataItem></Geometry>",
+                shape[2] + 1, shape[1] + 1, shape[0] + 1, spacing[2], spacing[1], spacing[0]);
+}
+
+static void append_points(char **entry, const struct store *store, const struct array *positions)
+{
+    text_append(entry,
+                "<Topology TopologyType=\"Polyvertex\" NumberOfElements=\"%" PRId64
+                "\" NodesPerElement=\"1\"/><Geometry GeometryType=\"XYZ\">",
+                positions->shape[1]);
+    append_data(entry, store, positions, 2);
+    text_append(entry, "</Geometry>");
+}
+
 static char *index_entry(const struct store *store, const struct snapshot_mesh *mesh, int64_t step,
                          double time)
 {
     int count;
     const struct array *arrays = store_arrays(store, &count);
-    const int64_t *shape = arrays[0].shape;
     char *entry = text_format(
-        ENTRY_START
-        "%" PRId64 "\" GridType=\"Uniform\"><Time Value=\"%.17g\"/>"
-        "<Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64
-        "\"/>"
-        "<Geometry GeometryType=\"ORIGIN_DXDYDZ\">"
-        "<DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" Format=\"XML\">0 0 "
-        "0</DataItem>"
-        "<DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" Format=\"XML\">"
-        "%.17g %.17g %.17g</DataItem></Geometry>",
-        step, time, shape[2] + 1, shape[1] + 1, shape[0] + 1, mesh->spacing[2], mesh->spacing[1],
-        mesh->spacing[0]);
-    for (int index = 0; index < count; index++)
-        text_append(&entry,
-                    "<Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">"
-                    "<DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64
-                    "\" NumberType=\"Float\" "
-                    "Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem></Attribute>",
-                    arrays[index].name, shape[2], shape[1], shape[0], arrays[index].value_bytes,
-                    strrchr(store_path(store), '/') + 1, arrays[index].name);
+        ENTRY_START "%" PRId64 "\" GridType=\"Uniform\"><Time Value=\"%.17g\"/>", step, time);
+    if (mesh->particles)
+        append_points(&entry, store, &arrays[0]);
+    else
+        append_grid(&entry, arrays[0].shape, mesh->spacing);
+    for (const struct array *array = arrays + mesh->particles; array < arrays + count; array++) {
+        text_append(&entry, "<Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"%s\">",
+                    array->name, mesh->particles && array->dims == 2 ? "Vector" : "Scalar",
+                    mesh->particles ? "Node" : "Cell");
+        append_data(&entry, store, array, mesh->particles ? array->dims : 3);
+        text_append(&entry, "</Attribute>");
+    }
     text_append(&entry, "</Grid>\n");
     return entry;
 }
@@ -90,7 +114,8 @@ static void index_update(const char *folder, int64_t last_kept, const char *adde
 void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh, const char *folder,
                      int64_t step, double time)
 {
-    store_put_reals(store, "spacing", mesh->spacing, 3);
+    if (!mesh->particles)
+        store_put_reals(store, "spacing", mesh->spacing, 3);
     char *entry = index_entry(store, mesh, step, time);
     store_commit(store);
     if (ranks_is_root())
@@ -101,6 +126,8 @@ void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh, cons
 void snapshot_remove_after(const char *folder, int64_t step)
 {
     index_update(folder, step, "");
-    numbered_remove_after(snapshots_in(folder, ".h5"), step);
-    numbered_remove_after(snapshots_in(folder, ".h5" FILE_UNFINISHED), -1);
+    numbered_remove_after(snapshot_files(folder), step);
+    struct numbered_files unfinished = snapshot_files(folder);
+    unfinished.suffix = ".h5" FILE_UNFINISHED;
+    numbered_remove_after(unfinished, -1);
 }

@@ -46,7 +46,7 @@ static uint64_t chunk_checksum(const struct array *array, struct box chunk, cons
     return sum;
 }
 
-static hid_t value_type(const struct array *array)
+hid_t array_type(const struct array *array)
 {
     if (array->integers)
         return array->value_bytes == sizeof(int64_t) ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
@@ -77,7 +77,7 @@ static hid_t dataset_create(struct store *store, const struct array *array)
     const hid_t space = space_create(store, array->dims, whole, whole);
     const hid_t creation = H5_CHECK(store, H5Pcreate(H5P_DATASET_CREATE));
     H5_CHECK(store, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-    const hid_t dataset = H5_CHECK(store, H5Dcreate2(store->file, array->name, value_type(array),
+    const hid_t dataset = H5_CHECK(store, H5Dcreate2(store->file, array->name, array_type(array),
                                                      space, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5_CHECK(store, H5Pclose(creation));
     H5_CHECK(store, H5Sclose(space));
@@ -119,7 +119,7 @@ void store_put_array(struct store *store, const struct array *array)
         const hid_t in_memory = space_create(store, array->dims, chunk, chunk);
         const hid_t in_file = space_create(store, array->dims, box_of_shape(array->shape), chunk);
         H5_CHECK(store,
-                 H5Dwrite(dataset, value_type(array), in_memory, in_file, transfer, chunks.host));
+                 H5Dwrite(dataset, array_type(array), in_memory, in_file, transfer, chunks.host));
         H5_CHECK(store, H5Sclose(in_file));
         H5_CHECK(store, H5Sclose(in_memory));
     }
@@ -143,7 +143,7 @@ bool array_read(const struct store *store, const struct array *array, uint64_t *
         const hid_t in_memory = space_create(store, array->dims, chunk, chunk);
         const hid_t in_file = space_create(store, array->dims, box_of_shape(array->shape), chunk);
         read =
-            H5Dread(dataset, value_type(array), in_memory, in_file, H5P_DEFAULT, chunks.host) >= 0;
+            H5Dread(dataset, array_type(array), in_memory, in_file, H5P_DEFAULT, chunks.host) >= 0;
         H5_CHECK(store, H5Sclose(in_file));
         H5_CHECK(store, H5Sclose(in_memory));
         if (read && checksum)

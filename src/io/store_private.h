@@ -36,6 +36,8 @@ char *attribute_text(const struct store *store, const char *name);
 /* False if there is none with that many values that convert to the type. */
 bool attribute_get(hid_t object, const char *name, hid_t type, void *values, int count);
 
+hid_t array_type(const struct array *array);
+
 /* Read this rank's part chunk by chunk, hand it to array->copy if there is one, and add it to
  * *checksum if there is one. False if it cannot be read. */
 bool array_read(const struct store *store, const struct array *array, uint64_t *checksum);

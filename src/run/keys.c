@@ -2,12 +2,14 @@
 
 #include "base/text.h"
 #include "workloads/heat/heat.h"
+#include "workloads/md/md.h"
 
 #include <float.h>
 #include <strings.h>
 
 const struct workload *const workloads[] = {
     &heat_workload,
+    &md_workload,
     NULL,
 };
 

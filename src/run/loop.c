@@ -21,6 +21,7 @@ struct loop {
 /* What ranks cannot know alone, since their clocks and signals differ. */
 struct agreement {
     bool stop, checkpoint;
+    bool cut_short; /* the workload took fewer steps than it was asked to */
 };
 
 static bool is_due(int64_t step, int64_t every)
@@ -61,6 +62,7 @@ static struct agreement advance(struct run *run, struct loop *loop)
 
     timers_enter(TIMER_COMPUTE);
     const double began = timers_seconds(TIMER_TOTAL);
+    const int64_t asked = steps;
     steps = run->workload->advance(run->state, steps, run->end_time);
     device_wait(STREAM_MAIN);
     run->step += steps;
@@ -79,7 +81,7 @@ static struct agreement advance(struct run *run, struct loop *loop)
                                : BATCH_SECONDS;
     const double fitting = (double)steps * fmin(seconds / votes[0], BATCH_GROWTH);
     loop->batch = round_up(max64((int64_t)fitting, 1), run->plan.step_group);
-    return (struct agreement){votes[1] > 0, votes[2] > 0};
+    return (struct agreement){votes[1] > 0, votes[2] > 0, steps < asked};
 }
 
 static void save(struct run *run, struct loop *loop)
@@ -100,7 +102,7 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
     const bool checkpoint = stopping || agreed.checkpoint ||
                             is_due(run->step, loop->checkpoint_every) ||
                             (ended && saves_the_end(loop));
-    if (!report && !snapshot && !checkpoint)
+    if (!report && !snapshot && !checkpoint && !agreed.cut_short)
         return true;
 
     /* A state that fails its checks must not replace a good checkpoint. The checkpoint comes last,
@@ -111,6 +113,8 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
         output_series_row(run);
     if (snapshot)
         output_snapshot(run);
+    if (checkpoint || ended || !valid)
+        output_workload_files(run, ended && valid);
     if (checkpoint && valid)
         save(run, loop);
     run->stopped_early = stopping;
@@ -132,6 +136,8 @@ static bool begin(struct run *run, struct loop *loop)
         output_series_row(run);
     if (!run->continues_output && loop->snapshot_every > 0)
         output_snapshot(run);
+    if (ended || !valid)
+        output_workload_files(run, ended && valid);
     if (!run->continues_output && ended && valid && saves_the_end(loop))
         save(run, loop);
     if (valid && !ended)

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "io/trajectory.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "run/results.h"
@@ -55,6 +56,7 @@ void output_open(const struct run *run)
             output_remove_results(run);
         checkpoint_clean(run->folder, !continuing && run->options->overwrite);
         snapshot_remove_after(run->folder, last_kept);
+        trajectory_remove_after(run->folder, last_kept);
         series_remove_after(run->folder, last_kept);
     }
     reduce_barrier();
@@ -73,6 +75,14 @@ void output_snapshot(const struct run *run)
     const struct snapshot_mesh mesh = run->workload->snapshot(run->state, store);
     snapshot_commit(store, &mesh, run->folder, run->step, time);
     reduce_barrier(); /* or the others would count their wait for the root as halo time */
+}
+
+void output_workload_files(const struct run *run, bool finished)
+{
+    if (!run->workload->write_files)
+        return;
+    run->workload->write_files(run->state, run->folder, finished);
+    reduce_barrier();
 }
 
 void output_checkpoint(const struct run *run)

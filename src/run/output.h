@@ -14,6 +14,7 @@ void output_open(const struct run *run);
 /* For run->step. A row is of run->latest. */
 void output_series_row(const struct run *run);
 void output_snapshot(const struct run *run);
+void output_workload_files(const struct run *run, bool finished);
 void output_checkpoint(const struct run *run);
 
 /* So that the results of an earlier run are never taken for those of one that died. */

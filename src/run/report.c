@@ -85,9 +85,11 @@ void report_results(const struct run *run, const struct results *results)
     const struct check *failure = measurement_failure(&run->latest);
     if (failure) {
         printf("Solution is invalid\n");
+        const char *explanation = run->latest.explanation;
         char *message = text_format("the check \"%s\" failed at step %" PRId64 ": %g is over the "
-                                    "limit of %g.",
-                                    failure->name, run->step, failure->value, failure->limit);
+                                    "limit of %g.%s%s",
+                                    failure->name, run->step, failure->value, failure->limit,
+                                    *explanation ? " " : "", explanation);
         error_print(message);
         free(message);
     } else if (run->stopped_early) {

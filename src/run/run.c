@@ -105,6 +105,7 @@ static enum status solve(struct run *run, struct checkpoint *restart)
     run->transport = transport_choose(run->input, &run->placement);
     refuse_if_too_large(run);
     run->workload->start(run->state, run->transport, restart);
+    timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */
     report_banner(run, restart);
     output_open(run);
     checkpoint_close(restart);

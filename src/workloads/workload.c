@@ -1,5 +1,7 @@
 #include "workloads/workload.h"
 
+#include <stdio.h>
+
 static void require_room(int count, const char *name)
 {
     if (count == MEASUREMENT_MAX_ENTRIES)
@@ -17,6 +19,14 @@ void measurement_check(struct measurement *measurement, const char *name, double
 {
     require_room(measurement->check_count, name);
     measurement->checks[measurement->check_count++] = (struct check){name, value, limit};
+}
+
+void measurement_explain(struct measurement *measurement, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(measurement->explanation, sizeof measurement->explanation, format, arguments);
+    va_end(arguments);
 }
 
 bool check_passes(const struct check *check)

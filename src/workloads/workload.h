@@ -31,11 +31,14 @@ struct measurement {
         double value, limit; /* it passes if value <= limit */
     } checks[MEASUREMENT_MAX_ENTRIES];
     int observable_count, check_count;
+    char explanation[256]; /* of a check that failed: where, and what to do */
 };
 
 void measurement_observe(struct measurement *measurement, const char *name, double value);
 void measurement_check(struct measurement *measurement, const char *name, double value,
                        double limit);
+void measurement_explain(struct measurement *measurement, const char *format, ...)
+    PRINTF_LIKE(2, 3);
 bool check_passes(const struct check *check);
 
 /* The first check that fails, or NULL. */
@@ -64,8 +67,8 @@ struct workload {
     /* Run every kernel and exchange once, without changing the state. */
     void (*warm_up)(void *self);
 
-    /* Take `steps` steps, or fewer if the time reaches `end_time`, and return how many.
-     * Called in TIMER_COMPUTE. The main stream may still be working afterwards. */
+    /* Take `steps` steps, or fewer if the time reaches `end_time` or a check is bound to fail, and
+     * return how many. Called in TIMER_COMPUTE. The main stream may still be working afterwards. */
     int64_t (*advance)(void *self, int64_t steps, double end_time);
 
     double (*time)(const void *self);
@@ -77,6 +80,10 @@ struct workload {
 
     /* Add what is worth looking at to a snapshot, and say what it lies on. */
     struct snapshot_mesh (*snapshot)(const void *self, struct store *snapshot);
+
+    /* Bring any files of the workload's own up to date: before each checkpoint, and when the run
+     * ends. `finished` says that it has reached its last step and is valid. May be NULL. */
+    void (*write_files)(void *self, const char *folder, bool finished);
 
     /* Also after a dry run. */
     void (*destroy)(void *self);

@@ -5,7 +5,7 @@ import re
 import pytest
 from conftest import ROOT
 
-LAYERS = ["run", "workloads", "grid", "io", "parallel", "base"]
+LAYERS = ["run", "workloads", "particles", "grid", "io", "parallel", "base"]
 
 
 def includes(folder):

@@ -93,5 +93,5 @@ struct snapshot_mesh heat_snapshot(const void *self, struct store *snapshot)
     const struct heat *heat = self;
     const double *spacing = heat->config.spacing;
     save_temperature(heat, snapshot);
-    return (struct snapshot_mesh){{spacing[0], spacing[1], spacing[2]}};
+    return (struct snapshot_mesh){.spacing = {spacing[0], spacing[1], spacing[2]}};
 }

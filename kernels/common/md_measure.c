@@ -1,0 +1,95 @@
+/* Sums and hashes over the atoms. */
+#include "physics/hash.h"
+#include "physics/md_motion.h"
+
+KERNEL_INLINE double unwrapped(const struct particle_view *view, int32_t i, int axis)
+{
+    return fma((double)view->image[axis][i], view->space.length[axis], view->position[axis][i]);
+}
+
+KERNEL_INLINE void set_origin(const struct md_atoms *atoms, int32_t row)
+{
+    const int32_t i = atoms->list.owned[row];
+    for (int axis = 0; axis < 3; axis++)
+        atoms->origin[axis][i] = unwrapped(&atoms->view, i, axis);
+}
+
+void md_set_origins(const struct md_atoms *atoms)
+{
+    FOR_EACH(set_origin, atoms, atoms->owned, STREAM_MAIN);
+}
+
+KERNEL_INLINE double mass_of(const struct md_atoms *atoms, int32_t i)
+{
+    return atoms->species[atoms->view.type[i]].mass;
+}
+
+KERNEL_INLINE double kinetic_energy(const struct md_atoms *atoms, int32_t i)
+{
+    double v[3];
+    vector_load(v, atoms->velocity, i);
+    return 0.5 * mass_of(atoms, i) * length_squared(v);
+}
+
+struct summary_job {
+    struct md_atoms atoms;
+    double suspect_kinetic;
+};
+
+KERNEL_INLINE double term(const struct summary_job *job, int32_t row, int quantity)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const int32_t i = atoms->list.owned[row];
+    double moved[3];
+    switch (quantity) {
+    case MD_KINETIC:
+        return kinetic_energy(atoms, i);
+    case MD_POTENTIAL:
+        return atoms->energy[i];
+    case MD_CUT_ENERGY:
+        return atoms->cut_energy[i];
+    case MD_VIRIAL:
+        return atoms->virial[i];
+    case MD_DISPLACEMENT_SQUARED:
+        for (int axis = 0; axis < 3; axis++)
+            moved[axis] = unwrapped(&atoms->view, i, axis) - atoms->origin[axis][i];
+        return length_squared(moved);
+    case MD_SUSPECT:
+        return kinetic_energy(atoms, i) < job->suspect_kinetic &&
+                       fabs(atoms->energy[i] + atoms->virial[i]) < HUGE_VAL
+                   ? HUGE_VAL
+                   : (double)atoms->label[i];
+    default:
+        return mass_of(atoms, i) * atoms->velocity[quantity - MD_MOMENTUM][i];
+    }
+}
+
+void md_summarize(const struct md_atoms *atoms, double suspect_kinetic,
+                  const struct summary_scales *scales, struct summary summaries[])
+{
+    const struct summary_job job = {*atoms, suspect_kinetic};
+    SUMMARIZE(term, &job, atoms->owned, scales, summaries);
+}
+
+struct hash_job {
+    struct md_atoms atoms;
+    uint64_t *sums;
+};
+
+KERNEL_INLINE void add_hash(const struct hash_job *job, int32_t row)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const int32_t i = atoms->list.owned[row];
+    uint64_t hash = (uint64_t)atoms->label[i];
+    for (int axis = 0; axis < 3; axis++)
+        hash = hash_entry(hash, hash_double_bits(atoms->view.position[axis][i]));
+    for (int axis = 0; axis < 3; axis++)
+        hash = hash_entry(hash, hash_double_bits(atoms->velocity[axis][i]));
+    atomic_add(&job->sums[row % MD_COUNTER_COPIES], hash);
+}
+
+void md_add_hashes(const struct md_atoms *atoms, uint64_t *sums)
+{
+    const struct hash_job job = {*atoms, sums};
+    FOR_EACH(add_hash, &job, atoms->owned, STREAM_MAIN);
+}

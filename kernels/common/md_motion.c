@@ -1,0 +1,99 @@
+/* Kernels that change velocities and move atoms, apart from the forces. */
+#include "physics/md_motion.h"
+#include "philox.h"
+
+struct opening_job {
+    struct md_atoms atoms;
+    struct md_opening opening;
+    struct md_thermostat_action thermostat;
+};
+
+KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool langevin)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const struct md_thermostat_action *thermostat = &job->thermostat;
+    const int32_t i = atoms->list.owned[row], type = atoms->view.type[i];
+    double v[3], force[3];
+    vector_load(v, atoms->velocity, i);
+    vector_load(force, atoms->force, i);
+    for (int axis = 0; axis < 3; axis++)
+        v[axis] = v[axis] * thermostat->scale[0] * thermostat->scale[1];
+    half_kick(v, force, &atoms->species[type]);
+
+    /* BAOAB (Leimkuhler and Matthews): half the move is before the random kick, and half after. */
+    double mean[3] = {v[0], v[1], v[2]};
+    if (langevin) {
+        double normal[3];
+        random_normals(random_draw(thermostat->seed, RANDOM_MD_LANGEVIN,
+                                   (uint64_t)atoms->view.id[i], job->opening.step),
+                       normal);
+        const double noise = thermostat->noise / sqrt(atoms->species[type].mass);
+        for (int axis = 0; axis < 3; axis++) {
+            v[axis] = fma(thermostat->keep, v[axis], noise * normal[axis]);
+            mean[axis] = 0.5 * (mean[axis] + v[axis]);
+        }
+    }
+    move_atom(atoms, &job->opening, i, type, mean);
+    vector_store(atoms->velocity, i, v);
+}
+
+KERNEL_INLINE void open_plain(const struct opening_job *job, int32_t row)
+{
+    open_step(job, row, false);
+}
+
+KERNEL_INLINE void open_langevin(const struct opening_job *job, int32_t row)
+{
+    open_step(job, row, true);
+}
+
+void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening,
+                  const struct md_thermostat_action *thermostat)
+{
+    const struct opening_job job = {*atoms, *opening, *thermostat};
+    if (thermostat->langevin)
+        FOR_EACH(open_langevin, &job, atoms->owned, STREAM_MAIN);
+    else
+        FOR_EACH(open_plain, &job, atoms->owned, STREAM_MAIN);
+}
+
+struct drawing_job {
+    struct md_atoms atoms;
+    uint32_t seed;
+};
+
+KERNEL_INLINE void draw_velocity(const struct drawing_job *job, int32_t row)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const int32_t i = atoms->list.owned[row];
+    double normal[3];
+    random_normals(random_draw(job->seed, RANDOM_MD_VELOCITY, (uint64_t)atoms->view.id[i], 0),
+                   normal);
+    for (int axis = 0; axis < 3; axis++)
+        atoms->velocity[axis][i] = normal[axis] / sqrt(atoms->species[atoms->view.type[i]].mass);
+}
+
+void md_draw_velocities(const struct md_atoms *atoms, uint32_t seed)
+{
+    const struct drawing_job job = {*atoms, seed};
+    FOR_EACH(draw_velocity, &job, atoms->owned, STREAM_MAIN);
+}
+
+struct adjusting_job {
+    struct md_atoms atoms;
+    double drift[3], scale;
+};
+
+KERNEL_INLINE void adjust_velocity(const struct adjusting_job *job, int32_t row)
+{
+    const int32_t i = job->atoms.list.owned[row];
+    for (int axis = 0; axis < 3; axis++)
+        job->atoms.velocity[axis][i] =
+            (job->atoms.velocity[axis][i] - job->drift[axis]) * job->scale;
+}
+
+void md_adjust_velocities(const struct md_atoms *atoms, const double drift[3], double scale)
+{
+    const struct adjusting_job job = {*atoms, {drift[0], drift[1], drift[2]}, scale};
+    FOR_EACH(adjust_velocity, &job, atoms->owned, STREAM_MAIN);
+}

@@ -1,0 +1,132 @@
+/* Building neighbour lists, one thread per particle.
+ *
+ * The particles of a row of cells along x are contiguous. In each row within reach, a particle
+ * looks only at the cells under the chord that its sphere cuts there. */
+#include "each.h"
+#include "particle_kernels.h"
+
+/* Both are far above the rounding of floats, so no pair within the range is lost to it, and the
+ * cells never hide a pair that the distance test would take. */
+#define DISTANCE_MARGIN 1.00001
+#define CHORD_MARGIN 1.0001
+
+struct search {
+    struct particle_view view;
+    struct neighbours list;
+    struct particle_report *report;
+    float range_in_ticks_squared;
+    float chord_range_squared;
+    float cell_width[3], cells_per_length;
+    int32_t row_stride, plane_stride;
+};
+
+/* A row of the list while it is written. */
+struct row {
+    struct quad *next;
+    struct quad latest;
+    int32_t count, room;
+};
+
+KERNEL_INLINE void row_append(struct row *row, int32_t index)
+{
+    UNROLL
+    for (int k = 0; k + 1 < QUAD; k++)
+        row->latest.index[k] = row->latest.index[k + 1];
+    row->latest.index[QUAD - 1] = index;
+    if (++row->count % QUAD == 0 && row->count <= row->room) {
+        *row->next = row->latest;
+        row->next += NEIGHBOUR_GROUP;
+    }
+}
+
+/* Test up to 32 candidates without a branch, then append those that passed. */
+KERNEL_INLINE void scan_run(const struct search *search, struct row *row, int32_t i,
+                            const struct point *centre, int32_t first, int32_t end)
+{
+    for (; first < end && row->count <= PARTICLE_MAX_NEIGHBOURS; first += 32) {
+        const struct point *candidates = search->view.point + first;
+        const int count = end - first < 32 ? end - first : 32;
+        uint32_t near = 0;
+        for (int k = 0; k < count; k++) {
+            const struct point other = candidates[k];
+            const float x = point_ticks_apart(centre, &other, 0);
+            const float y = point_ticks_apart(centre, &other, 1);
+            const float z = point_ticks_apart(centre, &other, 2);
+            near |= (uint32_t)(fmaf(z, z, fmaf(y, y, x * x)) < search->range_in_ticks_squared) << k;
+        }
+        if (i >= first && i - first < 32)
+            near &= ~(1U << (i - first));
+        for (; near; near &= near - 1)
+            row_append(row, first + lowest_set_bit(near));
+    }
+}
+
+/* The squared distance to the layer of cells `offset` away, from `within` (0 to 1) of one's own. */
+KERNEL_INLINE float gap_squared(float within, int offset, float cell_width)
+{
+    const float gap = fmaxf(fmaxf((float)offset - within, within - (float)(offset + 1)), 0.0F);
+    return gap * cell_width * gap * cell_width;
+}
+
+KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_number)
+{
+    const struct particle_view *view = &search->view;
+    const int *reach = view->space.reach;
+    const int32_t i = search->list.owned[row_number];
+    const struct point centre = view->point[i];
+    int32_t cell[3];
+    float within[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double x = view->position[axis][i];
+        cell[axis] = space_cell(&view->space, axis, x);
+        within[axis] =
+            (float)fmin(fmax(space_in_cells(&view->space, axis, x) - cell[axis], 0.0), 1.0);
+    }
+    const int32_t *home = view->cell_start + box_cell_number(view->held, cell[0], cell[1], cell[2]);
+
+    struct row row = {neighbour_row(&search->list, row_number),
+                      {{i, i, i, i}},
+                      0,
+                      search->list.quads_per_row * QUAD};
+    for (int z = -reach[2]; z <= reach[2]; z++)
+        for (int y = -reach[1]; y <= reach[1]; y++) {
+            const float left = search->chord_range_squared -
+                               gap_squared(within[2], z, search->cell_width[2]) -
+                               gap_squared(within[1], y, search->cell_width[1]);
+            if (left < 0)
+                continue;
+            const float half_chord = sqrtf(left) * search->cells_per_length;
+            const int first = (int)fmaxf(floorf(within[0] - half_chord), (float)-reach[0]);
+            const int last = (int)fminf(within[0] + half_chord, (float)reach[0]);
+            const int32_t offset = z * search->plane_stride + y * search->row_stride;
+            scan_run(search, &row, i, &centre, home[offset + first], home[offset + last + 1]);
+        }
+
+    if (row.count > PARTICLE_MAX_NEIGHBOURS)
+        atomic_raise(&search->report->crowded, i + 1);
+    atomic_raise(&search->report->most_neighbours, row.count);
+    while (row.count % QUAD != 0)
+        row_append(&row, i);
+    search->list.quads_used[row_number] = (uint16_t)(row.count / QUAD);
+}
+
+void particle_find_neighbours(const struct particle_view *view, const struct neighbours *list,
+                              int64_t rows, struct particle_report *report)
+{
+    const struct space *space = &view->space;
+    /* A tick is lost at each end of a difference, and in the length of the box. */
+    const double in_ticks = space->range * DISTANCE_MARGIN * space->per_tick + 6;
+    const double chord_range = (in_ticks + 6) * space->tick * CHORD_MARGIN;
+    const struct search search = {*view,
+                                  *list,
+                                  report,
+                                  (float)(in_ticks * in_ticks),
+                                  (float)(chord_range * chord_range),
+                                  {(float)(1 / space->per_length[0]),
+                                   (float)(1 / space->per_length[1]),
+                                   (float)(1 / space->per_length[2])},
+                                  (float)space->per_length[0],
+                                  (int32_t)box_size(view->held, 0),
+                                  (int32_t)(box_size(view->held, 0) * box_size(view->held, 1))};
+    FOR_EACH(find_neighbours, &search, rows, STREAM_MAIN);
+}

@@ -1,0 +1,90 @@
+/* What the kernels in kernels/common need from a back end, here for OpenMP.
+ *
+ * Such a kernel is a function of one item, such as a particle, and of a `job` that holds its
+ * arguments. It is written in the common subset of C and HIP, and both back ends compile it. */
+#pragma once
+
+#include "device.h"
+#include "physics/summary.h"
+
+/* Constant arguments of such a function choose its code at compile time. */
+#define KERNEL_INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 4")
+
+#define PRAGMA(text) _Pragma(#text)
+
+/* Fewer are not worth waking the threads for. */
+enum { EACH_THREADED_ITEMS = 1024 };
+
+/* Call body(job, item) for the items from 0 up to `count`, in any order. */
+#define FOR_EACH(body, job, count, queue)                                                          \
+    do {                                                                                           \
+        const int32_t each_count = (int32_t)(count);                                               \
+        (void)(queue);                                                                             \
+        PRAGMA(omp parallel for schedule(static) if (each_count >= EACH_THREADED_ITEMS))           \
+        for (int32_t item = 0; item < each_count; item++)                                          \
+            body(job, item);                                                                       \
+    } while (0)
+
+#pragma omp declare reduction(merge                                                                \
+                              : struct summary                                                     \
+                              : summary_merge(&omp_out, &omp_in))                                  \
+    initializer(omp_priv = summary_empty())
+
+/* Summarize term(job, item, quantity) over the items, for each quantity. Waits for the result. */
+#define SUMMARIZE(term, job, items, scales, summaries)                                             \
+    for (int quantity = 0; quantity < (scales)->count; quantity++) {                               \
+        struct summary all = summary_empty();                                                      \
+        PRAGMA(omp parallel for reduction(merge : all) if ((items) >= EACH_THREADED_ITEMS))        \
+        for (int32_t item = 0; item < (items); item++)                                             \
+            summary_add(&all, term(job, item, quantity), (scales)->scale[quantity]);               \
+        (summaries)[quantity] = all;                                                               \
+    }
+
+/* Returns the value before. */
+KERNEL_INLINE int32_t atomic_increment(int32_t *counter)
+{
+    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+}
+
+KERNEL_INLINE void atomic_add(uint64_t *sum, uint64_t term)
+{
+    __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
+}
+
+KERNEL_INLINE void atomic_raise(int32_t *highest, int32_t value)
+{
+    int32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
+/* Returns the value before. */
+KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(lowest, __ATOMIC_RELAXED);
+    while (seen > value && !__atomic_compare_exchange_n(lowest, &seen, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return seen;
+}
+
+KERNEL_INLINE int lowest_set_bit(uint32_t bits)
+{
+    return __builtin_ctz(bits);
+}
+
+/* 1 / x to within a unit in the last place; not finite for 0. */
+KERNEL_INLINE float reciprocal_float(float x)
+{
+    return 1 / x;
+}
+
+KERNEL_INLINE double reciprocal_double(double x)
+{
+    return 1 / x;
+}
+
+/* Load 16 bytes that should not push anything else out of the cache. */
+#define READ_ONCE(at) (*(at))

@@ -1,0 +1,129 @@
+/* What the kernels in kernels/common need from the GPU back end. cpu/each.h has the contracts. */
+#pragma once
+
+#include "cells.h"
+#include "physics/summary.h"
+
+#include <string.h>
+
+#define KERNEL_INLINE __device__ static __forceinline__
+#define UNROLL _Pragma("unroll")
+
+constexpr int EACH_THREADS = 128;
+
+template <auto body, typename job_type>
+__global__ static void __launch_bounds__(EACH_THREADS) each(const job_type job, int64_t count)
+{
+    const int64_t item = (int64_t)blockIdx.x * EACH_THREADS + threadIdx.x;
+    if (item < count)
+        body(&job, (int32_t)item);
+}
+
+template <auto body, typename job_type>
+static void launch_each(const job_type *job, int64_t count, stream queue)
+{
+    if (count > 0)
+        LAUNCH((each<body, job_type>), (unsigned)divide_up(count, EACH_THREADS), EACH_THREADS,
+               queue, *job, count);
+}
+
+#define FOR_EACH(body, job, count, queue) launch_each<body>(job, count, queue)
+
+/* One row of blocks per quantity. */
+template <auto term, typename job_type>
+__global__ static void summarize(const job_type job, int64_t count, summary_scales scales,
+                                 void *partials)
+{
+    summary mine = summary_empty();
+    for (int64_t item = (int64_t)blockIdx.x * CELL_THREADS + threadIdx.x; item < count;
+         item += (int64_t)gridDim.x * CELL_THREADS)
+        summary_add(&mine, term(&job, (int32_t)item, (int)blockIdx.y), scales.scale[blockIdx.y]);
+    reduce_block<summary, summary_merge>(mine, partials);
+}
+
+template <auto term, typename job_type>
+static void launch_summarize(const job_type *job, int64_t count, const summary_scales *scales,
+                             summary summaries[])
+{
+    constexpr int64_t ITEMS_PER_BLOCK = (int64_t)8 * CELL_THREADS;
+    const int64_t blocks = min64(count / ITEMS_PER_BLOCK + 1, CELL_MAX_BLOCKS / scales->count);
+    LAUNCH((summarize<term, job_type>), dim3((unsigned)blocks, (unsigned)scales->count),
+           CELL_THREADS, STREAM_MAIN, *job, count, *scales, gpu.partials);
+    device_wait(STREAM_MAIN);
+    for (int quantity = 0; quantity < scales->count; quantity++) {
+        summaries[quantity] = summary_empty();
+        for (int64_t block = 0; block < blocks; block++)
+            summary_merge(&summaries[quantity],
+                          (summary *)gpu.partials + quantity * blocks + block);
+    }
+}
+
+#define SUMMARIZE(term, job, count, scales, summaries)                                             \
+    launch_summarize<term>(job, count, scales, summaries)
+
+KERNEL_INLINE int32_t atomic_increment(int32_t *counter)
+{
+    return atomicAdd(counter, 1);
+}
+
+KERNEL_INLINE void atomic_add(uint64_t *sum, uint64_t term)
+{
+    atomicAdd((unsigned long long *)sum, term);
+}
+
+KERNEL_INLINE void atomic_raise(int32_t *highest, int32_t value)
+{
+    if (*highest < value)
+        atomicMax(highest, value);
+}
+
+KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)
+{
+    return atomicMin((unsigned long long *)lowest, value);
+}
+
+KERNEL_INLINE int lowest_set_bit(uint32_t bits)
+{
+    return (int)__ffs((int)bits) - 1;
+}
+
+/* Division has a branch for extreme arguments, which keeps a loop's loads from starting together.
+ * The hardware's estimate has none; in double precision one cubic Newton step completes it. */
+KERNEL_INLINE float reciprocal_float(float x)
+{
+#ifdef __CUDA_ARCH__
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    return inverse;
+#else
+    return 1 / x;
+#endif
+}
+
+KERNEL_INLINE double reciprocal_double(double x)
+{
+#ifdef __CUDA_ARCH__
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+    const double error = fma(-x, inverse, 1.0);
+    return fma(inverse, fma(error, error, error), inverse);
+#else
+    return 1 / x;
+#endif
+}
+
+template <typename value>
+KERNEL_INLINE value read_once(const value *at)
+{
+#ifdef __CUDA_ARCH__
+    static_assert(sizeof(value) == sizeof(int4), "for 16-byte values");
+    const int4 words = __ldcs((const int4 *)at);
+    value result;
+    memcpy(&result, &words, sizeof result);
+    return result;
+#else
+    return *at;
+#endif
+}
+
+#define READ_ONCE(at) read_once(at)

@@ -1,0 +1,162 @@
+/* Kernels of molecular dynamics. All pointers are to device memory, and work goes to the main
+ * stream unless a stream is named. Masses are in energy * time^2 / length^2. */
+#pragma once
+
+#include "particle_kernels.h"
+#include "physics/summary.h"
+
+struct md_species {
+    double mass;
+    double half_kick; /* dt / (2 mass) */
+    int32_t element;  /* in the EAM tables */
+};
+
+struct md_atoms {
+    struct particle_view view;
+    struct neighbours list;
+    int64_t owned;
+    const struct md_species *species; /* per type */
+
+    int64_t *label; /* the id that the user knows */
+    double *velocity[3], *force[3];
+    double *origin[3]; /* the unwrapped position at step 0 */
+
+    /* A step moves the atoms while others still read where they are. So what the forces read, the
+     * points in mixed precision and else the positions, has a second copy. The other `next` is the
+     * position itself, or NULL. */
+    double *next_position[3];
+    struct point *next_point;
+
+    /* Half of each pair's share. `cut_energy` is what a shift would still take off the energy. */
+    double *energy, *virial;
+    float *cut_energy;
+    void *slope; /* of the embedding function, in the precision of the forces */
+};
+
+/* ---- Set-up ---- */
+
+enum { MD_MAX_TYPES = 64, LATTICE_MAX_BASIS = 4 };
+
+struct md_lattice {
+    int64_t cells[3];
+    struct box part; /* of the unit cells */
+    int basis_count;
+    double basis[LATTICE_MAX_BASIS][3];
+    double constant;
+    uint32_t seed;
+    int64_t type_start[MD_MAX_TYPES]; /* in a seeded shuffle of all atoms */
+    int types;
+};
+
+/* Fill the first atoms with the part's ids, labels, types and positions. */
+C_LINKAGE void md_place_lattice(const struct md_atoms *atoms, const struct md_lattice *lattice);
+
+C_LINKAGE void md_set_origins(const struct md_atoms *atoms);
+
+/* From the Maxwell distribution at k T = 1. */
+C_LINKAGE void md_draw_velocities(const struct md_atoms *atoms, uint32_t seed);
+
+/* v = (v - drift) * scale */
+C_LINKAGE void md_adjust_velocities(const struct md_atoms *atoms, const double drift[3],
+                                    double scale);
+
+/* ---- Time steps: velocity Verlet. A step opens with a half kick and a move, and closes with the
+ * forces and another half kick. ---- */
+
+/* What moving the atoms has found. The first two start with all bits set. */
+struct md_alarm {
+    uint64_t step, label; /* the first step with too long a move, and the lowest label in it */
+    int32_t list_is_stale;
+};
+
+struct md_opening {
+    uint64_t step; /* that it opens */
+    double dt;
+    double longest_move_squared; /* an atom that would go further stays, and raises the alarm */
+    double stale_squared;        /* a distance from the anchor; 0 to keep no watch */
+    struct md_alarm *alarm;
+};
+
+struct md_thermostat_action {
+    double scale[2]; /* of the velocities, one after the other, before the half kick */
+    bool langevin;   /* in the middle of the move, v = keep * v + noise * normal / sqrt(mass) */
+    double keep, noise;
+    uint32_t seed;
+};
+
+/* From the stored forces. */
+C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening,
+                            const struct md_thermostat_action *thermostat);
+
+/* The tables have the precision of the forces, and four numbers per entry. */
+struct md_potential {
+    bool mixed;
+    int types;
+
+    /* Per pair of types: 48 epsilon sigma^12, 24 epsilon sigma^6, the cutoff squared, and the
+     * energy there. NULL for EAM. */
+    const void *lennard_jones;
+    bool shifted;
+
+    /* Per interval between knots: a cubic, from its highest power down. */
+    const void *embedding;    /* [element][interval] */
+    const void *density;      /* [element that gives it][element that gets it][interval] */
+    const void *r_times_pair; /* [element][element][interval] */
+    int elements, density_intervals, distance_intervals;
+    double per_density, per_distance; /* intervals */
+    double highest_density;           /* the embedding goes on straight from here */
+    double cutoff_squared;
+};
+
+/* Each row's counters are in one of several copies, so that atomic additions seldom meet. */
+enum { MD_COUNTER_COPIES = 64 };
+
+struct md_histogram {
+    uint64_t *counts; /* [copy][type][type][bin] */
+    int bins, types;  /* with 1 type, all count as the same */
+    double range;
+};
+
+enum md_pass {
+    MD_PASS_DENSITY,  /* EAM: set the slopes, and the energies to that of embedding */
+    MD_PASS_FORCE,    /* store the forces */
+    MD_PASS_TALLY,    /* the same, with energies and virials */
+    MD_PASS_CONTINUE, /* open the next step at once, without a thermostat or storing anything */
+    MD_PASS_HISTOGRAM /* count the pairs by distance, each from both ends */
+};
+
+/* A pass over the neighbours of some rows of the list. */
+struct md_pairs {
+    struct md_atoms atoms;
+    struct md_potential potential;
+    int32_t first_row;
+    bool closes; /* the forces give a half kick */
+    struct md_opening next;
+    struct md_histogram histogram;
+};
+
+C_LINKAGE void md_pairs_double(const struct md_pairs *pairs, enum md_pass pass, int64_t rows,
+                               enum stream stream);
+C_LINKAGE void md_pairs_mixed(const struct md_pairs *pairs, enum md_pass pass, int64_t rows,
+                              enum stream stream);
+
+/* ---- Measuring. These wait for their results. ---- */
+
+enum md_quantity {
+    MD_KINETIC,
+    MD_MOMENTUM, /* and the next two */
+    MD_POTENTIAL = MD_MOMENTUM + 3,
+    MD_CUT_ENERGY,
+    MD_VIRIAL,
+    MD_DISPLACEMENT_SQUARED,
+    MD_SUSPECT, /* the label of an atom that is not finite or has `suspect_kinetic`; else infinity
+                 */
+    MD_QUANTITIES
+};
+
+/* Of the first scales->count quantities, over the owned atoms. */
+C_LINKAGE void md_summarize(const struct md_atoms *atoms, double suspect_kinetic,
+                            const struct summary_scales *scales, struct summary summaries[]);
+
+/* Add the owned atoms' hashes to MD_COUNTER_COPIES sums. It does not wait. */
+C_LINKAGE void md_add_hashes(const struct md_atoms *atoms, uint64_t *sums);

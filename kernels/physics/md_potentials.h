@@ -1,0 +1,106 @@
+/* What one pair of atoms contributes, for Lennard-Jones and the embedded atom method.
+ * The file that includes this defines `real`, real_fma, real_sqrt and real_reciprocal. */
+#pragma once
+
+#include "each.h"
+#include "md_kernels.h"
+
+struct pair_terms {
+    real force_over_r; /* positive for repulsion */
+    real energy;       /* or the density */
+    real cut_energy;
+};
+
+struct lennard_jones {
+    alignas(16) real repulsion;
+    real attraction, cutoff_squared, energy_at_cutoff;
+};
+
+KERNEL_INLINE struct pair_terms lennard_jones_terms(const struct lennard_jones *pair, real r2)
+{
+    const real inverse2 = real_reciprocal(r2), inverse6 = inverse2 * inverse2 * inverse2;
+    const struct pair_terms terms = {
+        inverse2 * inverse6 * real_fma(pair->repulsion, inverse6, -pair->attraction),
+        inverse6 * real_fma(pair->repulsion * (real)(1.0 / 12), inverse6,
+                            -pair->attraction * (real)(1.0 / 6)),
+        pair->energy_at_cutoff};
+    return terms;
+}
+
+struct cubic {
+    alignas(16) real power3;
+    real power2, power1, power0;
+};
+
+struct table_place {
+    int interval;
+    real within; /* from 0 to 1 */
+};
+
+struct table_value {
+    real value, slope; /* the slope is per interval */
+};
+
+/* Beyond the last knot, the value and the slope stay those of the last knot. */
+KERNEL_INLINE struct table_place table_find(real in_intervals, int intervals)
+{
+    const real last = (real)(intervals - 1);
+    const int interval =
+        in_intervals < last ? in_intervals > 0 ? (int)in_intervals : 0 : intervals - 1;
+    const real within = in_intervals - (real)interval;
+    const struct table_place place = {interval, within > 1 ? 1 : within};
+    return place;
+}
+
+KERNEL_INLINE struct table_value table_read(const void *tables, int table, int intervals,
+                                            struct table_place place)
+{
+    const struct cubic cubic = ((const struct cubic *)tables)[table * intervals + place.interval];
+    const real t = place.within;
+    const real second = real_fma(cubic.power3, t, cubic.power2);
+    const real first = real_fma(second, t, cubic.power1);
+    const struct table_value result = {real_fma(first, t, cubic.power0),
+                                       real_fma(real_fma(cubic.power3, t, second), t, first)};
+    return result;
+}
+
+KERNEL_INLINE struct table_value eam_density(const struct md_potential *eam, int giver, int getter,
+                                             struct table_place place)
+{
+    return table_read(eam->density, giver * eam->elements + getter, eam->distance_intervals, place);
+}
+
+KERNEL_INLINE struct table_place eam_place(const struct md_potential *eam, real r)
+{
+    return table_find(r * (real)eam->per_distance, eam->distance_intervals);
+}
+
+KERNEL_INLINE struct table_value eam_embedding(const struct md_potential *eam, int element,
+                                               real density)
+{
+    struct table_value embedding =
+        table_read(eam->embedding, element, eam->density_intervals,
+                   table_find(density * (real)eam->per_density, eam->density_intervals));
+    embedding.slope *= (real)eam->per_density;
+    if (density > (real)eam->highest_density)
+        embedding.value =
+            real_fma(embedding.slope, density - (real)eam->highest_density, embedding.value);
+    return embedding;
+}
+
+/* The pair changes both atoms' densities. `slope` holds their embedding functions' slopes. */
+KERNEL_INLINE struct pair_terms eam_terms(const struct md_potential *eam, const int element[2],
+                                          const real slope[2], real r2)
+{
+    const real r = real_sqrt(r2), inverse = real_reciprocal(r);
+    const struct table_place place = eam_place(eam, r);
+    const struct table_value r_times_pair = table_read(
+        eam->r_times_pair, element[0] * eam->elements + element[1], eam->distance_intervals, place);
+    const real embedding = slope[0] * eam_density(eam, element[1], element[0], place).slope +
+                           slope[1] * eam_density(eam, element[0], element[1], place).slope;
+    const real pair = r_times_pair.value * inverse;
+    const real derivative = real_fma(real_fma(r_times_pair.slope, inverse, embedding),
+                                     (real)eam->per_distance, -pair * inverse);
+    const struct pair_terms terms = {-derivative * inverse, pair, 0};
+    return terms;
+}

@@ -1,0 +1,64 @@
+#include "particles/cells.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* Cells per range. They are short along x, so that particles which are close in memory are close
+ * in space, and a search can cut its rows of cells to size. */
+static int REACH[3] = {4, 1, 1};
+
+/* A dilute system gets wider cells, so that their memory stays in step with the particles'. */
+static const double CELLS_PER_PARTICLE = 4, CELLS_IN_ANY_CASE = 1 << 21;
+
+/* Differences of points wrap around at no less than this many times the reach of a search. */
+static const double POINT_HEADROOM = 16;
+
+void cells_choose(struct space *space, int dims, int64_t particles)
+{
+    if (getenv("REACH"))
+        for (int a = 0; a < 3; a++)
+            REACH[a] = getenv("REACH")[a] - '0'; // TUNE
+    const double most =
+        fmin(fmax(CELLS_PER_PARTICLE * (double)particles, CELLS_IN_ANY_CASE), 0x1p60);
+    double cells[3], width = space->range;
+    do {
+        for (int axis = 0; axis < 3; axis++)
+            cells[axis] = axis < dims
+                              ? fmax(floor(REACH[axis] * space->length[axis] / width), REACH[axis])
+                              : 1;
+        width *= 1.25;
+    } while (cells[0] * cells[1] * cells[2] > most);
+
+    double widest = space->range;
+    for (int axis = 0; axis < 3; axis++) {
+        space->cells[axis] = (int64_t)cells[axis];
+        space->reach[axis] = axis < dims ? REACH[axis] : 0;
+        /* A closed axis that is shorter than the range gets cells that stick out. */
+        space->per_length[axis] =
+            fmin(cells[axis] / space->length[axis], REACH[axis] / space->range);
+        widest = fmax(widest, space->reach[axis] / space->per_length[axis]);
+    }
+    space->tick = ldexp(1, ilogb(POINT_HEADROOM * widest) + 1 - 31);
+    space->per_tick = 1 / space->tick;
+}
+
+void cells_choose_ranks(const struct space *space, int dims, const struct input *input,
+                        const char *range_name, int count, int64_t ranks[3])
+{
+    int64_t slices[3];
+    for (int axis = 0; axis < 3; axis++)
+        slices[axis] = space->cells[axis] / max64(space->reach[axis], 1);
+    char *noun = text_format("cells, each as wide as %s", range_name);
+    decomposition_choose_ranks(input, dims, slices, noun, false, count, ranks);
+    free(noun);
+}
+
+struct box cells_held(const struct space *space, struct box owned)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        owned.lo[axis] -= space->reach[axis];
+        owned.hi[axis] += space->reach[axis];
+    }
+    return owned;
+}

@@ -1,0 +1,36 @@
+/* Which boxes of cells a rank computes, sends and receives. Nothing here communicates. */
+#pragma once
+
+#include "parallel/decomposition.h"
+#include "physics/space.h"
+
+enum {
+    GHOST_DIRECTIONS = 26,
+    GHOST_MAX_SECTIONS = 2 + 2 * (GHOST_DIRECTIONS + 1),
+    GHOST_MAX_BOXES = 7 + 2 * GHOST_DIRECTIONS
+};
+
+/* The boxes, laid end to end, make one list of cells, in these sections:
+ *
+ *     | interior | edges | to each peer | to itself | from each peer | from itself |
+ *
+ * What one rank sends to another is listed in the order in which the other receives it. */
+enum { SECTION_INTERIOR, SECTION_EDGES, SECTION_SENDS };
+
+struct ghost_plan {
+    int peer[GHOST_DIRECTIONS], peer_count;
+    struct {
+        struct box cells;
+        uint8_t image;
+    } box[GHOST_MAX_BOXES];
+    int box_count;
+    int32_t section_start[GHOST_MAX_SECTIONS + 1]; /* and the end of the last */
+    int section_count;
+};
+
+/* Every rank must be at least as thick as the reach. */
+struct ghost_plan ghost_plan_create(const struct space *space,
+                                    const struct decomposition *decomposition, int rank);
+
+/* `peer` counts in plan->peer; with peer_count it is the rank itself. */
+int ghost_section(const struct ghost_plan *plan, bool received, int peer);

@@ -1,0 +1,91 @@
+/* A distributed set of particles on the device.
+ *
+ * A rank keeps its own particles and the ghosts around them in the same columns, sorted by global
+ * cell and then by id. So neighbours come in an order that no decomposition changes. A periodic
+ * image is a ghost like any other, on one rank as on many.
+ *
+ * Between rebuilds, particles keep their rank and index, and may drift out of their cell. */
+#pragma once
+
+#include "base/memory.h"
+#include "parallel/decomposition.h"
+#include "parallel/transport.h"
+#include "particle_kernels.h"
+
+/* A vector is three columns in a row. */
+enum {
+    PARTICLE_ID,                            /* int64_t, unique, from 0; negative in ghosts */
+    PARTICLE_TYPE,                          /* int32_t */
+    PARTICLE_POSITION,                      /* double */
+    PARTICLE_IMAGE = PARTICLE_POSITION + 3, /* int32_t: the box lengths that wrapping took off */
+    PARTICLE_ANCHOR = PARTICLE_IMAGE + 3,   /* double: the position at the latest rebuild */
+    PARTICLE_POINT = PARTICLE_ANCHOR + 3,   /* struct point */
+    PARTICLE_WRAPPED,                       /* see particles_wrap_for_output() */
+    PARTICLE_WRAPPED_IMAGE = PARTICLE_WRAPPED + 3,
+    PARTICLE_BIN = PARTICLE_WRAPPED_IMAGE + 3, /* from here on, for the layer's own work */
+    PARTICLE_PLACE,
+    PARTICLE_SPARE_4,
+    PARTICLE_SPARE_8,
+    PARTICLE_FIRST_FREE, /* a workload numbers its own columns from here */
+    PARTICLE_MAX_COLUMNS = 64
+};
+
+/* Of particles and of cells, ghosts included. Lists that name some twice still fit 32 bits. */
+enum { PARTICLE_MAX_PER_RANK = 500000000 };
+
+typedef uint64_t column_set;
+#define COLUMNS(first, count) (((UINT64_C(1) << (count)) - 1) << (first))
+
+struct particles {
+    struct space space;
+    const struct decomposition *decomposition;
+    struct box held;
+
+    struct buffer columns[PARTICLE_MAX_COLUMNS];
+    int bytes[PARTICLE_MAX_COLUMNS]; /* per particle; 0 for a column that is not there */
+    column_set travelling;
+    int64_t count, capacity; /* with ghosts */
+
+    struct buffer cell_start;
+    struct ghosts *ghosts;
+    struct route *route;
+    struct buffer report, host_report;
+
+    /* The rows of the list are the owned particles: first those with no ghost from another rank
+     * within reach. */
+    struct neighbours list;
+    int64_t owned, interior;
+    struct buffer quads, quads_used;
+};
+
+/* An empty set with room for `expected` neighbours per particle, which grows as needed. The
+ * decomposition is of the space's cells, and is borrowed. */
+struct particles *particles_create(const struct space *space,
+                                   const struct decomposition *decomposition,
+                                   enum transport transport, double expected_neighbours);
+void particles_destroy(struct particles *particles);
+
+/* What a rank with this box needs on its device, if the density is even. */
+int64_t particles_device_bytes(const struct space *space, struct box owned, double per_cell,
+                               double expected_neighbours, int own_bytes_per_particle);
+
+/* Add `count` columns. Those that travel keep their values through a rebuild, and have 4 or 8
+ * bytes. The others may have 16 too. */
+void particles_add_columns(struct particles *particles, int first, int count, int bytes,
+                           bool travel);
+
+/* Device memory. It moves when particles are added, and in a rebuild. */
+void *particles_column(const struct particles *particles, int column);
+struct particle_view particles_view(const struct particles *particles);
+
+void particles_swap_columns(struct particles *particles, int first, int other_first, int count);
+
+/* Room for this many, ghosts included. */
+void particles_reserve(struct particles *particles, int64_t count);
+
+/* Add particles at the end, and return the index of the first. The caller fills their travelling
+ * columns, and then rebuilds. They may lie anywhere. */
+int64_t particles_append(struct particles *particles, int64_t count);
+
+/* Fill PARTICLE_WRAPPED and PARTICLE_WRAPPED_IMAGE with the positions moved into the box. */
+void particles_wrap_for_output(struct particles *particles);

@@ -1,0 +1,102 @@
+#include "particles/rebuild.h"
+
+#include "parallel/ranks.h"
+#include "parallel/timers.h"
+#include "particles/ghosts.h"
+#include "particles/record.h"
+#include "particles/route.h"
+
+static struct particle_report *empty_report(struct particles *particles)
+{
+    device_fill(particles->report.data, 0, particles->report.bytes, STREAM_MAIN);
+    return particles->report.data;
+}
+
+/* It may be read after the next wait for the main stream. */
+static const struct particle_report *request_report(struct particles *particles)
+{
+    device_copy(particles->host_report.data, particles->report.data, particles->report.bytes,
+                STREAM_MAIN);
+    return particles->host_report.data;
+}
+
+static void enter_messages(void)
+{
+    if (ranks_count() > 1) {
+        device_wait(STREAM_MAIN);
+        timers_enter(TIMER_HALO);
+    }
+}
+
+/* Each travelling column is gathered into a spare one, and the two change places. */
+static void reorder(struct particles *particles, const int32_t *old_index)
+{
+    for (int column = 0; column < PARTICLE_MAX_COLUMNS; column++)
+        if (particles->travelling >> column & 1) {
+            const int spare = particles->bytes[column] == 4 ? PARTICLE_SPARE_4 : PARTICLE_SPARE_8;
+            const struct record record = record_of_columns(particles, COLUMNS(column, 1));
+            record_pack(&record, particles_column(particles, spare), old_index, particles->count,
+                        STREAM_MAIN);
+            particles_swap_columns(particles, column, spare, 1);
+        }
+}
+
+int64_t particles_sort(struct particles *particles)
+{
+    struct particle_view view = particles_view(particles);
+    particle_wrap(&view);
+    enter_messages();
+    route_migrate(particles->route);
+
+    view = particles_view(particles);
+    device_fill(view.cell_start, 0, particles->cell_start.bytes, STREAM_MAIN);
+    particle_bin_by_cell(&view, empty_report(particles));
+    const struct particle_report *report = request_report(particles);
+    const int64_t count = ghosts_lay_out(particles->ghosts);
+    timers_enter(TIMER_COMPUTE);
+    if (report->crowded)
+        return report->crowded - 1;
+
+    particles_reserve(particles, count);
+    view = particles_view(particles);
+    particle_order(&view, view.cell_start);
+    device_fill(view.place, 0xff, count * (int64_t)sizeof *view.place, STREAM_MAIN); /* ghosts */
+    particle_order_by_id(&view);
+    particles->count = count;
+    reorder(particles, view.place);
+    return -1;
+}
+
+/* A list whose rows turn out too short is built again with longer ones. */
+static int64_t list_neighbours(struct particles *particles)
+{
+    const struct particle_view view = particles_view(particles);
+    struct neighbours *list = &particles->list;
+    const int64_t rows = round_up(particles->owned, NEIGHBOUR_GROUP);
+    for (;;) {
+        list->quads = buffer_reserve(&particles->quads, MEMORY_DEVICE,
+                                     rows * list->quads_per_row * (int64_t)sizeof *list->quads);
+        list->quads_used = buffer_reserve(&particles->quads_used, MEMORY_DEVICE,
+                                          rows * (int64_t)sizeof *list->quads_used);
+        particle_find_neighbours(&view, list, particles->owned, empty_report(particles));
+        const struct particle_report *report = request_report(particles);
+        device_wait(STREAM_MAIN);
+        const int32_t needed = (int32_t)divide_up(report->most_neighbours, QUAD);
+        if (report->crowded || needed <= list->quads_per_row)
+            return report->crowded - 1;
+        list->quads_per_row = needed + needed / 32;
+    }
+}
+
+int64_t particles_rebuild(struct particles *particles)
+{
+    const int64_t crowded = particles_sort(particles);
+    if (crowded >= 0)
+        return crowded;
+    const struct particle_view view = particles_view(particles);
+    particle_make_points(&view, !(particles->travelling & COLUMNS(PARTICLE_ANCHOR, 3)));
+    enter_messages();
+    ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POINT, 1));
+    timers_enter(TIMER_COMPUTE);
+    return list_neighbours(particles);
+}

@@ -1,0 +1,84 @@
+/* The atoms' columns in the particle layer. */
+#include "workloads/md/state.h"
+
+#include <inttypes.h>
+
+struct columns {
+    int first, count, bytes;
+    bool travel;
+};
+
+/* False after the last. */
+static bool columns_number(const struct md_config *config, int index, struct columns *columns)
+{
+    const int real_bytes = config->mixed ? sizeof(float) : sizeof(double);
+    const struct columns all[] = {
+        {ATOM_LABEL, 1, sizeof(int64_t), true},
+        {ATOM_VELOCITY, 3, sizeof(double), true},
+        {ATOM_ORIGIN, 3, sizeof(double), true},
+        {ATOM_FORCE, 3, sizeof(double), false},
+        {ATOM_NEXT_POSITION, config->mixed ? 0 : 3, sizeof(double), false},
+        {ATOM_NEXT_POINT, config->mixed ? 1 : 0, sizeof(struct point), false},
+        {ATOM_ENERGY, 1, sizeof(double), false},
+        {ATOM_VIRIAL, 1, sizeof(double), false},
+        {ATOM_CUT_ENERGY, 1, sizeof(float), false},
+        {ATOM_SLOPE, config->is_eam ? 1 : 0, real_bytes, false},
+    };
+    if (index < LENGTH(all))
+        *columns = all[index];
+    return index < LENGTH(all);
+}
+
+int md_column_bytes(const struct md_config *config)
+{
+    int bytes = 0;
+    struct columns columns;
+    for (int index = 0; columns_number(config, index, &columns); index++)
+        bytes += columns.count * columns.bytes;
+    return bytes;
+}
+
+void md_add_columns(struct md *md)
+{
+    struct columns columns;
+    for (int index = 0; columns_number(&md->config, index, &columns); index++)
+        particles_add_columns(md->particles, columns.first, columns.count, columns.bytes,
+                              columns.travel);
+}
+
+struct md_atoms md_atoms(const struct md *md)
+{
+    const struct particles *particles = md->particles;
+    struct md_atoms atoms = {.view = particles_view(particles),
+                             .list = particles->list,
+                             .owned = particles->owned,
+                             .species = md->tables.species.data,
+                             .label = particles_column(particles, ATOM_LABEL),
+                             .next_point = particles_column(particles, ATOM_NEXT_POINT),
+                             .energy = particles_column(particles, ATOM_ENERGY),
+                             .virial = particles_column(particles, ATOM_VIRIAL),
+                             .cut_energy = particles_column(particles, ATOM_CUT_ENERGY),
+                             .slope = particles_column(particles, ATOM_SLOPE)};
+    const int next_position = md->config.mixed ? PARTICLE_POSITION : ATOM_NEXT_POSITION;
+    for (int axis = 0; axis < 3; axis++) {
+        atoms.velocity[axis] = particles_column(particles, ATOM_VELOCITY + axis);
+        atoms.origin[axis] = particles_column(particles, ATOM_ORIGIN + axis);
+        atoms.force[axis] = particles_column(particles, ATOM_FORCE + axis);
+        atoms.next_position[axis] = particles_column(particles, next_position + axis);
+    }
+    return atoms;
+}
+
+void md_refuse_crowding(const struct md *md, int64_t crowded)
+{
+    if (crowded < 0)
+        return;
+    int64_t label;
+    device_copy(&label, md_atoms(md).label + crowded, sizeof label, STREAM_MAIN);
+    device_wait(STREAM_MAIN);
+    fail(STATUS_INVALID,
+         "at step %" PRId64 ", atom %" PRId64
+         " has more than %d neighbours, or %d atoms in its cell. "
+         "Look for overlapping atoms, or shorten the cutoff.",
+         md->step, label, PARTICLE_MAX_NEIGHBOURS, PARTICLE_MAX_PER_CELL);
+}

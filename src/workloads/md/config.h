@@ -1,0 +1,68 @@
+/* The input of an MD run, checked and with its defaults worked out. */
+#pragma once
+
+#include "io/checkpoint.h"
+#include "workloads/md/data_file.h"
+#include "workloads/md/eam_file.h"
+
+extern const struct key md_keys[];
+
+struct md_units {
+    const char *name;
+    double boltzmann;
+    double mass_to_energy; /* mass * velocity^2 in the unit of energy */
+    double to_pressure;    /* energy / volume in the unit of pressure */
+};
+
+enum thermostat { THERMOSTAT_NONE, THERMOSTAT_LANGEVIN, THERMOSTAT_NOSE_HOOVER };
+
+struct md_config {
+    struct md_units units;
+    bool mixed;
+
+    struct md_source source;
+    bool from_file;
+    struct data_atoms file_atoms; /* until they are on the device */
+    struct md_lattice lattice;    /* without its part */
+    double mass[MD_MAX_TYPES];
+
+    bool is_eam;
+    struct eam_file eam;
+    int element[MD_MAX_TYPES];
+    struct lj_pair pair[MD_MAX_TYPES][MD_MAX_TYPES];
+    bool shift, tail_correction;
+    double cutoff; /* the longest */
+
+    double skin, dt;
+    int64_t rebuild_every;
+    bool draws_velocities;
+    enum thermostat thermostat;
+    double temperature, damping;
+    uint32_t seed;
+};
+
+/* Collective. */
+void md_config_read(struct md_config *config, struct input *input,
+                    const struct checkpoint *restart);
+void md_config_destroy(struct md_config *config);
+
+/* The key's value. One that the user left out is resolved to `fallback`; with NaN it is refused,
+ * for a lack of `needed_for`. */
+double md_real_or(struct input *input, const char *key, double fallback, const char *needed_for);
+
+/* lattice.c: how many types the input names, and the source that the lattice keys describe. */
+int md_lattice_types(const struct input *input);
+void md_lattice_read(struct md_config *config, struct input *input);
+
+/* lennard_jones.c: the coefficients of all pairs, and the cutoff. */
+void md_lennard_jones_read(struct md_config *config, struct input *input);
+
+/* The energy and the virial from beyond the cutoff, for `copies` of the source in one box. */
+struct md_tail {
+    double energy, virial;
+};
+
+struct md_tail md_lennard_jones_tail(const struct md_config *config, double copies);
+
+/* eam.c: the table, its cutoff, and each type's element. */
+void md_eam_read(struct md_config *config, struct input *input);

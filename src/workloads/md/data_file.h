@@ -1,0 +1,23 @@
+/* Reading LAMMPS data files in atomic style. */
+#pragma once
+
+#include "workloads/md/source.h"
+
+struct data_atom {
+    int64_t label;
+    double position[3], velocity[3];
+    int32_t type, image[3];
+    int64_t line; /* negative once it has its velocity */
+};
+
+/* A rank's share of the atoms: those in one range of labels, in order. */
+struct data_atoms {
+    struct data_atom *items; /* the caller frees them */
+    int64_t count;
+    int64_t first; /* how many atoms of the file have lower labels */
+    bool have_velocities;
+};
+
+/* All ranks read the whole file, so they refuse it together. Pair coefficients are read only if
+ * `lennard_jones`. Collective. */
+struct data_atoms data_file_read(const char *path, bool lennard_jones, struct md_source *source);

@@ -1,0 +1,222 @@
+#include "workloads/md/data_header.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+static const double LARGEST = 1e30;
+
+static bool starts_with_a_letter(const struct words *words)
+{
+    return isalpha((unsigned char)*words->rest);
+}
+
+/* Whether the line's last words are these, however they are spaced. */
+static bool ends_with(const struct words *words, const char *keywords)
+{
+    const char *at = words->rest + strlen(words->rest);
+    for (const char *wanted = keywords + strlen(keywords); wanted > keywords; wanted--) {
+        while (at > words->rest && isspace((unsigned char)at[-1]))
+            at--;
+        if (wanted[-1] != ' ' && (at == words->rest || *--at != wanted[-1]))
+            return false;
+    }
+    return at == words->rest || isspace((unsigned char)at[-1]);
+}
+
+static bool has_form(const struct words *words, int count, const char *keywords)
+{
+    return words_left(words) == count && ends_with(words, keywords);
+}
+
+static bool read_bounds(struct words *words, struct md_source *source)
+{
+    static const char *const keywords[3] = {"xlo xhi", "ylo yhi", "zlo zhi"};
+    for (int axis = 0; axis < 3; axis++)
+        if (has_form(words, 4, keywords[axis])) {
+            source->lo[axis] = words_real(words, "the low bound", -LARGEST, LARGEST);
+            source->length[axis] =
+                words_real(words, "the high bound", -LARGEST, LARGEST) - source->lo[axis];
+            if (source->length[axis] <= 0)
+                lines_refuse(&words->lines, "the box is empty. Put the low bound first.");
+            return true;
+        }
+    return false;
+}
+
+static void read_header_line(struct words *words, struct md_source *source)
+{
+    const char *const untilted = "Only boxes with right angles are, given by xlo xhi, ylo yhi and "
+                                 "zlo zhi.";
+    if (has_form(words, 2, "atoms")) {
+        source->atoms = words_integer(words, "the number of atoms", 1, (int64_t)MD_MAX_ATOMS);
+    } else if (has_form(words, 3, "atom types")) {
+        source->types = (int)words_integer(words, "the number of types", 1, MD_MAX_TYPES);
+    } else if (has_form(words, 6, "xy xz yz")) {
+        for (int factor = 0; factor < 3; factor++)
+            if (words_real(words, "a tilt factor", -LARGEST, LARGEST) != 0)
+                lines_refuse(&words->lines, "tilt (a triclinic box) is not supported. %s",
+                             untilted);
+    } else if (has_form(words, 4, "avec")) {
+        lines_refuse(&words->lines, "tilt (a general triclinic box) is not supported. %s",
+                     untilted);
+    } else if (!read_bounds(words, source)) {
+        const char *count = words_text(words, "a count");
+        if (!starts_with_a_letter(words))
+            lines_refuse(&words->lines,
+                         "this is not a line of a data file's header, nor a heading.");
+        if (strcmp(count, "0") != 0)
+            lines_refuse(
+                &words->lines,
+                "\"%.40s %.80s\" is not supported. The file must be in atomic style, with no "
+                "bonds.",
+                count, words->rest);
+    }
+}
+
+void data_read_header(struct words *words, struct md_source *source)
+{
+    words_require_line(words, "its header");
+    if (words->lines.number == 1) /* the title */
+        words_require_line(words, "its header");
+    for (; !starts_with_a_letter(words); words_require_line(words, "the Atoms section"))
+        read_header_line(words, source);
+
+    const char *missing = source->atoms == 0       ? "N atoms"
+                          : source->types == 0     ? "N atom types"
+                          : source->length[0] == 0 ? "LO HI xlo xhi"
+                          : source->length[1] == 0 ? "LO HI ylo yhi"
+                          : source->length[2] == 0 ? "LO HI zlo zhi"
+                                                   : NULL;
+    if (missing)
+        lines_refuse(
+            &words->lines,
+            "the header ends here without a line \"%s\". Add one below the title, which is "
+            "line 1.",
+            missing);
+}
+
+static int type_labelled(const struct words *words, const struct md_source *source)
+{
+    const size_t length = strcspn(words->rest, " \t");
+    for (int type = 0; type < source->types; type++)
+        if (length > 0 && strlen(source->name[type]) == length &&
+            strncmp(source->name[type], words->rest, length) == 0)
+            return type;
+    return -1;
+}
+
+int data_read_type(struct words *words, const struct md_source *source)
+{
+    const int type = starts_with_a_letter(words) ? type_labelled(words, source) : -1;
+    if (type < 0)
+        return (int)words_integer(words, "the type", 1, source->types) - 1;
+    words_text(words, "the type");
+    return type;
+}
+
+void data_next_entry(struct words *words, const char *section, int64_t entry, int64_t entries)
+{
+    if (!words_next_line(words) ||
+        (starts_with_a_letter(words) && !strpbrk(words->rest, "0123456789")))
+        lines_refuse(&words->lines,
+                     "the %s section ends after %" PRId64 " lines, but the header asks for %" PRId64
+                     ". Was the file cut short?",
+                     section, entry, entries);
+}
+
+static void set_name(struct md_source *source, int type, const char *name)
+{
+    if (!*source->name[type])
+        snprintf(source->name[type], MD_NAME_BYTES, "%.*s", (int)strcspn(name, " \t"), name);
+}
+
+static void refuse_repeat_if(const struct words *words, bool repeated)
+{
+    if (repeated)
+        lines_refuse(&words->lines, "this type has such a line already. Remove one of the two.");
+}
+
+/* ASE and OVITO name the element in the comment. */
+static void read_mass(struct words *words, struct md_source *source)
+{
+    const int type = data_read_type(words, source);
+    refuse_repeat_if(words, !isnan(source->mass[type]));
+    source->mass[type] = words_real(words, "the mass", 1 / LARGEST, LARGEST);
+    set_name(source, type, words->comment);
+}
+
+static void read_label(struct words *words, struct md_source *source)
+{
+    const int type = data_read_type(words, source);
+    set_name(source, type, words_text(words, "the label"));
+}
+
+static void read_coefficients(struct words *words, struct md_source *source, int a, int b)
+{
+    struct lj_pair pair = {.cutoff = NAN};
+    refuse_repeat_if(words, !isnan(source->pair[a][b].sigma));
+    pair.epsilon = words_real(words, "epsilon", 0, LARGEST);
+    pair.sigma = words_real(words, "sigma", 0, LARGEST);
+    if (words_left(words) > 0)
+        pair.cutoff = words_real(words, "the cutoff", 1 / LARGEST, LARGEST);
+    source->pair[a][b] = source->pair[b][a] = pair;
+}
+
+static void read_like_pair(struct words *words, struct md_source *source)
+{
+    const int type = data_read_type(words, source);
+    read_coefficients(words, source, type, type);
+}
+
+static void read_any_pair(struct words *words, struct md_source *source)
+{
+    const int first = data_read_type(words, source);
+    read_coefficients(words, source, first, data_read_type(words, source));
+}
+
+/* The comment of a heading names the pair style, perhaps with an accelerator's suffix. */
+static void refuse_other_styles(const struct words *words)
+{
+    static const char *const styles[] = {"",           "lj/cut",    "lj/cut/opt",  "lj/cut/omp",
+                                         "lj/cut/gpu", "lj/cut/kk", "lj/cut/intel"};
+    for (size_t index = 0; index < sizeof styles / sizeof *styles; index++)
+        if (strcmp(words->comment, styles[index]) == 0)
+            return;
+    lines_refuse(
+        &words->lines,
+        "the pair style %.80s is not supported, only lj/cut. Remove the section, and give the "
+        "coefficients in the input.",
+        words->comment);
+}
+
+bool data_read_type_section(struct words *words, struct md_source *source, bool lennard_jones)
+{
+    const int types = source->types;
+    const struct section {
+        const char *heading;
+        int words, entries;
+        bool coefficients;
+        void (*read)(struct words *words, struct md_source *source);
+    } sections[] = {{"Masses", 1, types, false, read_mass},
+                    {"Atom Type Labels", 3, types, false, read_label},
+                    {"Pair Coeffs", 2, types, true, read_like_pair},
+                    {"PairIJ Coeffs", 2, types * (types + 1) / 2, true, read_any_pair},
+                    {0}},
+      *section = sections;
+    while (section->heading && !has_form(words, section->words, section->heading))
+        section++;
+    if (section->coefficients && lennard_jones)
+        refuse_other_styles(words);
+
+    for (int entry = 0; entry < section->entries; entry++) {
+        data_next_entry(words, section->heading, entry, section->entries);
+        if (section->coefficients && !lennard_jones)
+            continue;
+        section->read(words, source);
+        if (words_left(words) > 0)
+            lines_refuse(&words->lines, "\"%.80s\" is more than a line of %s takes. Remove it.",
+                         words->rest, section->heading);
+    }
+    return section->heading;
+}

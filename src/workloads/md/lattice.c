@@ -1,0 +1,123 @@
+/* The keys that describe a crystal. */
+#include "workloads/md/config.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const struct crystal {
+    const char *name;
+    int basis_count;
+    double basis[LATTICE_MAX_BASIS][3];
+} CRYSTALS[] = {
+    {"fcc", 4, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}},
+    {"bcc", 2, {{0, 0, 0}, {0.5, 0.5, 0.5}}},
+    {"sc", 1, {{0, 0, 0}}},
+};
+
+static const struct crystal *crystal_named(const char *name)
+{
+    for (int index = 0; index < LENGTH(CRYSTALS); index++)
+        if (strcasecmp(CRYSTALS[index].name, name) == 0)
+            return &CRYSTALS[index];
+    return NULL;
+}
+
+int md_lattice_types(const struct input *input)
+{
+    int64_t types = 1;
+    const char *section;
+    for (int index = 0, type; (section = input_section(input, "type", index)); index++) {
+        source_types_of_section(input, section, MD_MAX_TYPES, 1, &type);
+        types = max64(types, type + 1);
+    }
+    return (int)types;
+}
+
+static void take_crystal(struct md_lattice *lattice, const struct input *input)
+{
+    const struct crystal *crystal = crystal_named(input_get(input, "md.lattice")->text);
+    lattice->basis_count = crystal->basis_count;
+    memcpy(lattice->basis, crystal->basis, sizeof lattice->basis);
+}
+
+/* The constant that an EAM table gives for the first type's element, if it is for this lattice. */
+static double constant_of_table(const struct md_config *config, struct input *input)
+{
+    const struct eam_element *element = &config->eam.element[config->element[0]];
+    const struct crystal *crystal = crystal_named(element->lattice);
+    if (!crystal || element->lattice_constant == 0)
+        return NAN;
+    if (!input_given(input, "md.lattice"))
+        input_resolve_text(input, "md.lattice", crystal->name);
+    return input_is(input, "md.lattice", crystal->name) ? element->lattice_constant : NAN;
+}
+
+static void read_spacing(struct md_config *config, struct input *input)
+{
+    struct md_lattice *lattice = &config->lattice;
+    const bool by_constant = input_given(input, "md.lattice_constant");
+    if (by_constant && input_given(input, "md.density"))
+        input_refuse(input, "md.density", "and lattice_constant both set the spacing. Remove one.");
+    if (input_given(input, "md.density") || (!by_constant && input_is(input, "md.units", "lj"))) {
+        take_crystal(lattice, input);
+        lattice->constant =
+            cbrt(lattice->basis_count / md_real_or(input, "md.density", 0.8442, NULL));
+    } else {
+        const double fallback = by_constant ? NAN : constant_of_table(config, input);
+        lattice->constant = md_real_or(input, "md.lattice_constant", fallback, "the lattice");
+        take_crystal(lattice, input);
+    }
+}
+
+static void share_out_types(struct md_config *config, const struct input *input)
+{
+    struct md_source *source = &config->source;
+    const char *last_given = NULL;
+    double given = 0;
+    int others = 0;
+    for (int type = 0; type < source->types; type++) {
+        const char *key = source_type_key(input, type, "fraction");
+        given += key ? input_real(input, key) : 0;
+        others += !key;
+        last_given = key ? key : last_given;
+    }
+    const double rounding = 1e-3; /* as in three times 0.333 */
+    if (given > 1 + 2 * rounding || (others == 0 && given < 1 - 2 * rounding))
+        input_refuse(input, last_given, "makes the fractions add up to %g. They must add up to 1.",
+                     given);
+
+    const double each_other = others > 0 ? fmax(1 - given, 0) / others : 0;
+    double so_far = 0;
+    int64_t start = 0;
+    for (int type = 0; type < source->types; type++) {
+        const char *key = source_type_key(input, type, "fraction");
+        so_far += key ? input_real(input, key) : each_other;
+        const int64_t end = llround(so_far / (given + others * each_other) * (double)source->atoms);
+        source->type_count[type] = end - start;
+        start = end;
+    }
+}
+
+void md_lattice_read(struct md_config *config, struct input *input)
+{
+    struct md_lattice *lattice = &config->lattice;
+    struct md_source *source = &config->source;
+    read_spacing(config, input);
+
+    struct value cells = *input_get(input, "md.lattice_cells");
+    if (cells.count == 2)
+        input_refuse(input, "md.lattice_cells",
+                     "has two numbers, but MD is 3-D. Give three, or one.");
+    source->atoms = lattice->basis_count;
+    for (int axis = 0; axis < 3; axis++) {
+        lattice->cells[axis] = cells.integer[axis] = cells.integer[axis < cells.count ? axis : 0];
+        source->length[axis] = (double)lattice->cells[axis] * lattice->constant;
+        source->atoms *= lattice->cells[axis];
+    }
+    cells.count = 3;
+    input_resolve(input, "md.lattice_cells", &cells);
+    source->highest_label = source->atoms;
+    share_out_types(config, input);
+}

@@ -1,0 +1,149 @@
+/* The life of an MD run: layout, set-up and files of its own. */
+#include "workloads/md/md.h"
+
+#include "io/trajectory.h"
+#include "parallel/ranks.h"
+#include "particles/cells.h"
+#include "workloads/md/state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void *md_configure(struct input *input, const struct checkpoint *restart)
+{
+    struct md *md = memory_alloc(1, sizeof *md);
+    md->input = input;
+    md_config_read(&md->config, input, restart);
+    return md;
+}
+
+static const char *size_key(const struct md *md)
+{
+    return md->config.from_file ? "md.data_file" : "md.lattice_cells";
+}
+
+static double expected_neighbours(const struct md *md)
+{
+    const double *length = md->space.length;
+    const double density = (double)md->atoms / (length[0] * length[1] * length[2]);
+    return density * 4 * M_PI / 3 * pow(md->space.range, 3);
+}
+
+static void lay_out_space(struct md *md)
+{
+    const struct md_source *source = &md->config.source;
+    const double atoms = (double)source->atoms * (double)md_copy_count(md);
+    if (atoms > MD_MAX_ATOMS)
+        input_refuse(md->input, size_key(md), "gives %g atoms, and the limit is %g. Lower it.",
+                     atoms, MD_MAX_ATOMS);
+    md->atoms = (int64_t)atoms;
+    md->space.range = md->config.cutoff + md->config.skin;
+    for (int axis = 0; axis < 3; axis++) {
+        md->space.lo[axis] = source->lo[axis];
+        md->space.length[axis] = source->length[axis] * (double)md->copies[axis];
+        md->space.periodic[axis] = true;
+        if (md->space.length[axis] < md->space.range)
+            input_refuse(
+                md->input, size_key(md),
+                "gives a box %g long in %c, less than the cutoff and the skin, %g. Enlarge "
+                "the box, or shorten those.",
+                md->space.length[axis], 'x' + axis, md->space.range);
+    }
+    cells_choose(&md->space, 3, md->atoms);
+}
+
+static struct plan md_plan(void *self, int ranks, const struct checkpoint *restart)
+{
+    struct md *md = self;
+    const struct md_config *config = &md->config;
+    struct plan plan = {.dims = 3, .step_group = 1};
+    const bool per_rank = !restart->store && input_is(md->input, "run.scaling", "weak");
+    md->copies[0] = md->copies[1] = md->copies[2] = 1;
+    if (restart->store) {
+        source_compare(&config->source, restart->store, md->input);
+        md_saved_copies(restart, md->copies);
+    } else if (per_rank) {
+        decomposition_choose_ranks(md->input, 3, (const int64_t[3]){1, 1, 1}, "boxes", true, ranks,
+                                   md->copies);
+    }
+    lay_out_space(md);
+    cells_choose_ranks(&md->space, 3, md->input, "the cutoff and the skin", ranks, plan.ranks);
+    md->decomposition = decomposition_create(3, md->space.cells, plan.ranks);
+
+    for (int axis = 0; axis < 3; axis++)
+        plan.shape[axis] = md->copies[axis] * (config->from_file ? 1 : config->lattice.cells[axis]);
+    plan.device_bytes =
+        particles_device_bytes(&md->space, decomposition_box(&md->decomposition, ranks - 1),
+                               (double)md->atoms / (double)box_cells(box_of_shape(md->space.cells)),
+                               expected_neighbours(md), md_column_bytes(config));
+    plan.work_per_step = 1e-6 * (double)md->atoms;
+    snprintf(plan.summary, sizeof plan.summary,
+             "%" PRId64 " atoms, %s with cutoff %g, %s precision, dt = %g, thermostat %s",
+             md->atoms, config->is_eam ? "EAM" : "Lennard-Jones", config->cutoff,
+             input_get(md->input, "md.precision")->text, config->dt,
+             input_get(md->input, "md.thermostat")->text);
+    return plan;
+}
+
+static void md_start(void *self, enum transport transport, const struct checkpoint *restart)
+{
+    struct md *md = self;
+    md->particles =
+        particles_create(&md->space, &md->decomposition, transport, expected_neighbours(md));
+    md_add_columns(md);
+    md->tables = md_tables_create(&md->config);
+    md->alarm =
+        buffer_upload(&(struct md_alarm){UINT64_MAX, UINT64_MAX, 0}, sizeof(struct md_alarm));
+    md->host_alarm = buffer_create(MEMORY_PINNED, sizeof(struct md_alarm));
+    md_rdf_create(md);
+    if (restart->store)
+        md_load(md, restart);
+    else
+        md_initialize(md);
+    free(md->config.file_atoms.items);
+    md->config.file_atoms.items = NULL;
+}
+
+static void md_write_files(void *self, const char *folder, bool finished)
+{
+    struct md *md = self;
+    md_rdf_write(md, folder);
+    if (finished && input_integer(md->input, "md.write_data"))
+        md_write_final_data(md, folder);
+    if (ranks_is_root() && input_integer(md->input, "md.trajectory"))
+        trajectory_add_segment(folder);
+}
+
+static void md_destroy(void *self)
+{
+    struct md *md = self;
+    if (md->particles)
+        particles_destroy(md->particles);
+    md_tables_destroy(&md->tables);
+    buffer_destroy(&md->alarm);
+    buffer_destroy(&md->host_alarm);
+    buffer_destroy(&md->rdf.counts);
+    decomposition_destroy(&md->decomposition);
+    md_config_destroy(&md->config);
+    free(md);
+}
+
+const struct workload md_workload = {
+    .name = "md",
+    .description = "molecular dynamics with Lennard-Jones or EAM forces",
+    .keys = md_keys,
+    .rate_unit = "Matom-steps/s",
+    .default_steps = 100,
+    .configure = md_configure,
+    .plan = md_plan,
+    .start = md_start,
+    .warm_up = md_warm_up,
+    .advance = md_advance,
+    .time = md_time,
+    .measure = md_measure,
+    .digest = md_digest,
+    .save = md_save,
+    .snapshot = md_snapshot,
+    .write_files = md_write_files,
+    .destroy = md_destroy,
+};

@@ -1,0 +1,185 @@
+/* Observables, checks and the digest. */
+#include "workloads/md/state.h"
+
+#include "parallel/reduce.h"
+
+#include <inttypes.h>
+
+static const double STEPS_PER_TOLERANCE = 1e5;
+
+/* Where little moves, drifts are measured against this share of the potential energy. */
+static const double COLD_SCALE = 1e-4;
+
+/* Forces cancel in pairs up to rounding. */
+static const double MOMENTUM_LIMIT_DOUBLE = 1e-9, MOMENTUM_LIMIT_MIXED = 1e-4;
+
+static void summarize(const struct md *md, double suspect_kinetic,
+                      const struct summary_scales *scales, struct summary summaries[])
+{
+    const struct md_atoms atoms = md_atoms(md);
+    md_summarize(&atoms, suspect_kinetic, scales, summaries);
+    reduce_summaries(summaries, scales->count);
+}
+
+/* The first pass finds the range of the terms, and the second sums them on a scale that fits it. */
+struct md_totals md_totals(const struct md *md, int quantities)
+{
+    struct summary_scales scales = {.count = quantities};
+    struct summary summaries[MD_QUANTITIES];
+    summarize(md, 0, &scales, summaries);
+    for (int index = 0; index < quantities; index++)
+        scales.scale[index] =
+            exact_sum_scale(fmax(-summaries[index].lowest, summaries[index].highest));
+    summarize(md, 0, &scales, summaries);
+
+    struct md_totals totals = {0};
+    for (int index = 0; index < quantities; index++) {
+        const struct summary *summary = &summaries[index];
+        totals.of[index] =
+            summary->not_finite > 0 ? NAN : exact_sum_total(&summary->sum, scales.scale[index]);
+        totals.not_finite = max64(totals.not_finite, summary->not_finite);
+    }
+    return totals;
+}
+
+double md_freedoms(const struct md *md)
+{
+    return 3 * (double)(md->atoms - 1);
+}
+
+double md_total_mass(const struct md *md)
+{
+    const struct md_config *config = &md->config;
+    double mass = 0;
+    for (int type = 0; type < config->source.types; type++)
+        mass += (double)config->source.type_count[type] * config->mass[type];
+    return mass * (double)md_copy_count(md) * config->units.mass_to_energy;
+}
+
+/* The forces belong to the shifted potential, whatever the reported energy is. */
+double md_conserved_energy(const struct md *md, const struct md_totals *totals)
+{
+    const struct chain_settings settings = md_chain_settings(md);
+    const double atoms =
+        totals->of[MD_KINETIC] + totals->of[MD_POTENTIAL] - totals->of[MD_CUT_ENERGY];
+    switch (md->config.thermostat) {
+    case THERMOSTAT_NONE:
+        return atoms;
+    case THERMOSTAT_NOSE_HOOVER:
+        return atoms + chain_energy(&md->chain, &settings);
+    default:
+        return NAN;
+    }
+}
+
+void md_set_reference(struct md *md)
+{
+    const struct md_totals totals = md_totals(md, MD_SUSPECT);
+    const double *momentum = &totals.of[MD_MOMENTUM];
+    md->chain.kinetic = totals.of[MD_KINETIC];
+    md->reference = (struct md_reference){md->step,
+                                          md_conserved_energy(md, &totals),
+                                          totals.of[MD_KINETIC],
+                                          {momentum[0], momentum[1], momentum[2]}};
+}
+
+static void observe(const struct md *md, const struct md_totals *totals, int64_t atoms,
+                    struct measurement *measurement)
+{
+    const struct md_units *units = &md->config.units;
+    const struct md_tail tail = md_lennard_jones_tail(&md->config, (double)md_copy_count(md));
+    const double *length = md->space.length, volume = length[0] * length[1] * length[2];
+    const double kinetic = totals->of[MD_KINETIC],
+                 potential = totals->of[MD_POTENTIAL] + tail.energy;
+    const double virial = totals->of[MD_VIRIAL] + tail.virial;
+    measurement_observe(measurement, "atoms", (double)atoms);
+    measurement_observe(measurement, "temperature",
+                        2 * kinetic / fmax(md_freedoms(md), 1) / units->boltzmann);
+    measurement_observe(measurement, "potential_energy", potential);
+    measurement_observe(measurement, "kinetic_energy", kinetic);
+    measurement_observe(measurement, "total_energy", potential + kinetic);
+    measurement_observe(measurement, "pressure",
+                        (2 * kinetic + virial) / (3 * volume) * units->to_pressure);
+    measurement_observe(measurement, "virial", virial);
+    measurement_observe(measurement, "msd",
+                        totals->of[MD_DISPLACEMENT_SQUARED] / (double)md->atoms);
+    measurement_observe(measurement, "list_builds", (double)md->list_builds);
+}
+
+static void check_conservation(const struct md *md, const struct md_totals *totals,
+                               struct measurement *measurement)
+{
+    const struct md_reference *reference = &md->reference;
+    const double scale = fmax(fmax(reference->kinetic, totals->of[MD_KINETIC]),
+                              COLD_SCALE * fabs(totals->of[MD_POTENTIAL])) +
+                         1e-100;
+    const double periods = fmax((double)(md->step - reference->step) / STEPS_PER_TOLERANCE, 1);
+    measurement_check(measurement, "energy_drift",
+                      fabs(md_conserved_energy(md, totals) - reference->energy) / scale,
+                      periods * input_real(md->input, "md.energy_tolerance"));
+
+    double change = 0;
+    for (int axis = 0; axis < 3; axis++)
+        change = hypot(change, totals->of[MD_MOMENTUM + axis] - reference->momentum[axis]);
+    measurement_check(measurement, "momentum_drift", change / sqrt(2 * md_total_mass(md) * scale),
+                      periods * (md->config.mixed ? MOMENTUM_LIMIT_MIXED : MOMENTUM_LIMIT_DOUBLE));
+}
+
+static bool check_alarm(const struct md *md, struct measurement *measurement)
+{
+    const struct md_alarm mine = md_read_alarm(md);
+    const int64_t step = reduce_min(mine.step == UINT64_MAX ? INT64_MAX : (int64_t)mine.step);
+    const bool raised = step < INT64_MAX;
+    measurement_check(measurement, "runaway", raised, 0);
+    if (raised)
+        measurement_explain(
+            measurement,
+            "In step %" PRId64 ", atom %" PRId64
+            " would have moved further than %g. Atoms overlap, or "
+            "dt is too large.",
+            step, reduce_min(mine.step == (uint64_t)step ? (int64_t)mine.label : INT64_MAX),
+            md_longest_move(md));
+    return raised;
+}
+
+static void name_suspect(const struct md *md, bool all_finite, struct measurement *measurement)
+{
+    const struct summary_scales scales = {.count = MD_QUANTITIES};
+    struct summary summaries[MD_QUANTITIES];
+    summarize(md, 0, &scales, summaries);
+    summarize(md, all_finite ? summaries[MD_KINETIC].highest : INFINITY, &scales, summaries);
+    measurement_explain(measurement,
+                        all_finite ? "The fastest is atom %.0f. Lower dt, or look for close atoms."
+                                   : "The first is atom %.0f. Look for an atom that overlaps it.",
+                        summaries[MD_SUSPECT].lowest);
+}
+
+void md_measure(const void *self, struct measurement *measurement)
+{
+    const struct md *md = self;
+    const struct md_totals totals = md_totals(md, MD_SUSPECT);
+    int64_t atoms = md->particles->owned;
+    reduce_sum_each(&atoms, 1);
+    observe(md, &totals, atoms, measurement);
+
+    const bool runaway = check_alarm(md, measurement);
+    measurement_check(measurement, "not_finite", (double)totals.not_finite, 0);
+    measurement_check(measurement, "lost_atoms", fabs((double)(atoms - md->atoms)), 0);
+    if (md->config.thermostat != THERMOSTAT_LANGEVIN)
+        check_conservation(md, &totals, measurement);
+    if (measurement_failure(measurement) && !runaway)
+        name_suspect(md, totals.not_finite == 0, measurement);
+}
+
+uint64_t md_digest(const void *self)
+{
+    const struct md_atoms atoms = md_atoms(self);
+    uint64_t sums[MD_COUNTER_COPIES], sum = 0;
+    struct buffer on_device = buffer_create(MEMORY_DEVICE, sizeof sums);
+    md_add_hashes(&atoms, on_device.data);
+    buffer_download(sums, &on_device);
+    buffer_destroy(&on_device);
+    for (int copy = 0; copy < MD_COUNTER_COPIES; copy++)
+        sum += sums[copy];
+    return reduce_digest(sum);
+}

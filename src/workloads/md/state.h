@@ -1,0 +1,117 @@
+/* An MD run, as the parts of this workload share it. */
+#pragma once
+
+#include "particles/particles.h"
+#include "workloads/md/nose_hoover.h"
+#include "workloads/md/tables.h"
+#include "workloads/workload.h"
+
+/* The members of struct md_atoms. */
+enum {
+    ATOM_LABEL = PARTICLE_FIRST_FREE,
+    ATOM_VELOCITY,
+    ATOM_ORIGIN = ATOM_VELOCITY + 3,
+    ATOM_FORCE = ATOM_ORIGIN + 3,
+    ATOM_NEXT_POSITION = ATOM_FORCE + 3,
+    ATOM_NEXT_POINT = ATOM_NEXT_POSITION + 3,
+    ATOM_ENERGY,
+    ATOM_VIRIAL,
+    ATOM_CUT_ENERGY,
+    ATOM_SLOPE
+};
+
+/* What should stay as it is. It is of step 0, or of the latest restart that changed the physics. */
+struct md_reference {
+    int64_t step;
+    double energy, kinetic;
+    double momentum[3]; /* a Nose-Hoover chain scales it with the velocities */
+};
+
+/* The radial distribution function's samples. */
+struct md_rdf {
+    struct md_histogram histogram;
+    struct buffer counts;
+    int64_t every, start, samples;
+};
+
+struct md {
+    const struct input *input;
+    struct md_config config;
+    int64_t copies[3]; /* of the source; more than one under weak scaling */
+    int64_t atoms;
+    struct space space;
+    struct decomposition decomposition;
+
+    struct particles *particles;
+    struct md_tables tables;
+    struct buffer alarm, host_alarm;
+
+    int64_t step, list_builds;
+    int64_t clock_step; /* from which dt has been what it is */
+    double clock_time;
+    struct chain chain;
+    struct md_reference reference;
+    struct md_rdf rdf;
+};
+
+/* atoms.c */
+int md_column_bytes(const struct md_config *config);
+void md_add_columns(struct md *md);
+struct md_atoms md_atoms(const struct md *md);
+
+/* End the run if a rebuild has returned an index. */
+void md_refuse_crowding(const struct md *md, int64_t crowded);
+
+/* initial.c: make the atoms of step 0, and list their neighbours. */
+void md_initialize(struct md *md);
+
+/* step.c */
+void md_rebuild(struct md *md);
+void md_compute_forces(struct md *md); /* and the energies, without taking a step */
+void md_count_pairs(struct md *md);
+void md_warm_up(void *self);
+int64_t md_advance(void *self, int64_t steps, double end_time);
+double md_time(const void *self);
+struct chain_settings md_chain_settings(const struct md *md);
+double md_longest_move(const struct md *md);
+
+/* This rank's, after waiting for the device. */
+struct md_alarm md_read_alarm(const struct md *md);
+
+/* measure.c. All are collective. */
+struct md_totals {
+    double of[MD_QUANTITIES];
+    int64_t not_finite;
+};
+
+/* The first `quantities`, exactly. */
+struct md_totals md_totals(const struct md *md, int quantities);
+
+/* NaN under the Langevin thermostat, which conserves none. */
+double md_conserved_energy(const struct md *md, const struct md_totals *totals);
+
+double md_freedoms(const struct md *md);
+double md_total_mass(const struct md *md);
+void md_set_reference(struct md *md);
+void md_measure(const void *self, struct measurement *measurement);
+uint64_t md_digest(const void *self);
+
+/* rdf.c */
+void md_rdf_create(struct md *md);
+void md_rdf_save(const struct md *md, struct store *checkpoint);
+void md_rdf_load(struct md *md, struct store *checkpoint);
+void md_rdf_write(struct md *md, const char *folder);
+
+/* saved.c */
+void md_save(const void *self, struct store *checkpoint);
+void md_load(struct md *md, const struct checkpoint *checkpoint);
+void md_saved_copies(const struct checkpoint *checkpoint, int64_t copies[3]);
+struct snapshot_mesh md_snapshot(const void *self, struct store *snapshot);
+
+/* final_data.c */
+void md_write_final_data(struct md *md, const char *folder);
+
+static inline int64_t md_copy_count(const struct md *md)
+{
+    return box_cells(box_of_shape(md->copies));
+}

@@ -1,0 +1,125 @@
+#include "workloads/md/tables.h"
+
+#include <stdlib.h>
+
+typedef double entry[4];
+
+/* In the precision of the forces. Frees the entries. */
+static struct buffer upload(const struct md_config *config, entry *entries, int64_t count)
+{
+    float *narrow = memory_alloc(4 * count, sizeof *narrow);
+    for (int64_t at = 0; at < 4 * count; at++)
+        narrow[at] = (float)fmax(fmin(entries[at / 4][at % 4], 1e38), -1e38);
+    const struct buffer buffer = config->mixed
+                                     ? buffer_upload(narrow, 4 * count * (int64_t)sizeof *narrow)
+                                     : buffer_upload(entries, count * (int64_t)sizeof *entries);
+    free(narrow);
+    free(entries);
+    return buffer;
+}
+
+static struct buffer lennard_jones_table(const struct md_config *config)
+{
+    const int64_t types = config->source.types;
+    entry *entries = memory_alloc(types * types, sizeof *entries);
+    for (int64_t at = 0; at < types * types; at++) {
+        const struct lj_pair *pair = &config->pair[at / types][at % types];
+        const double sigma6 = pow(pair->sigma, 6), at_cutoff = sigma6 / pow(pair->cutoff, 6);
+        entries[at][0] = 48 * pair->epsilon * sigma6 * sigma6;
+        entries[at][1] = 24 * pair->epsilon * sigma6;
+        entries[at][2] = pair->epsilon > 0 ? pair->cutoff * pair->cutoff : 0;
+        entries[at][3] = 4 * pair->epsilon * at_cutoff * (at_cutoff - 1);
+    }
+    return upload(config, entries, types * types);
+}
+
+/* Per interval, by differences of the highest order that fits, up to the fourth. This is the
+ * convention of LAMMPS, and another would move energies by more than 1e-6. */
+static double slope_at(const double *values, int knots, int knot)
+{
+    const double *at = values + knot;
+    if (knot == 0 || knot == knots - 1)
+        return knot == 0 ? at[1] - at[0] : at[0] - at[-1];
+    if (knot == 1 || knot == knots - 2)
+        return 0.5 * (at[1] - at[-1]);
+    return (8 * (at[1] - at[-1]) - (at[2] - at[-2])) / 12;
+}
+
+/* Hermite cubics: each meets the values and slopes at both its ends. */
+static void fit_cubics(entry *cubics, const double *values, int intervals)
+{
+    for (int knot = 0; knot < intervals; knot++) {
+        const double rise = values[knot + 1] - values[knot];
+        const double left = slope_at(values, intervals + 1, knot);
+        const double right = slope_at(values, intervals + 1, knot + 1);
+        cubics[knot][0] = left + right - 2 * rise;
+        cubics[knot][1] = 3 * rise - 2 * left - right;
+        cubics[knot][2] = left;
+        cubics[knot][3] = values[knot];
+    }
+}
+
+static struct buffer pair_functions(const struct md_config *config, int intervals,
+                                    const double *(*function)(const struct eam_file *, int, int))
+{
+    const int elements = config->eam.elements;
+    const int64_t pairs = (int64_t)elements * elements;
+    entry *cubics = memory_alloc(pairs * intervals, sizeof *cubics);
+    for (int pair = 0; pair < pairs; pair++)
+        fit_cubics(cubics + (int64_t)pair * intervals,
+                   function(&config->eam, pair / elements, pair % elements), intervals);
+    return upload(config, cubics, pairs * intervals);
+}
+
+static void create_eam(struct md_tables *tables, const struct md_config *config)
+{
+    const struct eam_file *file = &config->eam;
+    struct md_potential *eam = &tables->potential;
+    eam->elements = file->elements;
+    eam->density_intervals = eam_file_knots_used(file, file->density) - 1;
+    eam->distance_intervals = eam_file_knots_used(file, file->distance) - 1;
+    eam->per_density = 1 / file->density.spacing;
+    eam->per_distance = 1 / file->distance.spacing;
+    eam->highest_density = (file->density.count - 1) * file->density.spacing;
+    eam->cutoff_squared = file->cutoff * file->cutoff;
+
+    const int64_t intervals = eam->density_intervals;
+    entry *cubics = memory_alloc(file->elements * intervals, sizeof *cubics);
+    for (int element = 0; element < file->elements; element++)
+        fit_cubics(cubics + element * intervals, eam_file_embedding(file, element), (int)intervals);
+    tables->embedding = upload(config, cubics, file->elements * intervals);
+    tables->density = pair_functions(config, eam->distance_intervals, eam_file_density);
+    tables->r_times_pair = pair_functions(config, eam->distance_intervals, eam_file_r_times_pair);
+    eam->embedding = tables->embedding.data;
+    eam->density = tables->density.data;
+    eam->r_times_pair = tables->r_times_pair.data;
+}
+
+struct md_tables md_tables_create(const struct md_config *config)
+{
+    struct md_tables tables = {.potential = {.mixed = config->mixed,
+                                             .types = config->source.types,
+                                             .shifted = config->shift}};
+    struct md_species species[MD_MAX_TYPES] = {0};
+    for (int type = 0; type < config->source.types; type++) {
+        const double mass = config->mass[type] * config->units.mass_to_energy;
+        species[type] = (struct md_species){mass, 0.5 * config->dt / mass, config->element[type]};
+    }
+    tables.species = buffer_upload(species, sizeof species);
+    if (config->is_eam) {
+        create_eam(&tables, config);
+    } else {
+        tables.lennard_jones = lennard_jones_table(config);
+        tables.potential.lennard_jones = tables.lennard_jones.data;
+    }
+    return tables;
+}
+
+void md_tables_destroy(struct md_tables *tables)
+{
+    buffer_destroy(&tables->species);
+    buffer_destroy(&tables->lennard_jones);
+    buffer_destroy(&tables->embedding);
+    buffer_destroy(&tables->density);
+    buffer_destroy(&tables->r_times_pair);
+}

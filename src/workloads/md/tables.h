@@ -1,0 +1,13 @@
+/* The potential and the species, as the kernels read them. */
+#pragma once
+
+#include "base/memory.h"
+#include "workloads/md/config.h"
+
+struct md_tables {
+    struct md_potential potential;
+    struct buffer species, lennard_jones, embedding, density, r_times_pair;
+};
+
+struct md_tables md_tables_create(const struct md_config *config);
+void md_tables_destroy(struct md_tables *tables);
