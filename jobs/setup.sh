@@ -125,7 +125,14 @@ test_python() {
     return 1
 }
 
+has_module() { "$(test_python || echo false)" -c "import $1" 2>/dev/null; }
+
 need_test_tools() {
     need libcmocka-dev test -f /usr/include/cmocka.h
     test_python >/dev/null || missing+=(python3-h5py python3-numpy python3-pytest python3-pytest-xdist)
+    # Tests that need these are skipped without them.
+    need lammps has lmp
+    need lammps-data test -d "${LAMMPS_POTENTIALS:-/usr/share/lammps/potentials}"
+    need python3-mdanalysis has_module MDAnalysis
+    need python3-ase has_module ase
 }

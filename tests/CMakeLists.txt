@@ -34,6 +34,7 @@ unit_test(exact_sum 1)
 unit_test(decomposition 1)
 unit_test(heat_kernels 1)
 unit_test(halo 1 2 3 4 7)
+unit_test(particles 1 2 3 4 8)
 unit_test(placement 4)
 target_link_options(test_placement PRIVATE
   LINKER:--wrap=device_count,--wrap=device_open,--wrap=device_close)

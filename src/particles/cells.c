@@ -6,7 +6,7 @@
 
 /* Cells per range. They are short along x, so that particles which are close in memory are close
  * in space, and a search can cut its rows of cells to size. */
-static int REACH[3] = {4, 1, 1};
+static const int REACH[3] = {4, 1, 1};
 
 /* A dilute system gets wider cells, so that their memory stays in step with the particles'. */
 static const double CELLS_PER_PARTICLE = 4, CELLS_IN_ANY_CASE = 1 << 21;
@@ -16,9 +16,6 @@ static const double POINT_HEADROOM = 16;
 
 void cells_choose(struct space *space, int dims, int64_t particles)
 {
-    if (getenv("REACH"))
-        for (int a = 0; a < 3; a++)
-            REACH[a] = getenv("REACH")[a] - '0'; // TUNE
     const double most =
         fmin(fmax(CELLS_PER_PARTICLE * (double)particles, CELLS_IN_ANY_CASE), 0x1p60);
     double cells[3], width = space->range;

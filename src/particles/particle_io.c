@@ -9,10 +9,10 @@
 #include <string.h>
 
 static const struct particle_field OWN_FIELDS[] = {
-    {"type", PARTICLE_TYPE, 1, true},
-    {"position", PARTICLE_POSITION, 3, false},
-    {"image", PARTICLE_IMAGE, 3, true},
-    {"anchor", PARTICLE_ANCHOR, 3, false},
+    {"type", PARTICLE_TYPE, 1, FIELD_INTEGERS},
+    {"position", PARTICLE_POSITION, 3, FIELD_REALS},
+    {"image", PARTICLE_IMAGE, 3, FIELD_INTEGERS},
+    {"anchor", PARTICLE_ANCHOR, 3, FIELD_REALS},
     {0},
 };
 
@@ -58,6 +58,8 @@ static void copy_rows(void *owner, struct box chunk, void *host, bool to_host)
         particles_upload(transfer->particles, field->column, field->width,
                          first + transfer->index_less_id, count, host,
                          (int64_t)field->width * transfer->particles->bytes[field->column]);
+    for (int64_t row = 0; row < count && field->kind == FIELD_FROM_ONE; row++)
+        ((int32_t *)host)[row]++;
 }
 
 static struct array field_array(struct transfer *transfer, int64_t total, int64_t first,
@@ -68,7 +70,7 @@ static struct array field_array(struct transfer *transfer, int64_t total, int64_
     struct array array = {.name = field->name,
                           .dims = rows + 1,
                           .value_bytes = transfer->particles->bytes[field->column],
-                          .integers = field->integers,
+                          .integers = field->kind != FIELD_REALS,
                           .shape = {field->width, 1, 1},
                           .copy = copy_rows,
                           .owner = transfer};

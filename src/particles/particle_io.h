@@ -8,7 +8,7 @@
 struct particle_field {
     const char *name;
     int column, width;
-    bool integers;
+    enum { FIELD_REALS, FIELD_INTEGERS, FIELD_FROM_ONE /* int32_t, written as one more */ } kind;
 };
 
 /* How many particles a rank takes from the host at a time. */

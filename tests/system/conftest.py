@@ -1,6 +1,7 @@
 """Fixtures that run the program as a user does. CTest says where it is."""
 
 import csv
+import functools
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -48,17 +50,28 @@ class Run:
         with open(self.folder / "series.csv") as file:
             return list(csv.DictReader(file))
 
+    def column(self, name):
+        return np.array([float(row[name]) for row in self.series()])
+
+    @property
+    def observables(self):
+        return self.results["observables"]
+
     def steps_of(self, stem):
         return sorted(int(path.stem.split("-")[1]) for path in self.folder.glob(f"{stem}-*.h5"))
 
     def path_of(self, stem, step):
         return self.folder / f"{stem}-{step:09d}.h5"
 
+    def snapshot(self, step=None):
+        with h5py.File(
+            self.path_of("snapshot", self.results["step"] if step is None else step)
+        ) as file:
+            return {**file.attrs, **{name: dataset[...] for name, dataset in file.items()}}
+
     def field(self, step=None):
         """The temperature in a snapshot, indexed [x, y, z]."""
-        step = self.results["step"] if step is None else step
-        with h5py.File(self.path_of("snapshot", step)) as file:
-            return file["temperature"][...].T
+        return self.snapshot(step)["temperature"].T
 
 
 def launch_line(ranks, *arguments):
@@ -71,6 +84,7 @@ def miniapp(tmp_path):
     """Run in a fresh working directory and check the exit code.
 
     Keyword arguments that start with a section's name are overrides: heat_cells="4 4".
+    Those of named sections go among the other arguments: "type.2.mass=3".
     """
     (tmp_path / "case.ini").write_text(SMALL_CASE)
 
@@ -95,6 +109,13 @@ def miniapp(tmp_path):
         return Run(done.stdout, done.stderr, folder, loaded)
 
     return run
+
+
+@pytest.fixture
+def md(miniapp, tmp_path):
+    """As `miniapp`, from an input that only chooses molecular dynamics."""
+    (tmp_path / "md.ini").write_text("[run]\nworkload = md\nsteps = 0\n")
+    return functools.partial(miniapp, ini="md.ini")
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
-"""Sizes past 32 bits."""
+"""Large sizes, some past 32 bits."""
 
 import math
 import shutil
 
 import pytest
-from conftest import needs_gpu
+from conftest import ROOT, needs_gpu
 
 pytestmark = pytest.mark.long
 
@@ -31,3 +31,10 @@ def test_checkpoint_of_more_than_2_gib_per_rank(miniapp):
     resumed = miniapp("--restart", "auto", run_steps=9, **keys)
     shutil.rmtree(saved.folder)
     assert (resumed.results["first_step"], resumed.digest) == (4, wanted)
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["heat2d", "heat3d"])
+def test_benchmarks_take_under_17_bytes_per_cell(miniapp, name):
+    results = miniapp(ini=ROOT / f"inputs/bench/{name}.ini", run_steps=16).results
+    assert 16 < results["memory"]["peak_device_bytes"] / math.prod(results["size"]) < 17

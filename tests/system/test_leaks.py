@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from atoms import COPPER
 
 pytestmark = pytest.mark.skipif("ASAN_OPTIONS" not in os.environ, reason="needs the sanitize build")
 
@@ -22,5 +23,16 @@ def test_a_run_with_every_output_and_its_restart(miniapp, tmp_path):
         miniapp("--restart", "auto", heat_file="f.dat", run_steps=50, heat_dt=1e-5, **keys),
         miniapp("--dry-run", heat_file="out/snapshot-000000010.h5", **keys),
         miniapp("--overwrite", heat_initial="sine", **keys),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
+
+
+def test_molecular_dynamics(md):
+    keys = {"checkpoint_every": 5, "output_snapshot_every": 5, "md_write_data": "yes"}
+    keys |= {"md_eam_file": COPPER, "env": FIND_LEAKS}
+    runs = [
+        md("type.2.mass=9", md_lattice_cells=4, run_steps=5, ranks=2, **keys),
+        md("type.2.mass=9", "--restart", "auto", md_lattice_cells=4, run_steps=7, **keys),
+        md(md_data_file="out/final.data", out="again", env=FIND_LEAKS),
     ]
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]

@@ -4,6 +4,8 @@
 #include "grid/field.h"
 #include "parallel/placement.h"
 #include "parallel/ranks.h"
+#include "parallel/transport.h"
+#include "run/keys.h"
 #include "testing.h"
 
 #include <stdlib.h>
@@ -18,6 +20,18 @@ static inline void device_tests_begin(void)
     /* A rank that left a test early would leave the others waiting. */
     if (ranks_count() > 1)
         setenv("CMOCKA_TEST_ABORT", "1", 1);
+}
+
+/* What a run would choose. Tests use it beside TRANSPORT_STAGED. */
+static inline enum transport automatic_transport(void)
+{
+    struct input *input = input_create(&(struct settings){0});
+    input_add_keys(input, job_keys);
+    const enum transport transport = transport_choose(input, &placement);
+    input_destroy(input);
+    if (ranks_is_root())
+        printf("Transports: staged and %s\n", transport_name(transport));
+    return transport;
 }
 
 static inline int device_tests_end(int failures)

@@ -3,7 +3,6 @@
 #include "on_device.h"
 
 #include "parallel/reduce.h"
-#include "run/keys.h"
 
 enum { UNTOUCHED = -1 };
 
@@ -113,13 +112,7 @@ static void every_ghost_cell_shows_its_source(void **state)
 int main(void)
 {
     device_tests_begin();
-    struct input *input = input_create(&(struct settings){0});
-    input_add_keys(input, job_keys);
-    automatic = transport_choose(input, &placement);
-    input_destroy(input);
-    if (ranks_is_root())
-        printf("Transports: staged and %s\n", transport_name(automatic));
-
+    automatic = automatic_transport();
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_ghost_cell_shows_its_source)};
     return device_tests_end(cmocka_run_group_tests(tests, NULL, NULL));
 }

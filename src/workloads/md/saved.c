@@ -4,19 +4,19 @@
 #include "particles/particle_io.h"
 
 static const struct particle_field SAVED_FIELDS[] = {
-    {"id", ATOM_LABEL, 1, true},
-    {"velocity", ATOM_VELOCITY, 3, false},
-    {"origin", ATOM_ORIGIN, 3, false},
+    {"id", ATOM_LABEL, 1, FIELD_INTEGERS},
+    {"velocity", ATOM_VELOCITY, 3, FIELD_REALS},
+    {"origin", ATOM_ORIGIN, 3, FIELD_REALS},
     {0},
 };
 
 static const struct particle_field SNAPSHOT_FIELDS[] = {
-    {"position", PARTICLE_WRAPPED, 3, false},
-    {"image", PARTICLE_WRAPPED_IMAGE, 3, true},
-    {"velocity", ATOM_VELOCITY, 3, false},
-    {"id", ATOM_LABEL, 1, true},
-    {"type", PARTICLE_TYPE, 1, true},
-    {"potential_energy", ATOM_ENERGY, 1, false},
+    {"position", PARTICLE_WRAPPED, 3, FIELD_REALS},
+    {"image", PARTICLE_WRAPPED_IMAGE, 3, FIELD_INTEGERS},
+    {"velocity", ATOM_VELOCITY, 3, FIELD_REALS},
+    {"id", ATOM_LABEL, 1, FIELD_INTEGERS},
+    {"type", PARTICLE_TYPE, 1, FIELD_FROM_ONE},
+    {"potential_energy", ATOM_ENERGY, 1, FIELD_REALS},
     {0},
 };
 
