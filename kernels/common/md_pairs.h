@@ -45,7 +45,7 @@ KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct
             ((const struct lennard_jones *)potential
                  ->lennard_jones)[variant.typed ? type[0] * potential->types + type[1] : 0];
         const struct pair_terms near = lennard_jones_terms(&pair, r2);
-        return (r2 < pair.cutoff_squared) & (atom[0] != atom[1]) ? near : terms;
+        return ((r2 < pair.cutoff_squared) & (atom[0] != atom[1])) ? near : terms;
     }
 
     /* Here a branch pays: it saves reading the tables. */

@@ -6,6 +6,10 @@ constexpr int THREADS = 256;
 constexpr int ROWS_2D = 4;
 constexpr int THREADS_X_3D = 32, PLANES_3D = 4, BLOCKS_PER_PROCESSOR_3D = 6;
 
+/* A launch takes a band of rows with at most this much of each plane, so that the two planes which
+ * a tile shares with the next along z are still in the L2 cache when that one starts. */
+constexpr int64_t BAND_BYTES_3D = 2500000;
+
 /* `behind` and `ahead` are the neighbours along the slowest axis. */
 template <typename real, int DIMS>
 __device__ static inline vector<real> step_vector(const heat_pass<real> &pass, const real *at,
@@ -90,8 +94,16 @@ void heat_launch_one_step(heat_pass<real> pass, int dims, stream queue)
     if (dims == 2) {
         const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, ROWS_2D, 1);
         LAUNCH(heat_one_step_2d<real>, (unsigned)tiles, THREADS, queue, pass);
-    } else {
-        const dim3 threads(THREADS_X_3D, THREADS / THREADS_X_3D);
+        return;
+    }
+
+    const dim3 threads(THREADS_X_3D, THREADS / THREADS_X_3D);
+    const int end = pass.cells.hi[1], rows = end - pass.cells.lo[1];
+    const int64_t row_bytes = (pass.cells.hi[0] - pass.cells.lo[0]) * (int64_t)sizeof(real);
+    const int band =
+        (int)round_up(divide_up(rows, divide_up(rows * row_bytes, BAND_BYTES_3D)), threads.y);
+    for (; pass.cells.lo[1] < end; pass.cells.lo[1] += band) {
+        pass.cells.hi[1] = (int)min64(pass.cells.lo[1] + band, end);
         const int64_t tiles =
             pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, PLANES_3D);
         LAUNCH(heat_one_step_3d<real>, (unsigned)tiles, threads, queue, pass);

@@ -10,6 +10,7 @@ CASES = {
     "2d": {"heat_cells": "1103 257", "heat_boundary_y_min": "insulated", "heat_source": 3},
     "3d": {"heat_cells": "251 141 23", "heat_boundary_x_min": "insulated"},
     "2d-single": {"heat_cells": "2101 67", "heat_boundary": "periodic", "heat_precision": "single"},
+    "3d-wide": {"heat_cells": "1301 509 7"},
     "3d-thin": {"heat_cells": "9 7 8", "heat_boundary": "periodic"},
 }
 

@@ -55,13 +55,13 @@ static void read_knots(struct words *words, struct eam_file *file)
 static void read_values(struct words *words, struct eam_file *file, int64_t count)
 {
     const int64_t end = file->value_count + count;
-    while (file->value_count < end) {
+    do {
         words_require_line(words, "the values that its header promises");
         file->values = memory_resize(
             file->values, round_up(file->value_count + words_left(words), 1 << 16), sizeof(double));
         while (*words->rest && file->value_count < end)
             file->values[file->value_count++] = words_real(words, "a value", -LARGEST, LARGEST);
-    }
+    } while (file->value_count < end);
     if (*words->rest)
         lines_refuse(&words->lines, "there are more values than the header promises. Correct its "
                                     "counts, or set [md] eam_format.");
