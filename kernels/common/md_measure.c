@@ -1,5 +1,4 @@
-/* Sums and hashes over the atoms. */
-#include "physics/hash.h"
+/* Sums over the atoms. */
 #include "physics/md_motion.h"
 
 KERNEL_INLINE double unwrapped(const struct particle_view *view, int32_t i, int axis)
@@ -69,27 +68,4 @@ void md_summarize(const struct md_atoms *atoms, double suspect_kinetic,
 {
     const struct summary_job job = {*atoms, suspect_kinetic};
     SUMMARIZE(term, &job, atoms->owned, scales, summaries);
-}
-
-struct hash_job {
-    struct md_atoms atoms;
-    uint64_t *sums;
-};
-
-KERNEL_INLINE void add_hash(const struct hash_job *job, int32_t row)
-{
-    const struct md_atoms *atoms = &job->atoms;
-    const int32_t i = atoms->list.owned[row];
-    uint64_t hash = (uint64_t)atoms->label[i];
-    for (int axis = 0; axis < 3; axis++)
-        hash = hash_entry(hash, hash_double_bits(atoms->view.position[axis][i]));
-    for (int axis = 0; axis < 3; axis++)
-        hash = hash_entry(hash, hash_double_bits(atoms->velocity[axis][i]));
-    atomic_add(&job->sums[row % MD_COUNTER_COPIES], hash);
-}
-
-void md_add_hashes(const struct md_atoms *atoms, uint64_t *sums)
-{
-    const struct hash_job job = {*atoms, sums};
-    FOR_EACH(add_hash, &job, atoms->owned, STREAM_MAIN);
 }

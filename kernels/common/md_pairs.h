@@ -1,8 +1,7 @@
 /* Passes over the neighbour list, one thread per atom. Every pair is computed from both ends, so no
  * thread writes to another's atom, and each sum has one fixed order.
  *
- * There is a version for each precision. The file that includes this defines what md_potentials.h
- * asks for, `site` with site_of(), and separation(). */
+ * There is a version for each precision. Include precision_double.h or precision_mixed.h first. */
 #pragma once
 
 #include "physics/md_motion.h"
@@ -18,15 +17,6 @@ struct variant {
 struct atom_sums {
     double force[3], energy, virial, cut_energy;
 };
-
-/* Returns the squared distance. */
-KERNEL_INLINE real separate(const struct md_atoms *atoms, const site *a, const site *b,
-                            real apart[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        apart[axis] = separation(atoms, a, b, axis);
-    return real_fma(apart[2], apart[2], real_fma(apart[1], apart[1], apart[0] * apart[0]));
-}
 
 KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct variant variant)
 {
@@ -71,13 +61,13 @@ KERNEL_INLINE void add_quad(const struct md_pairs *job, struct variant variant, 
     site others[QUAD];
     UNROLL
     for (int k = 0; k < QUAD; k++)
-        others[k] = site_of(&job->atoms, quad->index[k], variant.typed);
+        others[k] = site_of(&job->atoms.view, quad->index[k], variant.typed);
 
     real force[3] = {0, 0, 0}, energy = 0, virial = 0, cut_energy = 0;
     UNROLL
     for (int k = 0; k < QUAD; k++) {
         real apart[3];
-        const real r2 = separate(&job->atoms, centre, &others[k], apart);
+        const real r2 = separate(&job->atoms.view, centre, &others[k], apart);
         const int32_t atom[2] = {i, quad->index[k]};
         const int32_t type[2] = {centre->type, others[k].type};
         const struct pair_terms terms = pair_terms_of(job, variant, atom, type, r2);
@@ -131,17 +121,10 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct va
 {
     const struct neighbours *list = &job->atoms.list;
     const int32_t row = job->first_row + item, i = list->owned[row];
-    const site centre = site_of(&job->atoms, i, variant.typed);
-    const struct quad *quads = neighbour_row(list, row);
+    const site centre = site_of(&job->atoms.view, i, variant.typed);
     struct atom_sums sums = {{0, 0, 0}, 0, 0, 0};
-
-    /* The list streams from memory, so each quad is asked for a turn ahead. */
-    struct quad ahead = READ_ONCE(quads);
-    for (int left = list->quads_used[row]; left > 0; left--) {
-        const struct quad quad = ahead;
-        quads += NEIGHBOUR_GROUP;
-        if (left > 1)
-            ahead = READ_ONCE(quads);
+    for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
         add_quad(job, variant, i, &centre, &quad, &sums);
     }
 
@@ -158,16 +141,16 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
     const struct md_histogram *histogram = &job->histogram;
     const int32_t row = job->first_row + item, i = list->owned[row];
     const int types = histogram->types;
-    const site centre = site_of(&job->atoms, i, true);
+    const site centre = site_of(&job->atoms.view, i, true);
     const int of_centre = row % MD_COUNTER_COPIES * types + (types > 1 ? centre.type : 0);
     const real per_length = (real)(histogram->bins / histogram->range);
 
     for (int k = 0; k < list->quads_used[row] * QUAD; k++) {
         const int32_t j =
             neighbour_row(list, row)[(int64_t)(k / QUAD) * NEIGHBOUR_GROUP].index[k % QUAD];
-        const site other = site_of(&job->atoms, j, true);
+        const site other = site_of(&job->atoms.view, j, true);
         real apart[3];
-        const real bin = real_sqrt(separate(&job->atoms, &centre, &other, apart)) * per_length;
+        const real bin = real_sqrt(separate(&job->atoms.view, &centre, &other, apart)) * per_length;
         const int pair = of_centre * types + (types > 1 ? other.type : 0);
         if (j != i && bin < (real)histogram->bins)
             atomic_add(&histogram->counts[pair * histogram->bins + (int)bin], 1);

@@ -25,6 +25,9 @@ struct row {
     struct quad *next;
     struct quad latest;
     int32_t count, room;
+    bool has_roles; /* known at compile time */
+    uint32_t
+        last_type; /* with roles: of those that it takes, where a negative type is the highest */
 };
 
 KERNEL_INLINE void row_append(struct row *row, int32_t index)
@@ -52,7 +55,9 @@ KERNEL_INLINE void scan_run(const struct search *search, struct row *row, int32_
             const float x = point_ticks_apart(centre, &other, 0);
             const float y = point_ticks_apart(centre, &other, 1);
             const float z = point_ticks_apart(centre, &other, 2);
-            near |= (uint32_t)(fmaf(z, z, fmaf(y, y, x * x)) < search->range_in_ticks_squared) << k;
+            const bool in_range = fmaf(z, z, fmaf(y, y, x * x)) < search->range_in_ticks_squared;
+            const bool taken = !row->has_roles || (uint32_t)other.type <= row->last_type;
+            near |= (uint32_t)(in_range && taken) << k;
         }
         if (i >= first && i - first < 32)
             near &= ~(1U << (i - first));
@@ -68,7 +73,7 @@ KERNEL_INLINE float gap_squared(float within, int offset, float cell_width)
     return gap * cell_width * gap * cell_width;
 }
 
-KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_number)
+KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_number, bool has_roles)
 {
     const struct particle_view *view = &search->view;
     const int *reach = view->space.reach;
@@ -87,7 +92,10 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
     struct row row = {neighbour_row(&search->list, row_number),
                       {{i, i, i, i}},
                       0,
-                      search->list.quads_per_row * QUAD};
+                      search->list.quads_per_row * QUAD,
+                      has_roles,
+                      centre.type == PARTICLE_ACTIVE ? (uint32_t)INT32_MAX
+                                                     : (uint32_t)PARTICLE_ACTIVE};
     for (int z = -reach[2]; z <= reach[2]; z++)
         for (int y = -reach[1]; y <= reach[1]; y++) {
             const float left = search->chord_range_squared -
@@ -110,6 +118,16 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
     search->list.quads_used[row_number] = (uint16_t)(row.count / QUAD);
 }
 
+KERNEL_INLINE void find_all(const struct search *search, int32_t row)
+{
+    find_neighbours(search, row, false);
+}
+
+KERNEL_INLINE void find_by_role(const struct search *search, int32_t row)
+{
+    find_neighbours(search, row, true);
+}
+
 void particle_find_neighbours(const struct particle_view *view, const struct neighbours *list,
                               int64_t rows, struct particle_report *report)
 {
@@ -128,5 +146,8 @@ void particle_find_neighbours(const struct particle_view *view, const struct nei
                                   (float)space->per_length[0],
                                   (int32_t)box_size(view->held, 0),
                                   (int32_t)(box_size(view->held, 0) * box_size(view->held, 1))};
-    FOR_EACH(find_neighbours, &search, rows, STREAM_MAIN);
+    if (list->has_roles)
+        FOR_EACH(find_by_role, &search, rows, STREAM_MAIN);
+    else
+        FOR_EACH(find_all, &search, rows, STREAM_MAIN);
 }

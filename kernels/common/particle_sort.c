@@ -10,11 +10,6 @@ KERNEL_INLINE void enter_bin(const struct particle_view *view, int32_t i, int32_
     view->place[i] = bin < 0 ? -1 : atomic_increment(&counts[bin]);
 }
 
-KERNEL_INLINE int32_t cell_along(const struct particle_view *view, int32_t i, int axis)
-{
-    return space_cell(&view->space, axis, view->position[axis][i]);
-}
-
 struct cell_job {
     struct particle_view view;
     struct particle_report *report;
@@ -23,10 +18,10 @@ struct cell_job {
 KERNEL_INLINE void bin_by_cell(const struct cell_job *job, int32_t i)
 {
     const struct particle_view *view = &job->view;
-    const int64_t cell = view->id[i] < 0
-                             ? -1
-                             : box_cell_number(view->held, cell_along(view, i, 0),
-                                               cell_along(view, i, 1), cell_along(view, i, 2));
+    const int64_t cell =
+        view->id[i] < 0 ? -1
+                        : box_cell_number(view->held, particle_cell(view, i, 0),
+                                          particle_cell(view, i, 1), particle_cell(view, i, 2));
     enter_bin(view, i, (int32_t)cell, view->cell_start);
     if (view->place[i] >= PARTICLE_MAX_PER_CELL)
         atomic_raise(&job->report->crowded, i + 1);
@@ -52,7 +47,7 @@ KERNEL_INLINE void bin_by_owner(const struct owner_job *job, int32_t i)
         int64_t place[3];
         for (int axis = 0; axis < 3; axis++)
             place[axis] = interval_holding(owners->cuts[axis], owners->ranks[axis],
-                                           cell_along(&job->view, i, axis));
+                                           particle_cell(&job->view, i, axis));
         owner = cell_number(owners->ranks, place[0], place[1], place[2]);
     }
     enter_bin(&job->view, i, owner == owners->rank ? -1 : (int32_t)owner, job->counts);

@@ -86,5 +86,11 @@ KERNEL_INLINE double reciprocal_double(double x)
     return 1 / x;
 }
 
+/* The square root, to within two units. */
+KERNEL_INLINE float root_float(float x)
+{
+    return sqrtf(x);
+}
+
 /* Load 16 bytes that should not push anything else out of the cache. */
 #define READ_ONCE(at) (*(at))

@@ -100,6 +100,17 @@ KERNEL_INLINE float reciprocal_float(float x)
 #endif
 }
 
+KERNEL_INLINE float root_float(float x)
+{
+#ifdef __CUDA_ARCH__
+    float root;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+    return root;
+#else
+    return sqrtf(x);
+#endif
+}
+
 KERNEL_INLINE double reciprocal_double(double x)
 {
 #ifdef __CUDA_ARCH__

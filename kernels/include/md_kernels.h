@@ -157,6 +157,3 @@ enum md_quantity {
 /* Of the first scales->count quantities, over the owned atoms. */
 C_LINKAGE void md_summarize(const struct md_atoms *atoms, double suspect_kinetic,
                             const struct summary_scales *scales, struct summary summaries[]);
-
-/* Add the owned atoms' hashes to MD_COUNTER_COPIES sums. It does not wait. */
-C_LINKAGE void md_add_hashes(const struct md_atoms *atoms, uint64_t *sums);

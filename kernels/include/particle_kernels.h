@@ -48,10 +48,21 @@ struct particle_view {
     int32_t *bin, *place, *order; /* working columns */
 };
 
+SHARED_INLINE int32_t particle_cell(const struct particle_view *view, int32_t i, int axis)
+{
+    return space_cell(&view->space, axis, view->position[axis][i]);
+}
+
+/* In a set with roles, particles of this type are active, such as those of a fluid. Higher types
+ * are passive, such as walls: their only neighbours are the active ones. Negative types are absent,
+ * and nobody's neighbour. An active particle counts as so many others in a rank's work. */
+enum { PARTICLE_ACTIVE = 0, PARTICLE_ACTIVE_WORK = 16 };
+
 /* What kernels found. It starts as zeros. */
 struct particle_report {
     int32_t most_neighbours;
-    int32_t crowded; /* one more than the index of a particle that is over a limit */
+    int32_t crowded;        /* one more than the index of a particle that is over a limit */
+    int32_t rows_before[4]; /* where the groups of chosen rows end */
 };
 
 enum { PARTICLE_MAX_PER_CELL = 1 << 17, PARTICLE_MAX_NEIGHBOURS = 8192 };
@@ -90,6 +101,23 @@ C_LINKAGE void particle_disown_binned(const struct particle_view *view);
 /* After ordering by cell: sort each cell by id, and set place[new index] = old index. */
 C_LINKAGE void particle_order_by_id(const struct particle_view *view);
 
+/* ---- Sums over the owned particles ---- */
+
+/* Add the work of each layer of cells along an axis to its counter. */
+C_LINKAGE void particle_add_work(const struct particle_view *view, int axis, uint64_t *work);
+
+/* Hashes are spread over this many sums, so that few threads wait for the same one. */
+enum { PARTICLE_HASH_SUMS = 64 };
+
+struct particle_hashing {
+    const int64_t *id, *name;
+    const double *column[COPY_MAX_COLUMNS];
+    int columns;
+    uint64_t *sums;
+};
+
+C_LINKAGE void particle_add_hashes(const struct particle_hashing *hashing, int64_t count);
+
 /* ---- Lists of cells, and of the particles in them ---- */
 
 struct index_list {
@@ -122,6 +150,7 @@ struct neighbours {
     struct quad *quads;
     uint16_t *quads_used; /* per row */
     int32_t quads_per_row;
+    bool has_roles;
 };
 
 /* The row's next quad is NEIGHBOUR_GROUP further on. */
@@ -130,6 +159,19 @@ SHARED_INLINE struct quad *neighbour_row(const struct neighbours *list, int32_t 
     return list->quads + (int64_t)(row / NEIGHBOUR_GROUP) * list->quads_per_row * NEIGHBOUR_GROUP +
            row % NEIGHBOUR_GROUP;
 }
+
+/* For a set with roles: list the active members, and then the passive ones that have an active
+ * particle in the cells within reach. */
+struct row_choice {
+    struct particle_view view;
+    const int32_t *members;
+    int64_t owned;
+    int32_t *active_before; /* working space: view.count + 1 */
+    int32_t *rows_before;   /* 2 * owned + 1: before each member, as active and then as passive */
+    int32_t *rows;
+};
+
+C_LINKAGE void particle_choose_rows(const struct row_choice *choice);
 
 /* The list is whole only if report->most_neighbours fits in a row. */
 C_LINKAGE void particle_find_neighbours(const struct particle_view *view,

@@ -3,28 +3,12 @@
 
 #include "each.h"
 #include "md_kernels.h"
+#include "vector.h"
 
 KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md_species *species)
 {
     for (int axis = 0; axis < 3; axis++)
         v[axis] = fma(species->half_kick, force[axis], v[axis]);
-}
-
-KERNEL_INLINE double length_squared(const double v[3])
-{
-    return fma(v[2], v[2], fma(v[1], v[1], v[0] * v[0]));
-}
-
-KERNEL_INLINE void vector_load(double v[3], double *const columns[3], int32_t i)
-{
-    for (int axis = 0; axis < 3; axis++)
-        v[axis] = columns[axis][i];
-}
-
-KERNEL_INLINE void vector_store(double *const columns[3], int32_t i, const double v[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        columns[axis][i] = v[axis];
 }
 
 /* Move atom i for one step at the velocity v. Positions stay finite whatever v is, so a run that

@@ -1,5 +1,5 @@
 /* What one pair of atoms contributes, for Lennard-Jones and the embedded atom method.
- * The file that includes this defines `real`, real_fma, real_sqrt and real_reciprocal. */
+ * Include precision_double.h or precision_mixed.h first. */
 #pragma once
 
 #include "each.h"

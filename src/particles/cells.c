@@ -41,11 +41,19 @@ void cells_choose(struct space *space, int dims, int64_t particles)
 }
 
 void cells_choose_ranks(const struct space *space, int dims, const struct input *input,
-                        const char *range_name, int count, int64_t ranks[3])
+                        const char *range_name, int spared, int count, int64_t ranks[3])
 {
     int64_t slices[3];
     for (int axis = 0; axis < 3; axis++)
         slices[axis] = space->cells[axis] / max64(space->reach[axis], 1);
+    if (spared >= 0 && input_get(input, "parallel.decomposition")->text) {
+        int64_t flat[3] = {slices[0], slices[1], slices[2]};
+        flat[spared] = 1;
+        if (input_is(input, "parallel.decomposition", "slab")
+                ? count <= max64(flat[0], max64(flat[1], flat[2]))
+                : decomposition_best_ranks(dims, flat, false, count, ranks))
+            slices[spared] = 1;
+    }
     char *noun = text_format("cells, each as wide as %s", range_name);
     decomposition_choose_ranks(input, dims, slices, noun, false, count, ranks);
     free(noun);

@@ -57,22 +57,29 @@ struct ghosts *ghosts_create(struct particles *particles, enum transport transpo
 {
     struct ghosts *ghosts = memory_alloc(1, sizeof *ghosts);
     ghosts->particles = particles;
-    ghosts->plan = ghost_plan_create(&particles->space, particles->decomposition, ranks_self());
     ghosts->exchange = exchange_create(transport);
+    ghosts->section_cells = buffer_create(MEMORY_DEVICE, sizeof ghosts->plan.section_start);
+    ghosts->section_members =
+        buffer_create(MEMORY_PINNED, sizeof ghosts->plan.section_start + sizeof(int32_t));
+    ghosts->cells.section_start = ghosts->plan.section_start;
+    ghosts->members.section_start = ghosts->section_members.data;
+    return ghosts;
+}
 
+void ghosts_follow_cuts(struct ghosts *ghosts)
+{
+    const struct particles *particles = ghosts->particles;
     const struct ghost_plan *plan = &ghosts->plan;
-    ghosts->cells.section_start = plan->section_start;
+    ghosts->plan = ghost_plan_create(&particles->space, particles->decomposition, ranks_self());
     const struct index_list cells = listing_reserve(&ghosts->cells, plan);
     int64_t listed = 0;
     for (int box = 0; box < plan->box_count; listed += box_cells(plan->box[box++].cells))
         particle_list_cells(cells, listed, particles->held, plan->box[box].cells,
                             plan->box[box].image);
-    ghosts->first_member = buffer_create(MEMORY_DEVICE, (listed + 1) * (int64_t)sizeof(int32_t));
-    ghosts->section_cells = buffer_upload(plan->section_start, sizeof plan->section_start);
-    ghosts->section_members =
-        buffer_create(MEMORY_PINNED, sizeof plan->section_start + sizeof(int32_t));
-    ghosts->members.section_start = ghosts->section_members.data;
-    return ghosts;
+    buffer_reserve(&ghosts->first_member, MEMORY_DEVICE, (listed + 1) * (int64_t)sizeof(int32_t));
+    device_copy(ghosts->section_cells.data, plan->section_start, sizeof plan->section_start,
+                STREAM_MAIN);
+    device_wait(STREAM_MAIN);
 }
 
 void ghosts_destroy(struct ghosts *ghosts)
@@ -164,9 +171,10 @@ int64_t ghosts_lay_out(struct ghosts *ghosts)
 
     const struct index_list members = listing_reserve(&ghosts->members, plan);
     particle_list_members(members, cells, listed, first_member, cell_start);
-    particles->list.owned = members.index;
-    particles->interior = listing_count(&ghosts->members, SECTION_INTERIOR, 1);
+    particles->list.owned = particles->members = members.index;
     particles->owned = listing_count(&ghosts->members, SECTION_INTERIOR, 2);
+    particles->groups[ROWS_ACTIVE] = (struct row_group){
+        0, listing_count(&ghosts->members, SECTION_INTERIOR, 1), particles->owned};
     return *total;
 }
 
@@ -179,10 +187,11 @@ void ghosts_refresh(struct ghosts *ghosts, column_set columns)
 static void update_rows(void *context, bool interior, bool edges, enum stream stream)
 {
     const struct refresh *refresh = context;
-    const struct particles *particles = refresh->ghosts->particles;
-    const int64_t first = interior ? 0 : particles->interior;
-    const int64_t end = edges ? particles->owned : particles->interior;
-    refresh->sweep->update(refresh->sweep->context, first, end - first, stream);
+    const struct ghost_sweep *sweep = refresh->sweep;
+    const struct row_group *group = &refresh->ghosts->particles->groups[sweep->rows];
+    const int64_t first = interior ? 0 : group->interior;
+    const int64_t end = edges ? group->count : group->interior;
+    sweep->update(sweep->context, group->first + first, end - first, stream);
 }
 
 void ghosts_sweep(struct ghosts *ghosts, const struct ghost_sweep *sweep)

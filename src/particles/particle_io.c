@@ -30,7 +30,7 @@ void particles_upload(struct particles *particles, int column, int width, int64_
     buffer_destroy(&packed);
 }
 
-static int64_t append_ids(struct particles *particles, int64_t first_id, int64_t count)
+int64_t particles_append_ids(struct particles *particles, int64_t first_id, int64_t count)
 {
     const int64_t first_index = particles_append(particles, count);
     int64_t *ids = memory_alloc(count, sizeof *ids);
@@ -81,8 +81,7 @@ static struct array field_array(struct transfer *transfer, int64_t total, int64_
     return array;
 }
 
-/* The ids that a rank reads and writes end where the next rank's start. */
-static int64_t first_id_of(int rank, int64_t total)
+int64_t particles_first_id(int rank, int64_t total)
 {
     return min64(rank * divide_up(total, ranks_count()), total);
 }
@@ -92,8 +91,9 @@ void particles_put(const struct particles *particles, struct store *store,
 {
     for (const struct particle_field *field = fields; field->name; field++) {
         struct transfer transfer = {(struct particles *)particles, field, 0};
-        const struct array array = field_array(&transfer, total, first_id_of(ranks_self(), total),
-                                               first_id_of(ranks_self() + 1, total));
+        const struct array array =
+            field_array(&transfer, total, particles_first_id(ranks_self(), total),
+                        particles_first_id(ranks_self() + 1, total));
         store_put_array(store, &array);
     }
 }
@@ -109,7 +109,7 @@ static void read_batch(struct particles *particles, struct store *store,
                        const struct particle_field fields[], int64_t total, int64_t first,
                        int64_t end)
 {
-    const int64_t first_index = append_ids(particles, first, end - first);
+    const int64_t first_index = particles_append_ids(particles, first, end - first);
     for (int table = 0; table < 2; table++)
         for (const struct particle_field *field = table ? fields : OWN_FIELDS; field->name;
              field++) {
@@ -129,8 +129,9 @@ static void swap_with_anchors(struct particles *particles)
 int64_t particles_load(struct particles *particles, struct store *checkpoint,
                        const struct particle_field fields[], int64_t total)
 {
-    const int64_t first = first_id_of(ranks_self(), total), share = first_id_of(1, total);
-    const int64_t end = first_id_of(ranks_self() + 1, total);
+    const int64_t first = particles_first_id(ranks_self(), total),
+                  share = particles_first_id(1, total);
+    const int64_t end = particles_first_id(ranks_self() + 1, total);
     particles_reserve(particles, end - first);
     particles->travelling |= COLUMNS(PARTICLE_ANCHOR, 3);
     int64_t crowded = -1;

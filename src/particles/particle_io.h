@@ -18,6 +18,12 @@ enum { PARTICLE_BATCH = 1 << 19 };
 void particles_upload(struct particles *particles, int column, int width, int64_t first_index,
                       int64_t count, const void *rows, int64_t pitch);
 
+/* Append `count` particles with the ids from `first_id` on, and return the index of the first. */
+int64_t particles_append_ids(struct particles *particles, int64_t first_id, int64_t count);
+
+/* The ids that a rank makes, reads and writes end where the next rank's start. */
+int64_t particles_first_id(int rank, int64_t total);
+
 /* The rest is collective. `total` is the number of ids. */
 
 void particles_put(const struct particles *particles, struct store *store,

@@ -9,43 +9,53 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const struct {
-    int first, count, bytes;
-    bool travel;
-} STANDARD_COLUMNS[] = {
+static const struct columns STANDARD_COLUMNS[] = {
     {PARTICLE_ID, 1, sizeof(int64_t), true},      {PARTICLE_TYPE, 1, sizeof(int32_t), true},
     {PARTICLE_POSITION, 3, sizeof(double), true}, {PARTICLE_IMAGE, 3, sizeof(int32_t), true},
     {PARTICLE_ANCHOR, 3, sizeof(double), false},  {PARTICLE_POINT, 1, sizeof(struct point), false},
     {PARTICLE_BIN, 3, sizeof(int32_t), false},    {PARTICLE_SPARE_8, 1, sizeof(int64_t), false},
 };
 
-/* The fullest row of millions in a liquid has about a fifth more than the mean. */
-static int32_t quads_to_expect(double neighbours)
+static int32_t quads_to_expect(const struct particle_setup *setup)
 {
-    return (int32_t)ceil(fmin(1.22 * neighbours + 1, PARTICLE_MAX_NEIGHBOURS) / QUAD);
+    return (int32_t)ceil(fmin(setup->most_neighbours + 1, PARTICLE_MAX_NEIGHBOURS) / QUAD);
 }
 
-struct particles *particles_create(const struct space *space,
-                                   const struct decomposition *decomposition,
-                                   enum transport transport, double expected_neighbours)
+struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
+                                   enum transport transport, const struct particle_setup *setup)
 {
     struct particles *particles = memory_alloc(1, sizeof *particles);
     particles->space = *space;
     particles->decomposition = decomposition;
-    particles->held = cells_held(space, decomposition_box(decomposition, ranks_self()));
     for (int index = 0; index < LENGTH(STANDARD_COLUMNS); index++)
-        particles_add_columns(particles, STANDARD_COLUMNS[index].first,
-                              STANDARD_COLUMNS[index].count, STANDARD_COLUMNS[index].bytes,
-                              STANDARD_COLUMNS[index].travel);
+        particles_add_columns(particles, STANDARD_COLUMNS[index]);
+    for (int index = 0; index < LENGTH(setup->columns); index++)
+        particles_add_columns(particles, setup->columns[index]);
     particles_reserve(particles, 1);
-    particles->cell_start =
-        buffer_create(MEMORY_DEVICE, (box_cells(particles->held) + 1) * (int64_t)sizeof(int32_t));
     particles->report = buffer_create(MEMORY_DEVICE, sizeof(struct particle_report));
     particles->host_report = buffer_create(MEMORY_PINNED, sizeof(struct particle_report));
-    particles->list.quads_per_row = quads_to_expect(expected_neighbours);
+    particles->list.quads_per_row = quads_to_expect(setup);
+    particles->list.has_roles = setup->has_roles;
+    particles->balances = setup->balances;
+    particles->imbalance = ranks_count() > 1 ? INFINITY : 1;
     particles->ghosts = ghosts_create(particles, transport);
     particles->route = route_create(particles, transport);
+    particles_follow_cuts(particles);
     return particles;
+}
+
+void particles_follow_cuts(struct particles *particles)
+{
+    particles->held =
+        cells_held(&particles->space, decomposition_box(particles->decomposition, ranks_self()));
+    const int64_t cells = box_cells(particles->held);
+    if (cells > PARTICLE_MAX_PER_RANK)
+        fail(STATUS_FAILED,
+             "a rank would hold %" PRId64 " cells, and the limit is %d. Use more ranks.", cells,
+             PARTICLE_MAX_PER_RANK);
+    buffer_reserve(&particles->cell_start, MEMORY_DEVICE, (cells + 1) * (int64_t)sizeof(int32_t));
+    ghosts_follow_cuts(particles->ghosts);
+    route_follow_cuts(particles->route);
 }
 
 void particles_destroy(struct particles *particles)
@@ -59,32 +69,41 @@ void particles_destroy(struct particles *particles)
     buffer_destroy(&particles->host_report);
     buffer_destroy(&particles->quads);
     buffer_destroy(&particles->quads_used);
+    buffer_destroy(&particles->chosen_rows);
+    buffer_destroy(&particles->choosing);
+    buffer_destroy(&particles->work);
     free(particles);
 }
 
-int64_t particles_device_bytes(const struct space *space, struct box owned, double per_cell,
-                               double expected_neighbours, int own_bytes_per_particle)
+static int bytes_of(const struct columns columns[], int count)
 {
-    enum { LIST_ENTRY_BYTES = sizeof(int32_t) + sizeof(uint8_t) };
-    double held_bytes = own_bytes_per_particle + LIST_ENTRY_BYTES;
-    for (int index = 0; index < LENGTH(STANDARD_COLUMNS); index++)
-        held_bytes += STANDARD_COLUMNS[index].count * STANDARD_COLUMNS[index].bytes;
-    const double cell_bytes = 2 * sizeof(int32_t) + LIST_ENTRY_BYTES;
-    const double row_bytes = quads_to_expect(expected_neighbours) * (double)sizeof(struct quad);
-    return memory_with_slack((int64_t)fmin((double)box_cells(cells_held(space, owned)) *
-                                                   (per_cell * held_bytes + cell_bytes) +
-                                               (double)box_cells(owned) * per_cell * row_bytes,
-                                           0x1p62));
+    int bytes = 0;
+    for (int index = 0; index < count; index++)
+        bytes += columns[index].count * columns[index].bytes;
+    return bytes;
 }
 
-void particles_add_columns(struct particles *particles, int first, int count, int bytes,
-                           bool travel)
+int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,
+                               double rows)
 {
-    for (int column = first; column < first + count; column++) {
-        particles->bytes[column] = bytes;
-        particles->columns[column] = buffer_create(MEMORY_DEVICE, particles->capacity * bytes);
+    enum { LIST_ENTRY_BYTES = sizeof(int32_t) + sizeof(uint8_t), ROLE_BYTES = 4 * sizeof(int32_t) };
+    const double held_bytes = bytes_of(STANDARD_COLUMNS, LENGTH(STANDARD_COLUMNS)) +
+                              bytes_of(setup->columns, LENGTH(setup->columns)) + LIST_ENTRY_BYTES +
+                              setup->has_roles * ROLE_BYTES;
+    const double cell_bytes = 2 * sizeof(int32_t) + LIST_ENTRY_BYTES;
+    const double row_bytes = quads_to_expect(setup) * (double)sizeof(struct quad);
+    return memory_with_slack(
+        (int64_t)fmin(cells * cell_bytes + held * held_bytes + rows * row_bytes, 0x1p62));
+}
+
+void particles_add_columns(struct particles *particles, struct columns columns)
+{
+    for (int column = columns.first; column < columns.first + columns.count; column++) {
+        particles->bytes[column] = columns.bytes;
+        particles->columns[column] =
+            buffer_create(MEMORY_DEVICE, particles->capacity * columns.bytes);
     }
-    particles->travelling |= travel ? COLUMNS(first, count) : 0;
+    particles->travelling |= columns.travel ? COLUMNS(columns.first, columns.count) : 0;
 }
 
 void *particles_column(const struct particles *particles, int column)
@@ -154,8 +173,10 @@ int64_t particles_append(struct particles *particles, int64_t count)
 void particles_wrap_for_output(struct particles *particles)
 {
     if (particles->bytes[PARTICLE_WRAPPED] == 0) {
-        particles_add_columns(particles, PARTICLE_WRAPPED, 3, sizeof(double), false);
-        particles_add_columns(particles, PARTICLE_WRAPPED_IMAGE, 3, sizeof(int32_t), false);
+        particles_add_columns(particles,
+                              (struct columns){PARTICLE_WRAPPED, 3, sizeof(double), false});
+        particles_add_columns(particles,
+                              (struct columns){PARTICLE_WRAPPED_IMAGE, 3, sizeof(int32_t), false});
     }
     for (int index = 0; index < 6; index++)
         device_copy(particles_column(particles, PARTICLE_WRAPPED + index),

@@ -36,9 +36,16 @@ enum { PARTICLE_MAX_PER_RANK = 500000000 };
 typedef uint64_t column_set;
 #define COLUMNS(first, count) (((UINT64_C(1) << (count)) - 1) << (first))
 
+/* Rows of the neighbour list. The first `interior` have no ghost from another rank within reach. */
+struct row_group {
+    int64_t first, interior, count;
+};
+
+enum row_role { ROWS_ACTIVE, ROWS_PASSIVE };
+
 struct particles {
     struct space space;
-    const struct decomposition *decomposition;
+    struct decomposition *decomposition;
     struct box held;
 
     struct buffer columns[PARTICLE_MAX_COLUMNS];
@@ -51,28 +58,50 @@ struct particles {
     struct route *route;
     struct buffer report, host_report;
 
-    /* The rows of the list are the owned particles: first those with no ghost from another rank
-     * within reach. */
+    const int32_t *members; /* the indices of the owned particles, on the device */
+    int64_t owned;
+
+    /* Without roles, all members are active. With them, a passive particle that is far from all
+     * active ones has no row, and costs next to nothing. */
     struct neighbours list;
-    int64_t owned, interior;
-    struct buffer quads, quads_used;
+    struct row_group groups[2];
+    struct buffer quads, quads_used, chosen_rows, choosing;
+
+    bool balances;
+    double
+        imbalance; /* with roles: the busiest rank's work over the mean, since the last rebuild */
+    struct buffer work;
 };
 
-/* An empty set with room for `expected` neighbours per particle, which grows as needed. The
- * decomposition is of the space's cells, and is borrowed. */
-struct particles *particles_create(const struct space *space,
-                                   const struct decomposition *decomposition,
-                                   enum transport transport, double expected_neighbours);
+/* Columns of a workload's own. Those that travel keep their values through a rebuild, and have 4 or
+ * 8 bytes. The others may have 16 too. */
+struct columns {
+    int first, count, bytes;
+    bool travel;
+};
+
+enum { PARTICLE_MAX_COLUMN_GROUPS = 12 };
+
+struct particle_setup {
+    struct columns columns[PARTICLE_MAX_COLUMN_GROUPS];
+    double most_neighbours; /* as expected; the rows grow as needed */
+    bool has_roles;         /* see PARTICLE_ACTIVE */
+    bool balances;          /* with roles: the cuts between ranks follow the work */
+};
+
+/* An empty set. The decomposition is of the space's cells, and is borrowed. */
+struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
+                                   enum transport transport, const struct particle_setup *setup);
 void particles_destroy(struct particles *particles);
 
-/* What a rank with this box needs on its device, if the density is even. */
-int64_t particles_device_bytes(const struct space *space, struct box owned, double per_cell,
-                               double expected_neighbours, int own_bytes_per_particle);
+/* What a rank needs on its device for so many held cells and particles, and rows of the list. */
+int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,
+                               double rows);
 
-/* Add `count` columns. Those that travel keep their values through a rebuild, and have 4 or 8
- * bytes. The others may have 16 too. */
-void particles_add_columns(struct particles *particles, int first, int count, int bytes,
-                           bool travel);
+void particles_add_columns(struct particles *particles, struct columns columns);
+
+/* Take the box that the decomposition now gives this rank. Migration must follow. */
+void particles_follow_cuts(struct particles *particles);
 
 /* Device memory. It moves when particles are added, and in a rebuild. */
 void *particles_column(const struct particles *particles, int column);

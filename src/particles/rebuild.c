@@ -2,6 +2,7 @@
 
 #include "parallel/ranks.h"
 #include "parallel/timers.h"
+#include "particles/balance.h"
 #include "particles/ghosts.h"
 #include "particles/record.h"
 #include "particles/route.h"
@@ -46,6 +47,7 @@ int64_t particles_sort(struct particles *particles)
     struct particle_view view = particles_view(particles);
     particle_wrap(&view);
     enter_messages();
+    balance_cuts(particles);
     route_migrate(particles->route);
 
     view = particles_view(particles);
@@ -67,18 +69,45 @@ int64_t particles_sort(struct particles *particles)
     return -1;
 }
 
+static void choose_rows(struct particles *particles)
+{
+    const int64_t owned = particles->owned, interior = particles->groups[ROWS_ACTIVE].interior;
+    const int64_t entry = sizeof(int32_t);
+    int32_t *flags = buffer_reserve(&particles->choosing, MEMORY_DEVICE,
+                                    (2 * owned + particles->count + 2) * entry);
+    const struct row_choice choice = {
+        .view = particles_view(particles),
+        .members = particles->members,
+        .owned = owned,
+        .rows_before = flags,
+        .active_before = flags + 2 * owned + 1,
+        .rows = buffer_reserve(&particles->chosen_rows, MEMORY_DEVICE, owned * entry)};
+    particle_choose_rows(&choice);
+
+    const int64_t marks[] = {interior, owned, owned + interior, 2 * owned};
+    int32_t *row = ((struct particle_report *)particles->host_report.data)->rows_before;
+    for (int mark = 0; mark < LENGTH(marks); mark++)
+        device_copy(&row[mark], choice.rows_before + marks[mark], entry, STREAM_MAIN);
+    device_wait(STREAM_MAIN);
+    particles->groups[ROWS_ACTIVE] = (struct row_group){0, row[0], row[1]};
+    particles->groups[ROWS_PASSIVE] = (struct row_group){row[1], row[2] - row[1], row[3] - row[1]};
+    particles->list.owned = choice.rows;
+}
+
 /* A list whose rows turn out too short is built again with longer ones. */
 static int64_t list_neighbours(struct particles *particles)
 {
     const struct particle_view view = particles_view(particles);
     struct neighbours *list = &particles->list;
-    const int64_t rows = round_up(particles->owned, NEIGHBOUR_GROUP);
+    const int64_t used =
+        particles->groups[ROWS_ACTIVE].count + particles->groups[ROWS_PASSIVE].count;
+    const int64_t rows = round_up(used, NEIGHBOUR_GROUP);
     for (;;) {
         list->quads = buffer_reserve(&particles->quads, MEMORY_DEVICE,
                                      rows * list->quads_per_row * (int64_t)sizeof *list->quads);
         list->quads_used = buffer_reserve(&particles->quads_used, MEMORY_DEVICE,
                                           rows * (int64_t)sizeof *list->quads_used);
-        particle_find_neighbours(&view, list, particles->owned, empty_report(particles));
+        particle_find_neighbours(&view, list, used, empty_report(particles));
         const struct particle_report *report = request_report(particles);
         device_wait(STREAM_MAIN);
         const int32_t needed = (int32_t)divide_up(report->most_neighbours, QUAD);
@@ -98,5 +127,11 @@ int64_t particles_rebuild(struct particles *particles)
     enter_messages();
     ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POINT, 1));
     timers_enter(TIMER_COMPUTE);
+    if (particles->list.has_roles) {
+        choose_rows(particles);
+        enter_messages();
+        balance_measure(particles);
+        timers_enter(TIMER_COMPUTE);
+    }
     return list_neighbours(particles);
 }

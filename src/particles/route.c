@@ -24,8 +24,8 @@ struct route *route_create(struct particles *particles, enum transport transport
     route->particles = particles;
     route->exchange = exchange_create(transport);
     for (int axis = 0; axis < 3; axis++)
-        route->cuts[axis] = buffer_upload(decomposition->cuts[axis],
-                                          decomposition->ranks[axis] * (int64_t)sizeof(int64_t));
+        route->cuts[axis] =
+            buffer_create(MEMORY_DEVICE, decomposition->ranks[axis] * (int64_t)sizeof(int64_t));
     route->bins = buffer_create(MEMORY_DEVICE, bin_bytes);
     route->host_bins = buffer_create(MEMORY_PINNED, bin_bytes);
     return route;
@@ -41,6 +41,14 @@ void route_destroy(struct route *route)
     buffer_destroy(&route->received);
     exchange_destroy(route->exchange);
     free(route);
+}
+
+void route_follow_cuts(struct route *route)
+{
+    for (int axis = 0; axis < 3; axis++)
+        device_copy(route->cuts[axis].data, route->particles->decomposition->cuts[axis],
+                    route->cuts[axis].bytes, STREAM_MAIN);
+    device_wait(STREAM_MAIN);
 }
 
 static int32_t *empty_bins(struct route *route)

@@ -180,9 +180,9 @@ static void lists_hold_every_pair_in_order(void **state)
     for (int number = 0; number < 24; number++) {
         trial = (struct trial){.dims = (int)draw(2, 3), .count = draw(1, number % 4 ? MOST : 3)};
         draw_space(&trial);
+        const struct particle_setup setup = {.columns = {{NAME, 1, sizeof(int64_t), true}}};
         struct particles *particles = particles_create(
-            &trial.space, &trial.decomposition, number % 2 ? automatic : TRANSPORT_STAGED, 1);
-        particles_add_columns(particles, NAME, 1, sizeof(int64_t), true);
+            &trial.space, &trial.decomposition, number % 2 ? automatic : TRANSPORT_STAGED, &setup);
         draw_particles(&trial, particles);
         assert_int_equal(particles_rebuild(particles), -1);
         ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(NAME, 1));

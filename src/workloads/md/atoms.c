@@ -3,47 +3,27 @@
 
 #include <inttypes.h>
 
-struct columns {
-    int first, count, bytes;
-    bool travel;
-};
-
-/* False after the last. */
-static bool columns_number(const struct md_config *config, int index, struct columns *columns)
+struct particle_setup md_particle_setup(const struct md *md)
 {
+    const struct md_config *config = &md->config;
+    const double *length = md->space.length;
+    const double density = (double)md->atoms / (length[0] * length[1] * length[2]);
     const int real_bytes = config->mixed ? sizeof(float) : sizeof(double);
-    const struct columns all[] = {
-        {ATOM_LABEL, 1, sizeof(int64_t), true},
-        {ATOM_VELOCITY, 3, sizeof(double), true},
-        {ATOM_ORIGIN, 3, sizeof(double), true},
-        {ATOM_FORCE, 3, sizeof(double), false},
-        {ATOM_NEXT_POSITION, config->mixed ? 0 : 3, sizeof(double), false},
-        {ATOM_NEXT_POINT, config->mixed ? 1 : 0, sizeof(struct point), false},
-        {ATOM_ENERGY, 1, sizeof(double), false},
-        {ATOM_VIRIAL, 1, sizeof(double), false},
-        {ATOM_CUT_ENERGY, 1, sizeof(float), false},
-        {ATOM_SLOPE, config->is_eam ? 1 : 0, real_bytes, false},
-    };
-    if (index < LENGTH(all))
-        *columns = all[index];
-    return index < LENGTH(all);
-}
-
-int md_column_bytes(const struct md_config *config)
-{
-    int bytes = 0;
-    struct columns columns;
-    for (int index = 0; columns_number(config, index, &columns); index++)
-        bytes += columns.count * columns.bytes;
-    return bytes;
-}
-
-void md_add_columns(struct md *md)
-{
-    struct columns columns;
-    for (int index = 0; columns_number(&md->config, index, &columns); index++)
-        particles_add_columns(md->particles, columns.first, columns.count, columns.bytes,
-                              columns.travel);
+    /* The fullest row of millions in a liquid has about a fifth more than the mean. */
+    return (struct particle_setup){
+        .most_neighbours = 1.22 * density * 4 * M_PI / 3 * pow(md->space.range, 3),
+        .columns = {
+            {ATOM_LABEL, 1, sizeof(int64_t), true},
+            {ATOM_VELOCITY, 3, sizeof(double), true},
+            {ATOM_ORIGIN, 3, sizeof(double), true},
+            {ATOM_FORCE, 3, sizeof(double), false},
+            {ATOM_NEXT_POSITION, config->mixed ? 0 : 3, sizeof(double), false},
+            {ATOM_NEXT_POINT, config->mixed ? 1 : 0, sizeof(struct point), false},
+            {ATOM_ENERGY, 1, sizeof(double), false},
+            {ATOM_VIRIAL, 1, sizeof(double), false},
+            {ATOM_CUT_ENERGY, 1, sizeof(float), false},
+            {ATOM_SLOPE, config->is_eam ? 1 : 0, real_bytes, false},
+        }};
 }
 
 struct md_atoms md_atoms(const struct md *md)

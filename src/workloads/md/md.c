@@ -22,13 +22,6 @@ static const char *size_key(const struct md *md)
     return md->config.from_file ? "md.data_file" : "md.lattice_cells";
 }
 
-static double expected_neighbours(const struct md *md)
-{
-    const double *length = md->space.length;
-    const double density = (double)md->atoms / (length[0] * length[1] * length[2]);
-    return density * 4 * M_PI / 3 * pow(md->space.range, 3);
-}
-
 static void lay_out_space(struct md *md)
 {
     const struct md_source *source = &md->config.source;
@@ -67,15 +60,17 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
                                    md->copies);
     }
     lay_out_space(md);
-    cells_choose_ranks(&md->space, 3, md->input, "the cutoff and the skin", ranks, plan.ranks);
+    cells_choose_ranks(&md->space, 3, md->input, "the cutoff and the skin", -1, ranks, plan.ranks);
     md->decomposition = decomposition_create(3, md->space.cells, plan.ranks);
 
     for (int axis = 0; axis < 3; axis++)
         plan.shape[axis] = md->copies[axis] * (config->from_file ? 1 : config->lattice.cells[axis]);
+    const struct particle_setup setup = md_particle_setup(md);
+    const struct box owned = decomposition_box(&md->decomposition, ranks - 1);
+    const double held = (double)box_cells(cells_held(&md->space, owned));
+    const double per_cell = (double)md->atoms / (double)box_cells(box_of_shape(md->space.cells));
     plan.device_bytes =
-        particles_device_bytes(&md->space, decomposition_box(&md->decomposition, ranks - 1),
-                               (double)md->atoms / (double)box_cells(box_of_shape(md->space.cells)),
-                               expected_neighbours(md), md_column_bytes(config));
+        particles_device_bytes(&setup, held, held * per_cell, (double)box_cells(owned) * per_cell);
     plan.work_per_step = 1e-6 * (double)md->atoms;
     snprintf(plan.summary, sizeof plan.summary,
              "%" PRId64 " atoms, %s with cutoff %g, %s precision, dt = %g, thermostat %s",
@@ -88,9 +83,8 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
 static void md_start(void *self, enum transport transport, const struct checkpoint *restart)
 {
     struct md *md = self;
-    md->particles =
-        particles_create(&md->space, &md->decomposition, transport, expected_neighbours(md));
-    md_add_columns(md);
+    const struct particle_setup setup = md_particle_setup(md);
+    md->particles = particles_create(&md->space, &md->decomposition, transport, &setup);
     md->tables = md_tables_create(&md->config);
     md->alarm =
         buffer_upload(&(struct md_alarm){UINT64_MAX, UINT64_MAX, 0}, sizeof(struct md_alarm));

@@ -2,6 +2,7 @@
 #include "workloads/md/state.h"
 
 #include "parallel/reduce.h"
+#include "particles/totals.h"
 
 #include <inttypes.h>
 
@@ -21,23 +22,21 @@ static void summarize(const struct md *md, double suspect_kinetic,
     reduce_summaries(summaries, scales->count);
 }
 
-/* The first pass finds the range of the terms, and the second sums them on a scale that fits it. */
+static void summarize_own(const void *md, const struct summary_scales *scales,
+                          struct summary summaries[])
+{
+    const struct md_atoms atoms = md_atoms(md);
+    md_summarize(&atoms, 0, scales, summaries);
+}
+
 struct md_totals md_totals(const struct md *md, int quantities)
 {
-    struct summary_scales scales = {.count = quantities};
-    struct summary summaries[MD_QUANTITIES];
-    summarize(md, 0, &scales, summaries);
-    for (int index = 0; index < quantities; index++)
-        scales.scale[index] =
-            exact_sum_scale(fmax(-summaries[index].lowest, summaries[index].highest));
-    summarize(md, 0, &scales, summaries);
-
+    struct total each[MD_QUANTITIES];
+    totals_take(summarize_own, md, quantities, each);
     struct md_totals totals = {0};
     for (int index = 0; index < quantities; index++) {
-        const struct summary *summary = &summaries[index];
-        totals.of[index] =
-            summary->not_finite > 0 ? NAN : exact_sum_total(&summary->sum, scales.scale[index]);
-        totals.not_finite = max64(totals.not_finite, summary->not_finite);
+        totals.of[index] = each[index].sum;
+        totals.not_finite = max64(totals.not_finite, each[index].not_finite);
     }
     return totals;
 }
@@ -173,13 +172,7 @@ void md_measure(const void *self, struct measurement *measurement)
 
 uint64_t md_digest(const void *self)
 {
-    const struct md_atoms atoms = md_atoms(self);
-    uint64_t sums[MD_COUNTER_COPIES], sum = 0;
-    struct buffer on_device = buffer_create(MEMORY_DEVICE, sizeof sums);
-    md_add_hashes(&atoms, on_device.data);
-    buffer_download(sums, &on_device);
-    buffer_destroy(&on_device);
-    for (int copy = 0; copy < MD_COUNTER_COPIES; copy++)
-        sum += sums[copy];
-    return reduce_digest(sum);
+    const struct md *md = self;
+    return totals_digest(md->particles, ATOM_LABEL,
+                         COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(ATOM_VELOCITY, 3));
 }

@@ -55,8 +55,7 @@ struct md {
 };
 
 /* atoms.c */
-int md_column_bytes(const struct md_config *config);
-void md_add_columns(struct md *md);
+struct particle_setup md_particle_setup(const struct md *md);
 struct md_atoms md_atoms(const struct md *md);
 
 /* End the run if a rebuild has returned an index. */

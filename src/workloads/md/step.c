@@ -96,7 +96,7 @@ static void sweep(struct md *md, column_set columns, struct pass pass)
 {
     ghosts_sweep(md->particles->ghosts,
                  &(struct ghost_sweep){columns, input_integer(md->input, "parallel.overlap"),
-                                       run_rows, &pass});
+                                       run_rows, &pass, ROWS_ACTIVE});
 }
 
 static void sweep_forces(struct md *md, enum md_pass pass, bool closes)

@@ -1,0 +1,70 @@
+/* Each axis is cut on its own, into slabs of equal work. */
+#include "particles/balance.h"
+
+#include "parallel/reduce.h"
+
+#include <stdlib.h>
+
+static const double TOLERATED_IMBALANCE = 1.04;
+
+void balance_measure(struct particles *particles)
+{
+    const int64_t active = particles->groups[ROWS_ACTIVE].count;
+    const struct spread work =
+        reduce_spread((double)(PARTICLE_ACTIVE_WORK * active + particles->owned - active));
+    particles->imbalance = work.mean > 0 ? work.max / work.mean : 1;
+}
+
+/* Over all ranks: the work in the layers of cells before each one, and in all. The caller frees it.
+ */
+static int64_t *work_before(struct particles *particles, int axis)
+{
+    const struct particle_view view = particles_view(particles);
+    const int64_t layers = particles->space.cells[axis];
+    int64_t *before = memory_alloc(layers + 1, sizeof *before);
+    const int64_t bytes = layers * (int64_t)sizeof *before;
+    uint64_t *work = buffer_reserve(&particles->work, MEMORY_DEVICE, bytes);
+    device_fill(work, 0, bytes, STREAM_MAIN);
+    particle_add_work(&view, axis, work);
+    device_copy(before + 1, work, bytes, STREAM_MAIN);
+    device_wait(STREAM_MAIN);
+    reduce_sum_each(before + 1, (int)layers);
+    for (int64_t layer = 0; layer < layers; layer++)
+        before[layer + 1] += before[layer];
+    return before;
+}
+
+/* Each cut goes as near to its share of the work as slabs of at least `thinnest` layers allow.
+ * Returns whether any has moved. */
+static bool cut_evenly(int64_t cuts[], int64_t slabs, const int64_t before[], int64_t thinnest)
+{
+    const int64_t layers = cuts[slabs];
+    bool moved = false;
+    for (int64_t slab = 1; slab < slabs; slab++) {
+        const int64_t done = before[cuts[slab - 1]];
+        const int64_t wanted = done + (before[layers] - done) / (slabs - slab + 1);
+        int64_t cut = interval_holding(before, layers, wanted);
+        cut += before[cut + 1] - wanted < wanted - before[cut];
+        cut = min64(max64(cut, cuts[slab - 1] + thinnest), layers - (slabs - slab) * thinnest);
+        moved = moved || cut != cuts[slab];
+        cuts[slab] = cut;
+    }
+    return moved;
+}
+
+void balance_cuts(struct particles *particles)
+{
+    if (!particles->balances || particles->imbalance <= TOLERATED_IMBALANCE)
+        return;
+    struct decomposition *decomposition = particles->decomposition;
+    bool moved = false;
+    for (int axis = 0; axis < 3; axis++)
+        if (decomposition->ranks[axis] > 1) {
+            int64_t *before = work_before(particles, axis);
+            moved |= cut_evenly(decomposition->cuts[axis], decomposition->ranks[axis], before,
+                                particles->space.reach[axis]);
+            free(before);
+        }
+    if (moved)
+        particles_follow_cuts(particles);
+}
