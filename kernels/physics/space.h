@@ -68,6 +68,13 @@ SHARED_INLINE int32_t space_wrap(const struct space *space, int axis, double *x)
     return (int32_t)boxes + rounded_to_the_end;
 }
 
+/* The shortest of the distances along an axis that periodic images make equal to this one. */
+SHARED_INLINE double space_nearest(const struct space *space, int axis, double distance)
+{
+    const double length = space->length[axis];
+    return space->periodic[axis] ? fma(-rint(distance / length), length, distance) : distance;
+}
+
 /* A coordinate, measured in cells. */
 SHARED_INLINE double space_in_cells(const struct space *space, int axis, double x)
 {

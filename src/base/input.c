@@ -90,6 +90,19 @@ const char *input_section(const struct input *input, const char *kind, int index
     return NULL;
 }
 
+static const struct setting *first_setting_in(const struct input *input, const char *section)
+{
+    const struct setting *setting = input->settings->items;
+    while (strcmp(section_part(setting->name).text, section) != 0)
+        setting++;
+    return setting;
+}
+
+char *input_section_name(const struct input *input, const char *section)
+{
+    return text_copy(strchr(section_part(first_setting_in(input, section)->written).text, '.') + 1);
+}
+
 static void note_section(struct input *input, const char *section)
 {
     for (int at = 0; at < input->section_count; at++)
@@ -234,6 +247,9 @@ void input_refuse(const struct input *input, const char *name, const char *forma
     const char *message = text_format_list(format, arguments);
     va_end(arguments);
     const struct setting *setting = settings_find(input->settings, name);
+    if (!setting && !value_is_set(input_get(input, name)))
+        fail(STATUS_BAD_INPUT, "%s: [%s] %s %s", input->settings->path, section_part(name).text,
+             key_part(name), message);
     fail(STATUS_BAD_INPUT, "%s: [%s] %s = %.500s %s", setting ? setting->place : "by default",
          section_part(name).text, key_part(name),
          setting ? setting->text : show(entry_to_json(entry_of(input, name))), message);
@@ -245,10 +261,8 @@ void input_refuse_section(const struct input *input, const char *section, const 
     va_start(arguments, format);
     const char *message = text_format_list(format, arguments);
     va_end(arguments);
-    const struct setting *setting = input->settings->items;
-    while (strcmp(section_part(setting->name).text, section) != 0)
-        setting++;
-    fail(STATUS_BAD_INPUT, "%s: [%s] %s", setting->place, section, message);
+    fail(STATUS_BAD_INPUT, "%s: [%s] %s", first_setting_in(input, section)->place, section,
+         message);
 }
 
 json_t *input_to_json(const struct input *input)

@@ -21,6 +21,10 @@ void input_refuse_unknown(const struct input *input);
 /* The sections [kind.something] in the order of the input: the index'th, or NULL after the last. */
 const char *input_section(const struct input *input, const char *kind, int index);
 
+/* The "something" of such a section, in the letter case that the user gave it. The caller frees it.
+ */
+char *input_section_name(const struct input *input, const char *section);
+
 /* section.key. It lasts as long as the input. */
 const char *input_key_in(const struct input *input, const char *section, const char *key);
 

@@ -46,6 +46,7 @@ static char *bare_value(char *text)
 static void release(struct setting *setting)
 {
     free(setting->name);
+    free(setting->written);
     free(setting->text);
     free(setting->place);
     free(setting->folder);
@@ -62,6 +63,9 @@ static void put(struct settings *settings, struct setting setting)
 {
     struct setting *slot = (struct setting *)settings_find(settings, setting.name);
     if (slot) {
+        char *earlier = slot->written; /* an override does not rename a section */
+        slot->written = setting.written;
+        setting.written = earlier;
         release(slot);
     } else {
         settings->items = memory_resize(settings->items, settings->count + 1, sizeof *slot);
@@ -102,7 +106,7 @@ static int take_setting(void *context, const char *heading, const char *key, con
     (void)cut_value;
     struct reading *reading = context;
     const struct lines *lines = &reading->lines;
-    char *copy = lower_case(text_copy(heading));
+    char *copy = text_copy(heading);
     const char *section = text_trim(copy);
     if (!*section)
         lines_refuse(lines, "%s is outside any section. Put a heading such as [run] above it.",
@@ -117,16 +121,17 @@ static int take_setting(void *context, const char *heading, const char *key, con
     if (!value)
         lines_refuse(lines, "[%s] %s has a stray quote. Put quotes around the whole value.",
                      section, key);
-    put(&reading->settings, (struct setting){name, text_copy(value),
-                                             text_format("%s:%" PRId64, lines->path, lines->number),
-                                             file_folder(lines->path)});
+    put(&reading->settings,
+        (struct setting){name, text_format("%s.%s", section, key), text_copy(value),
+                         text_format("%s:%" PRId64, lines->path, lines->number),
+                         file_folder(lines->path)});
     free(copy);
     return 1;
 }
 
 struct settings settings_read(const char *path)
 {
-    struct reading reading = {.lines = lines_open(path)};
+    struct reading reading = {.settings.path = path, .lines = lines_open(path)};
     if (ini_parse_stream(next_line, &reading, take_setting, &reading) != 0)
         fail(STATUS_BAD_INPUT, "%s: a section or key has too long a name to be a known one.", path);
     lines_close(&reading.lines);
@@ -145,7 +150,8 @@ void settings_override(struct settings *settings, const char *override)
     *equals = '\0';
     char *value = text_trim(equals + 1);
     const char *unquoted = is_quote(*value) ? bare_value(value) : NULL;
-    put(settings, (struct setting){lower_case(text_copy(text_trim(copy))),
+    const char *name = text_trim(copy);
+    put(settings, (struct setting){lower_case(text_copy(name)), text_copy(name),
                                    text_copy(unquoted ? unquoted : value),
                                    text_copy("command line"), text_copy(".")});
     free(copy);

@@ -2,13 +2,15 @@
 #pragma once
 
 struct setting {
-    char *name;   /* section.key, in lower case */
-    char *text;   /* the value, without comment or quotes */
-    char *place;  /* "input.ini:12" or "command line" */
-    char *folder; /* that a relative path starts from */
+    char *name;    /* section.key, in lower case */
+    char *written; /* the same, in the user's letter case */
+    char *text;    /* the value, without comment or quotes */
+    char *place;   /* "input.ini:12" or "command line" */
+    char *folder;  /* that a relative path starts from */
 };
 
 struct settings {
+    const char *path; /* borrowed */
     struct setting *items;
     int count;
 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "workloads/heat/heat.h"
 #include "workloads/md/md.h"
+#include "workloads/sph/sph.h"
 
 #include <float.h>
 #include <strings.h>
@@ -10,6 +11,7 @@
 const struct workload *const workloads[] = {
     &heat_workload,
     &md_workload,
+    &sph_workload,
     NULL,
 };
 

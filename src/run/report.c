@@ -79,6 +79,9 @@ void report_results(const struct run *run, const struct results *results)
         return;
     print_measurements(run);
     print_timers(results);
+    if (run->workload->imbalance)
+        printf("\nImbalance: %.3f (the busiest rank's work over the mean)\n",
+               run->workload->imbalance(run->state));
     printf("\nRate: %.1f %s\n", results->rate, run->workload->rate_unit);
     printf("Digest: %s\n", results->digest.text);
 

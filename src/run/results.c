@@ -114,6 +114,8 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "digest", json_string(results->digest.text));
     json_put(all, "rate",
              json_pack("{sf ss}", "value", results->rate, "unit", run->workload->rate_unit));
+    if (run->workload->imbalance)
+        json_put(all, "imbalance", json_real_or_null(run->workload->imbalance(run->state)));
     json_put(all, "observables", observables_json(&run->latest));
     json_put(all, "checks", checks_json(&run->latest));
     json_put(all, "timers", timers_json(results));

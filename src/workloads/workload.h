@@ -18,7 +18,7 @@ struct plan {
     int step_group;       /* steps run fastest in multiples of this */
 };
 
-enum { MEASUREMENT_MAX_ENTRIES = 32 };
+enum { MEASUREMENT_MAX_ENTRIES = 256 };
 
 /* The state of the solution at one step; the same on all ranks. */
 struct measurement {
@@ -74,6 +74,9 @@ struct workload {
     double (*time)(const void *self);
     void (*measure)(const void *self, struct measurement *measurement);
     uint64_t (*digest)(const void *self);
+
+    /* The busiest rank's work over the mean, on average over this job's steps. May be NULL. */
+    double (*imbalance)(const void *self);
 
     /* Add to a checkpoint everything that later steps and checks depend on. */
     void (*save)(const void *self, struct store *checkpoint);

@@ -1,0 +1,125 @@
+/* Advancing the fluid from its rates, and watching over it. The file that includes this defines
+ * publish() and publish_position(). */
+#pragma once
+
+#include "physics/hash.h"
+#include "physics/vector.h"
+
+/* Raise one of the maxima of struct sph_watch. */
+KERNEL_INLINE void raise_to(int32_t *highest, double value)
+{
+    const float narrow = (float)fmin(value, 1e38);
+    atomic_raise(highest, (int32_t)hash_bits(&narrow, sizeof narrow, 0));
+}
+
+struct prepare_job {
+    struct sph_particles particles;
+    const int32_t *members;
+};
+
+KERNEL_INLINE void prepare_member(const struct prepare_job *job, int32_t member)
+{
+    const struct sph_particles *particles = &job->particles;
+    const int32_t i = job->members[member];
+    double v[3] = {0, 0, 0}, density = particles->physics.density;
+    if (particles->view.type[i] < SPH_WALL) {
+        vector_load(v, particles->velocity, i);
+        density = particles->density[i];
+    }
+    publish(particles, i, v, density);
+}
+
+static void prepare(const struct sph_particles *particles, const int32_t *members, int64_t count)
+{
+    const struct prepare_job job = {*particles, members};
+    FOR_EACH(prepare_member, &job, count, STREAM_MAIN);
+}
+
+/* Advance u, which is the density or a velocity component. Returns its mean over the stage, as far
+ * as positions are concerned.
+ *
+ * Velocity Verlet needs the next rates to finish a step, and those depend on u. So u holds a
+ * prediction, which the next step puts right before all else. */
+KERNEL_INLINE double integrate(const struct sph_move *move, double *u, double rate, double earlier)
+{
+    const double half_dt = 0.5 * move->dt, before = *u;
+    if (move->stage == SPH_PREDICT) {
+        *u = fma(half_dt, rate, before);
+        return before;
+    }
+    if (move->stage == SPH_CORRECT)
+        return *u = fma(move->dt, rate, fma(-half_dt, earlier, before));
+    const double corrected = fma(0.5 * move->earlier_dt, rate - earlier, before);
+    *u = fma(move->dt, rate, corrected);
+    return fma(half_dt, rate, corrected);
+}
+
+KERNEL_INLINE bool has_spilled(const struct sph_move *move, const double x[3])
+{
+    const double height = move->particles.physics.dims == 2 ? x[1] : x[2];
+    bool outside = false;
+    for (int axis = 0; axis < 3; axis++)
+        outside = outside || x[axis] < move->inner_lo[axis] || x[axis] > move->inner_hi[axis];
+    return height > move->ceiling || (height > move->rim && outside);
+}
+
+KERNEL_INLINE void place(const struct sph_move *move, int32_t i, const double x[3])
+{
+    const struct sph_particles *particles = &move->particles;
+    double moved[3];
+    for (int axis = 0; axis < 3; axis++)
+        moved[axis] = x[axis] - particles->view.anchor[axis][i];
+    const bool spilled = has_spilled(move, x);
+    if (spilled)
+        particles->view.type[i] = SPH_SPILLED;
+    if (spilled || length_squared(moved) > move->stale_squared)
+        raise_to(&move->watch->highest[SPH_LIST_IS_STALE], 1);
+    publish_position(particles, i, x);
+}
+
+/* A particle whose numbers have blown up stays where it is, so that no kernel goes astray before
+ * the host sees the fault. */
+KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
+{
+    const struct sph_particles *particles = &move->particles;
+    const struct sph_physics *physics = &particles->physics;
+    const int32_t i = particles->list.owned[row];
+    double rate[SPH_RATES], earlier[SPH_RATES], x[3], v[3], step[3];
+    double density = particles->density[i];
+    vector_load(x, particles->view.position, i);
+    vector_load(v, particles->velocity, i);
+    for (int k = 0; k < SPH_RATES; k++) {
+        rate[k] = ((const real *)particles->rate[k])[i];
+        earlier[k] = ((const real *)particles->earlier_rate[k])[i];
+    }
+
+    integrate(move, &density, rate[SPH_DENSITY_RATE], earlier[SPH_DENSITY_RATE]);
+    for (int axis = 0; axis < 3; axis++) {
+        step[axis] = (move->stage == SPH_VERLET ? move->dt : 0.5 * move->dt) *
+                     integrate(move, &v[axis], rate[axis], earlier[axis]);
+        if (physics->shifts && move->stage != SPH_PREDICT) {
+            const double shift = move->dt * ((const real *)particles->shift[axis])[i];
+            const double most = 0.1 * physics->spacing[axis];
+            step[axis] += fmin(fmax(shift, -most), most);
+        }
+        x[axis] += step[axis];
+    }
+
+    for (int k = 0; k < SPH_RATES; k++)
+        ((real *)particles->earlier_rate[k])[i] = (real)rate[k];
+    publish(particles, i, v, density);
+    raise_to(&move->watch->highest[SPH_SPEED_SQUARED], length_squared(v));
+    raise_to(&move->watch->highest[SPH_ACCELERATION_SQUARED], length_squared(rate));
+    if (length_squared(step) < physics->smoothing * physics->smoothing && fabs(density) < HUGE_VAL)
+        place(move, i, x);
+    else
+        atomic_lower(&move->watch->faulty[SPH_NOT_FINITE], (uint64_t)particles->view.id[i]);
+    if (fabs(density - physics->density) > move->density_tolerance * physics->density)
+        atomic_lower(&move->watch->faulty[SPH_DENSITY_OUT_OF_BOUNDS],
+                     (uint64_t)particles->view.id[i]);
+}
+
+static void move_fluid(const struct sph_move *move, int64_t rows)
+{
+    FOR_EACH(move_particle, move, rows, STREAM_MAIN);
+}

@@ -1,0 +1,243 @@
+/* SPH's two passes over the neighbour list, one thread per particle. Every pair is computed from
+ * both ends, so each sum has one fixed order. docs/sph.md has the equations.
+ *
+ * The file that includes this defines `struct flow` with flow_of() and publish(). A row is padded
+ * with the particle itself, whose terms are zeros. */
+#pragma once
+
+#include "physics/sph.h"
+
+/* The barrier inside a wall starts at this solid share; at the other, a particle is through. */
+#define BARRIER_START 0.3
+#define BARRIER_END 0.999
+
+/* Over sound speed^2. Its frequency times the longest time step is 0.3. */
+#define BARRIER_STIFFNESS 0.25
+
+/* The pass, with the factors of its inner loop worked out in `real`. */
+struct pair_job {
+    struct sph_pass pass;
+    real per_support, softening;
+    real pull[3], stratification[3];
+    real artificial, laminar;
+    real cell_diagonal_squared, per_spacing[3];
+};
+
+static struct pair_job pair_job_of(const struct sph_pass *pass)
+{
+    const struct sph_physics *physics = &pass->particles.physics;
+    const double h = physics->smoothing, c = physics->sound_speed;
+    struct pair_job job;
+    job.pass = *pass;
+    job.per_support = (real)(0.5 / h);
+    job.softening = (real)(0.01 * h * h);
+    job.artificial = (real)(2 * physics->alpha * h / c);
+    job.laminar = (real)(4 * physics->viscosity / (c * c));
+    job.cell_diagonal_squared = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double spacing = axis < physics->dims ? physics->spacing[axis] : 0;
+        job.pull[axis] = (real)(pass->acceleration[axis] / (c * c));
+        job.stratification[axis] = (real)(physics->gravity[axis] / (c * c));
+        job.per_spacing[axis] = (real)(1 / physics->spacing[axis]);
+        job.cell_diagonal_squared += (real)(spacing * spacing);
+    }
+    return job;
+}
+
+struct particle {
+    site where;
+    struct flow flow;
+};
+
+KERNEL_INLINE struct particle particle_at(const struct sph_particles *particles, int32_t i)
+{
+    const struct particle particle = {site_of(&particles->view, i, true), flow_of(particles, i)};
+    return particle;
+}
+
+/* ---- Walls (Adami, Hu and Adams 2012) ---- */
+
+KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const struct sph_physics *physics = &particles->physics;
+    const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
+    const site wall = site_of(&particles->view, i, true);
+    real weight = 0, head = 0, velocity[3] = {0, 0, 0};
+    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
+        UNROLL
+        for (int k = 0; k < QUAD; k++) {
+            const struct particle fluid = particle_at(particles, quad.index[k]);
+            real apart[3];
+            const real r = real_sqrt(separate(&particles->view, &wall, &fluid.where, apart));
+            const real w =
+                quad.index[k] == i ? 0 : wendland_shape(wendland_closeness(r, job->per_support));
+            weight += w;
+            head = real_fma(w, head_carried(fluid.flow.excess, job->pull, apart), head);
+            for (int axis = 0; axis < 3; axis++)
+                velocity[axis] = real_fma(w, fluid.flow.velocity[axis], velocity[axis]);
+        }
+    }
+
+    const bool wet = weight > (real)1e-20;
+    double v[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double own = wall.type == SPH_SLIDING_WALL ? physics->sliding[axis] : 0;
+        v[axis] = wet && physics->no_slip ? 2 * own - velocity[axis] / weight : own;
+    }
+    publish(particles, i, v,
+            physics->density * (1 + (wet ? tait_excess(head_at_wall(physics, head / weight)) : 0)));
+}
+
+static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
+{
+    const struct pair_job job = pair_job_of(pass);
+    FOR_EACH(extrapolate_to_wall, &job, rows, stream);
+}
+
+/* ---- The fluid ---- */
+
+/* All lack the factor that is the same for every pair. */
+struct sums {
+    real force[3], outflow, diffusion, strain_rate;
+    real crowding[3], fullness; /* for shifting */
+    real solid, solid_gradient[3];
+};
+
+/* Wall particles lie on a lattice, and the weights of the corners of a lattice cell add up to 1. So
+ * the solid share is 0 where fluid starts, 1/2 on a wall's face and 1 half a spacing behind it, and
+ * does not vary along a flat wall. */
+KERNEL_INLINE void add_solid(const struct pair_job *job, const real apart[3], struct sums *sums)
+{
+    real weight[3], slope[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const real x = apart[axis] * job->per_spacing[axis];
+        const real inside = real_max(1 - real_max(x, -x), 0);
+        weight[axis] = inside * inside * real_fma(-2, inside, 3);
+        slope[axis] = -6 * x * inside * job->per_spacing[axis];
+    }
+    sums->solid += weight[0] * weight[1] * weight[2];
+    for (int axis = 0; axis < 3; axis++)
+        sums->solid_gradient[axis] += slope[axis] * weight[(axis + 1) % 3] * weight[(axis + 2) % 3];
+}
+
+/* Without `extras`, which is known at compile time, walls are free-slip and at rest, and there is
+ * no laminar viscosity and no shifting. */
+KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struct particle *a,
+                            const struct particle *b, struct sums *sums)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const bool wall = b->where.type != SPH_FLUID;
+    const bool rubs = !wall || (extras && particles->physics.no_slip);
+    real apart[3], relative[3];
+    const real r2 = separate(&particles->view, &a->where, &b->where, apart);
+    for (int axis = 0; axis < 3; axis++)
+        relative[axis] = a->flow.velocity[axis] - b->flow.velocity[axis];
+    const real closeness = wendland_closeness(real_sqrt(r2), job->per_support);
+    const real slope = closeness * closeness * closeness;
+    const real by_volume = slope * real_reciprocal(1 + b->flow.excess);
+
+    /* A wall's velocity is a mirror image, for friction alone. It moves no mass. */
+    const real parting = real_dot(relative, apart);
+    const real outflow = extras && wall ? real_dot(a->flow.velocity, apart) : parting;
+    const real uneven = a->flow.excess - b->flow.excess - real_dot(job->stratification, apart);
+    sums->outflow = real_fma(by_volume, outflow, sums->outflow);
+    sums->diffusion = real_fma(wall ? 0 : by_volume, uneven, sums->diffusion);
+
+    const real strain_rate = parting * real_reciprocal(r2 + job->softening);
+    const real by_mean = rubs ? slope * real_reciprocal(2 + a->flow.excess + b->flow.excess) : 0;
+    const real heads = (tait_head(a->flow.excess) + tait_head(b->flow.excess)) *
+                       real_reciprocal(1 + a->flow.excess);
+    const real push =
+        real_fma(by_volume, heads, job->artificial * by_mean * real_max(-strain_rate, 0));
+    sums->strain_rate = real_max(sums->strain_rate, closeness > 0 ? strain_rate : 0);
+    for (int axis = 0; axis < 3; axis++)
+        sums->force[axis] = real_fma(push, apart[axis], sums->force[axis]);
+
+    for (int axis = 0; axis < 3 && extras; axis++) {
+        sums->force[axis] = real_fma(-job->laminar * by_mean, relative[axis], sums->force[axis]);
+        sums->crowding[axis] = real_fma(by_volume, apart[axis], sums->crowding[axis]);
+    }
+    if (extras)
+        sums->fullness = real_fma(by_volume, r2, sums->fullness);
+    if (wall && r2 < job->cell_diagonal_squared)
+        add_solid(job, apart, sums);
+}
+
+/* Toward where particles are sparse, and not at a free surface (Lind and others 2012). */
+KERNEL_INLINE void store_shift(const struct sph_particles *particles, int32_t i,
+                               const struct flow *flow, const struct sums *sums, real gradient)
+{
+    const struct sph_physics *physics = &particles->physics;
+    const real dims = (real)physics->dims, surface = physics->dims == 2 ? 1.5F : 2.75F;
+    const real share = physics->free_surface
+                           ? real_max(gradient * sums->fullness - surface, 0) / (dims - surface)
+                           : 1;
+    const real speed = real_sqrt(real_dot(flow->velocity, flow->velocity));
+    for (int axis = 0; axis < 3; axis++)
+        ((real *)particles->shift[axis])[i] =
+            share * (real)(2 * physics->smoothing) * speed * gradient * sums->crowding[axis];
+}
+
+KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const struct flow *flow,
+                               const struct sums *sums)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const struct sph_physics *physics = &particles->physics;
+    const double h = physics->smoothing, c = physics->sound_speed;
+    const double gradient = 5 * wendland_peak(physics) * physics->volume / (h * h);
+    const double barrier = BARRIER_STIFFNESS * fmax(sums->solid - BARRIER_START, 0.0);
+    for (int axis = 0; axis < 3; axis++)
+        ((real *)particles->rate[axis])[i] =
+            (real)(c * c * (gradient * sums->force[axis] - barrier * sums->solid_gradient[axis]) +
+                   job->pass.acceleration[axis]);
+    ((real *)particles->rate[SPH_DENSITY_RATE])[i] =
+        (real)(-physics->density * gradient *
+               ((1 + flow->excess) * sums->outflow + 2 * physics->delta * h * c * sums->diffusion));
+    if (physics->shifts)
+        store_shift(particles, i, flow, sums, (real)gradient);
+
+    raise_to(&job->pass.watch->highest[SPH_STRAIN_RATE], sums->strain_rate);
+    if (sums->solid > BARRIER_END)
+        atomic_lower(&job->pass.watch->faulty[SPH_THROUGH_WALL], (uint64_t)particles->view.id[i]);
+}
+
+KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extras)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
+    const struct particle centre = particle_at(particles, i);
+    struct sums sums = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
+    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
+        struct particle others[QUAD];
+        UNROLL
+        for (int k = 0; k < QUAD; k++)
+            others[k] = particle_at(particles, quad.index[k]);
+        UNROLL
+        for (int k = 0; k < QUAD; k++)
+            add_pair(job, extras, &centre, &others[k], &sums);
+    }
+    store_rates(job, i, &centre.flow, &sums);
+}
+
+KERNEL_INLINE void plain_rates(const struct pair_job *job, int32_t item)
+{
+    sum_rates(job, item, false);
+}
+
+KERNEL_INLINE void rates_with_extras(const struct pair_job *job, int32_t item)
+{
+    sum_rates(job, item, true);
+}
+
+static void rates(const struct sph_pass *pass, int64_t rows, enum stream stream)
+{
+    const struct sph_physics *physics = &pass->particles.physics;
+    const struct pair_job job = pair_job_of(pass);
+    if (physics->no_slip || physics->viscosity > 0 || physics->shifts)
+        FOR_EACH(rates_with_extras, &job, rows, stream);
+    else
+        FOR_EACH(plain_rates, &job, rows, stream);
+}

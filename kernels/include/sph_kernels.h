@@ -1,0 +1,155 @@
+/* Kernels of weakly compressible SPH. All pointers are to device memory, and work goes to the main
+ * stream unless a stream is named. In 2-D the third component of every vector is 0. */
+#pragma once
+
+#include "particle_kernels.h"
+#include "physics/summary.h"
+
+/* Particle types, and so their roles. Spilled fluid stays where it left the tank. */
+enum { SPH_SPILLED = -1, SPH_FLUID = PARTICLE_ACTIVE, SPH_WALL, SPH_SLIDING_WALL };
+
+/* What stays the same through a run. */
+struct sph_physics {
+    int dims;
+    double spacing[3]; /* of the lattice */
+    double volume;     /* of a particle at rest */
+    double smoothing;  /* h; the kernel ends at 2h */
+    double density, per_density, sound_speed;
+    double gravity[3];    /* as far as the pressure bears it: not along periodic axes */
+    double viscosity;     /* kinematic */
+    double alpha, delta;  /* artificial viscosity, and density diffusion */
+    double sliding[3];    /* the velocity of the sliding wall */
+    bool no_slip, shifts; /* shifting */
+    bool free_surface;
+};
+
+/* What a neighbour needs to know besides the position, for one 16-byte load in mixed precision. */
+struct sph_packed {
+    alignas(16) float velocity[3];
+    float excess; /* density / rest density - 1 */
+};
+
+/* The rates of change, as floats or doubles. */
+enum { SPH_DENSITY_RATE = 3, SPH_RATES };
+
+struct sph_particles {
+    struct particle_view view;
+    struct neighbours list;
+    struct sph_physics physics;
+    double *velocity[3], *density; /* of a wall particle: what it shows to the fluid */
+    struct sph_packed *packed;     /* only in mixed precision */
+    void *rate[SPH_RATES], *earlier_rate[SPH_RATES];
+    void *shift[3]; /* a velocity; only with shifting */
+};
+
+/* In the order in which they are reported. */
+enum sph_fault { SPH_NOT_FINITE, SPH_THROUGH_WALL, SPH_DENSITY_OUT_OF_BOUNDS, SPH_FAULTS };
+
+/* What the host reads once per evaluation. The maxima are the bits of floats that are not negative,
+ * which integers order in the same way. */
+enum {
+    SPH_SPEED_SQUARED,
+    SPH_ACCELERATION_SQUARED,
+    SPH_STRAIN_RATE,
+    SPH_LIST_IS_STALE,
+    SPH_MAXIMA
+};
+
+struct sph_watch {
+    int32_t highest[SPH_MAXIMA]; /* they start as 0 */
+    uint64_t faulty[SPH_FAULTS]; /* the lowest id with each fault; all bits are set for none */
+};
+
+struct sph_pass {
+    struct sph_particles particles;
+    double acceleration[3]; /* of a free particle, as seen from the tank */
+    struct sph_watch *watch;
+    int32_t first_row;
+};
+
+/* Verlet takes a whole step. The symplectic scheme predicts half of one, and then corrects. */
+enum sph_stage { SPH_VERLET, SPH_PREDICT, SPH_CORRECT };
+
+struct sph_move {
+    struct sph_particles particles;
+    enum sph_stage stage;
+    double dt, earlier_dt; /* the latter is 0 if there are no earlier rates */
+    double stale_squared;  /* how far a particle may go from its anchor */
+    double density_tolerance;
+
+    /* Outside the tank's inner faces and above `rim`, or above `ceiling`, fluid has spilled. Both
+     * are infinite for a closed tank. */
+    double inner_lo[3], inner_hi[3], rim, ceiling;
+    struct sph_watch *watch;
+};
+
+struct sph_kernels {
+    /* Put the members that are walls at rest, and fill `packed`. */
+    void (*prepare)(const struct sph_particles *particles, const int32_t *members, int64_t count);
+
+    /* Give rows of walls their density and velocity, from the fluid's. */
+    void (*walls)(const struct sph_pass *pass, int64_t rows, enum stream stream);
+
+    /* The rates of rows of fluid. */
+    void (*rates)(const struct sph_pass *pass, int64_t rows, enum stream stream);
+
+    /* Advance the first rows, which are the fluid's. */
+    void (*move)(const struct sph_move *move, int64_t rows);
+};
+
+C_LINKAGE struct sph_kernels sph_kernels_double(void);
+C_LINKAGE struct sph_kernels sph_kernels_mixed(void);
+
+/* ---- Measuring. Summaries wait for their result. ---- */
+
+/* Over the members. Those that are not fluid give the terms of fluid at rest at height 0. */
+enum { SPH_IS_FLUID, SPH_IS_SPILLED, SPH_SPEED2, SPH_POTENTIAL, SPH_DENSITY, SPH_QUANTITIES };
+
+C_LINKAGE void sph_summarize(const struct sph_particles *particles, const int32_t *members,
+                             int64_t count, const struct summary_scales *scales,
+                             struct summary summaries[]);
+
+/* The three coordinates of the particle with an id are the sums of three quantities. */
+C_LINKAGE void sph_summarize_position(const struct particle_view *view, int64_t id,
+                                      const struct summary_scales *scales,
+                                      struct summary summaries[]);
+
+enum sph_probe_kind { SPH_PROBE_PRESSURE, SPH_PROBE_VELOCITY, SPH_PROBE_HEIGHT, SPH_PROBE_FRONT };
+
+struct sph_probe {
+    enum sph_probe_kind kind;
+    double at[3];
+    double direction[3]; /* a unit vector, or zeros */
+};
+
+/* Over the first rows. Quantity 0 is a particle's weight, and those after it are the weighted
+ * pressure or velocity. For a front, quantity 0 is the distance along its direction. */
+C_LINKAGE void sph_summarize_probe(const struct sph_particles *particles, int64_t rows,
+                                   const struct sph_probe *probe, const double acceleration[3],
+                                   const struct summary_scales *scales, struct summary summaries[]);
+
+/* A height probe's weight for a horizontal distance. */
+C_LINKAGE double sph_gauge_weight(const struct sph_physics *physics, double distance);
+
+/* The columns that only snapshots have. */
+enum { SPH_SHOWN_FLUID, SPH_SHOWN_WALL, SPH_SHOWN_SPILLED };
+
+struct sph_display {
+    struct sph_particles particles;
+    double *pressure;
+    int32_t *kind, *rank;
+    int32_t own_rank;
+};
+
+C_LINKAGE void sph_fill_display(const struct sph_display *display);
+
+SHARED_INLINE double sph_excess(const struct sph_physics *physics, double density)
+{
+    return (density - physics->density) * physics->per_density;
+}
+
+/* The inverse of tait_head() in physics/sph.h. */
+SHARED_INLINE double tait_excess(double head)
+{
+    return expm1(log1p(7 * head) / 7);
+}

@@ -1,0 +1,43 @@
+/* The workload's columns in the particle layer. */
+#include "workloads/sph/state.h"
+
+/* The fluid is nearly incompressible, so its fullest row is little longer than the mean. */
+static const double FULLEST_ROW = 1.08;
+
+struct particle_setup sph_particle_setup(const struct sph *sph)
+{
+    const struct sph_config *config = &sph->config;
+    const struct sph_physics *physics = &config->physics;
+    const double ball = physics->dims == 2 ? M_PI : 4 * M_PI / 3;
+    const int real_bytes = config->mixed ? sizeof(float) : sizeof(double);
+    return (struct particle_setup){
+        .columns = {{FLOW_VELOCITY, 3, sizeof(double), true},
+                    {FLOW_DENSITY, 1, sizeof(double), true},
+                    {FLOW_PACKED, config->mixed ? 1 : 0, sizeof(struct sph_packed), false},
+                    {FLOW_RATE, SPH_RATES, real_bytes, false},
+                    {FLOW_EARLIER_RATE, SPH_RATES, real_bytes, true},
+                    {FLOW_SHIFT, physics->shifts ? 3 : 0, real_bytes, false}},
+        .most_neighbours =
+            FULLEST_ROW * ball * pow(sph->space.range, physics->dims) / physics->volume,
+        .has_roles = true,
+        .balances = input_integer(sph->input, "sph.balance")};
+}
+
+struct sph_particles sph_particles(const struct sph *sph)
+{
+    const struct particles *set = sph->particles;
+    struct sph_particles particles = {.view = particles_view(set),
+                                      .list = set->list,
+                                      .physics = sph->config.physics,
+                                      .density = particles_column(set, FLOW_DENSITY),
+                                      .packed = particles_column(set, FLOW_PACKED)};
+    for (int axis = 0; axis < 3; axis++) {
+        particles.velocity[axis] = particles_column(set, FLOW_VELOCITY + axis);
+        particles.shift[axis] = particles_column(set, FLOW_SHIFT + axis);
+    }
+    for (int rate = 0; rate < SPH_RATES; rate++) {
+        particles.rate[rate] = particles_column(set, FLOW_RATE + rate);
+        particles.earlier_rate[rate] = particles_column(set, FLOW_EARLIER_RATE + rate);
+    }
+    return particles;
+}

@@ -1,0 +1,140 @@
+#include "workloads/sph/config.h"
+
+#include "physics/vector.h"
+
+/* Densities then vary by about 1%. */
+static const double SOUND_OVER_FLOW = 10;
+
+/* Less leaves the flow noisy. */
+static const double USUAL_ALPHA = 0.02;
+
+static double real_or(struct input *input, const char *key, double fallback)
+{
+    if (!input_given(input, key))
+        input_resolve_number(input, key, fallback);
+    return input_real(input, key);
+}
+
+static void read_forces(struct sph_config *config, struct input *input)
+{
+    const struct scene *scene = &config->scene;
+    const struct value *gravity = input_get(input, "sph.gravity");
+    if (gravity->count == 1)
+        config->gravity[scene->up] = -fabs(gravity->real[0]);
+    else
+        scene_vector(input, "sph.gravity", config->gravity);
+    for (int axis = 0; axis < 3; axis++)
+        config->physics.gravity[axis] = scene->periodic[axis] ? 0 : config->gravity[axis];
+    if (scene->periodic[scene->up] && !input_given(input, "sph.gravity"))
+        input_refuse(input, "tank.periodic",
+                     "leaves the fluid no floor under the default gravity. Set [sph] gravity, to 0 "
+                     "if there is none.");
+    scene_vector(input, "sph.body_force", config->body_force);
+
+    const bool shakes = scene_vector(input, "tank.shake_amplitude", config->shake_amplitude);
+    if (shakes != input_given(input, "tank.shake_period"))
+        input_refuse(input, shakes ? "tank.shake_amplitude" : "tank.shake_period",
+                     "is half of a motion. Set both shake_amplitude and shake_period.");
+    config->shake_frequency = shakes ? 2 * M_PI / input_real(input, "tank.shake_period") : 0;
+}
+
+static void read_walls(struct sph_config *config, struct input *input)
+{
+    struct sph_physics *physics = &config->physics;
+    const int face = config->scene.sliding_face;
+    const bool slides = scene_vector(input, "tank.sliding_velocity", physics->sliding);
+    if (face >= 0 && !slides)
+        input_refuse(input, "tank.sliding_wall", "has no velocity. Set sliding_velocity.");
+    if (slides && physics->sliding[face / 2] != 0)
+        input_refuse(input, "tank.sliding_velocity",
+                     "does not lie along the sliding wall. Set its %c component to 0.",
+                     'x' + face / 2);
+    if (!input_given(input, "tank.walls"))
+        input_resolve_text(input, "tank.walls",
+                           slides || physics->viscosity > 0 ? "no-slip" : "free-slip");
+    physics->no_slip = input_is(input, "tank.walls", "no-slip");
+    if (slides && !physics->no_slip)
+        input_refuse(input, "tank.walls", "lets the sliding wall drag nothing. Use no-slip.");
+}
+
+/* A column of depth H spreads at up to 2 sqrt(g H). */
+static void read_sound_speed(struct sph_config *config, struct input *input)
+{
+    const struct scene *scene = &config->scene;
+    double depth = 0;
+    config->expected_speed = sqrt(length_squared(config->physics.sliding));
+    for (const struct block *block = scene->blocks; block < scene->blocks + scene->block_count;
+         block++) {
+        depth = fmax(depth, block->hi[scene->up] - scene->lo[scene->up]);
+        config->expected_speed = fmax(config->expected_speed,
+                                      sqrt(length_squared(block->velocity)) + block->vortex_speed);
+    }
+    const double falling = 2 * sqrt(sqrt(length_squared(config->physics.gravity)) * depth);
+    config->physics.sound_speed =
+        real_or(input, "sph.sound_speed", SOUND_OVER_FLOW * fmax(config->expected_speed, falling));
+    if (config->physics.sound_speed == 0)
+        input_refuse(input, "sph.sound_speed",
+                     "cannot be worked out without gravity or a velocity. Set it to 10 times the "
+                     "highest speed that the flow will reach.");
+}
+
+static void read_stabilizers(struct sph_config *config, struct input *input)
+{
+    struct sph_physics *physics = &config->physics;
+    const double laminar_alpha =
+        physics->viscosity * (2 * physics->dims + 4) / (physics->smoothing * physics->sound_speed);
+    physics->alpha =
+        real_or(input, "sph.artificial_viscosity", fmax(USUAL_ALPHA - laminar_alpha, 0));
+    physics->delta = input_real(input, "sph.density_diffusion");
+    physics->free_surface = config->scene.open || config->census.empty > 0;
+    if (!input_given(input, "sph.shifting"))
+        input_resolve(input, "sph.shifting",
+                      &(struct value){.count = 1, .integer = {!physics->free_surface}});
+    physics->shifts = input_integer(input, "sph.shifting");
+}
+
+void sph_config_read(struct sph_config *config, struct input *input)
+{
+    struct sph_physics *physics = &config->physics;
+    if (!input_given(input, "sph.spacing"))
+        input_refuse(input, "sph.spacing", "is missing. Give the distance between particles.");
+    const double spacing = input_real(input, "sph.spacing");
+    physics->dims = scene_dims(input);
+    const double smoothing = real_or(input, "sph.smoothing", physics->dims == 2 ? 2 : 1.732);
+    scene_read(&config->scene, input, spacing, smoothing);
+    config->census = census_take(&config->scene, input);
+
+    physics->volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        physics->spacing[axis] = config->scene.spacing[axis];
+        physics->volume *= axis < physics->dims ? physics->spacing[axis] : 1;
+    }
+    physics->smoothing = smoothing * spacing;
+    physics->density = input_real(input, "sph.density");
+    physics->per_density = 1 / physics->density;
+    physics->viscosity = input_real(input, "sph.viscosity");
+    read_forces(config, input);
+    read_walls(config, input);
+    read_sound_speed(config, input);
+    read_stabilizers(config, input);
+
+    config->mixed = input_is(input, "sph.precision", "mixed");
+    config->symplectic = input_is(input, "sph.integrator", "symplectic");
+    config->cfl = input_real(input, "sph.cfl");
+    config->skin = input_real(input, "sph.skin") * physics->smoothing;
+}
+
+void sph_config_destroy(struct sph_config *config)
+{
+    census_destroy(&config->census);
+    scene_destroy(&config->scene);
+}
+
+void sph_config_acceleration(const struct sph_config *config, double time, double acceleration[3])
+{
+    const double frequency = config->shake_frequency;
+    const double against_the_tank = frequency * frequency * cos(frequency * time);
+    for (int axis = 0; axis < 3; axis++)
+        acceleration[axis] = config->gravity[axis] + config->body_force[axis] +
+                             against_the_tank * config->shake_amplitude[axis];
+}

@@ -1,0 +1,128 @@
+/* Observables, checks and the digest. */
+#include "workloads/sph/state.h"
+
+#include "base/text.h"
+#include "parallel/reduce.h"
+#include "particles/totals.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const char *const OBSERVABLES[] = {"particles",      "fluid_particles",  "spilled_particles",
+                                          "kinetic_energy", "potential_energy", "max_speed",
+                                          "min_density",    "max_density",      "dt",
+                                          "list_builds"};
+
+static const struct {
+    const char *check, *what, *remedy;
+} FAULTS[SPH_FAULTS] = {
+    [SPH_NOT_FINITE] = {"blown_up", "got a state that is not finite, or leapt further than h",
+                        "Lower cfl, or raise the sound speed"},
+    [SPH_THROUGH_WALL] = {"through_wall", "went through a wall",
+                          "Raise the sound speed, or lower cfl"},
+    [SPH_DENSITY_OUT_OF_BOUNDS] = {"density", "left the bounds on the density",
+                                   "Raise the sound speed, or lower cfl"}};
+
+bool sph_is_observable(const char *name)
+{
+    bool found = strcasecmp(name, "step") == 0 || strcasecmp(name, "time") == 0;
+    for (int index = 0; index < LENGTH(OBSERVABLES); index++)
+        found = found || strcasecmp(name, OBSERVABLES[index]) == 0;
+    return found;
+}
+
+static void summarize(const void *self, const struct summary_scales *scales,
+                      struct summary summaries[])
+{
+    const struct sph *sph = self;
+    const struct sph_particles particles = sph_particles(sph);
+    sph_summarize(&particles, sph->particles->members, sph->particles->owned, scales, summaries);
+}
+
+struct search {
+    struct particle_view view;
+    int64_t id;
+};
+
+static void summarize_position(const void *context, const struct summary_scales *scales,
+                               struct summary summaries[])
+{
+    const struct search *search = context;
+    sph_summarize_position(&search->view, search->id, scales, summaries);
+}
+
+static void explain(const struct sph *sph, int fault, int64_t id, struct measurement *measurement)
+{
+    struct total x[3];
+    char *place = NULL;
+    totals_take(summarize_position, &(struct search){particles_view(sph->particles), id}, 3, x);
+    for (int axis = 0; axis < sph->config.physics.dims; axis++)
+        text_append(&place, "%s%.6g", axis > 0 ? ", " : "", x[axis].sum);
+    measurement_explain(measurement, "At t = %.6g, particle %" PRId64 " at (%s) %s. %s.", sph->time,
+                        id, place, FAULTS[fault].what, FAULTS[fault].remedy);
+    free(place);
+}
+
+/* The kernels watch every stage, and a fault ends the batch of steps. */
+static void check_faults(const struct sph *sph, double density_error,
+                         struct measurement *measurement)
+{
+    const struct sph_watch mine = sph_read_watch(sph);
+    for (int fault = 0; fault < SPH_FAULTS; fault++) {
+        const int64_t id =
+            reduce_min(mine.faulty[fault] == UINT64_MAX ? INT64_MAX : (int64_t)mine.faulty[fault]);
+        if (id < INT64_MAX && !measurement_failure(measurement))
+            explain(sph, fault, id, measurement);
+        if (fault == SPH_DENSITY_OUT_OF_BOUNDS)
+            measurement_check(measurement, FAULTS[fault].check, density_error,
+                              input_real(sph->input, "sph.density_tolerance"));
+        else
+            measurement_check(measurement, FAULTS[fault].check, id < INT64_MAX, 0);
+    }
+}
+
+void sph_measure(const void *self, struct measurement *measurement)
+{
+    const struct sph *sph = self;
+    const struct sph_physics *physics = &sph->config.physics;
+    struct total of[SPH_QUANTITIES];
+    int64_t owned = sph->particles->owned;
+    totals_take(summarize, sph, SPH_QUANTITIES, of);
+    reduce_sum_each(&owned, 1);
+
+    const double mass = physics->density * physics->volume;
+    const double values[LENGTH(OBSERVABLES)] = {(double)owned - of[SPH_IS_SPILLED].sum,
+                                                of[SPH_IS_FLUID].sum,
+                                                of[SPH_IS_SPILLED].sum,
+                                                0.5 * mass * of[SPH_SPEED2].sum,
+                                                mass * of[SPH_POTENTIAL].sum,
+                                                sqrt(of[SPH_SPEED2].highest),
+                                                of[SPH_DENSITY].lowest,
+                                                of[SPH_DENSITY].highest,
+                                                sph_next_dt(sph),
+                                                (double)sph->list_builds};
+    for (int index = 0; index < LENGTH(OBSERVABLES); index++)
+        measurement_observe(measurement, OBSERVABLES[index], values[index]);
+    sph_probes_observe(sph, measurement);
+
+    const double fluid = (double)(sph->config.census.fluid * sph->config.scene.copies);
+    check_faults(sph,
+                 fmax(sph_excess(physics, of[SPH_DENSITY].highest),
+                      -sph_excess(physics, of[SPH_DENSITY].lowest)),
+                 measurement);
+    measurement_check(measurement, "not_finite",
+                      (double)max64(of[SPH_SPEED2].not_finite, of[SPH_DENSITY].not_finite), 0);
+    measurement_check(measurement, "lost_particles",
+                      fmax(fabs((double)(owned - sph->total)),
+                           fabs(of[SPH_IS_FLUID].sum + of[SPH_IS_SPILLED].sum - fluid)),
+                      0);
+}
+
+uint64_t sph_digest(const void *self)
+{
+    const struct sph *sph = self;
+    return totals_digest(sph->particles, PARTICLE_ID,
+                         COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(FLOW_VELOCITY, 3) |
+                             COLUMNS(FLOW_DENSITY, 1));
+}

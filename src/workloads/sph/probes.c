@@ -1,0 +1,148 @@
+/* Probes: reading their sections, and their values. */
+#include "workloads/sph/state.h"
+
+#include "particles/totals.h"
+#include "physics/vector.h"
+
+#include <string.h>
+
+/* Fluid fills an eighth of the kernel in a corner of the tank. With less, a probe fades to 0, so
+ * that a drop passing by does not read as a wave. */
+static const double LEAST_WEIGHT = 0.1;
+
+static void read_place(const struct scene *scene, const struct input *input, const char *section,
+                       struct sph_probe *probe)
+{
+    const char *key = input_key_in(input, section, "at");
+    const struct value *at = input_get(input, key);
+    const bool height = probe->kind == SPH_PROBE_HEIGHT;
+    if (at->count == 0)
+        input_refuse_section(input, section, "has no place. Set at.");
+    if (height && at->count == scene->dims - 1)
+        memcpy(probe->at, at->real, sizeof probe->at);
+    else
+        scene_vector(input, key, probe->at);
+    for (int axis = 0; axis < scene->dims - height; axis++) {
+        const double lo = scene->lo[axis], slack = scene->spacing[axis] / 2;
+        const double hi = axis == scene->up && scene->open ? INFINITY : scene_inner_hi(scene, axis);
+        if (probe->at[axis] < lo - slack || probe->at[axis] > hi + slack)
+            input_refuse(input, key,
+                         "is outside the tank, which runs from %g to %g in %c. Move it.", lo, hi,
+                         'x' + axis);
+    }
+}
+
+static struct sph_probe read_probe(const struct scene *scene, const struct input *input,
+                                   const char *section)
+{
+    static const char *const kinds[] = {"pressure", "velocity", "height", "front"};
+    struct sph_probe probe = {0};
+    while (!input_is(input, input_key_in(input, section, "kind"), kinds[probe.kind]))
+        probe.kind++;
+    if (probe.kind != SPH_PROBE_FRONT)
+        read_place(scene, input, section, &probe);
+
+    const char *key = input_key_in(input, section, "along"), *along = input_get(input, key)->text;
+    if (along && probe.kind != SPH_PROBE_VELOCITY && probe.kind != SPH_PROBE_FRONT)
+        input_refuse(input, key, "is only for a velocity or a front. Remove it.");
+    if (along && along[*along == '-'] - 'x' >= scene->dims)
+        input_refuse(input, key, "is not an axis of a 2-D case. Use x or y.");
+    if (along)
+        probe.direction[along[*along == '-'] - 'x'] = *along == '-' ? -1 : 1;
+    else
+        probe.direction[0] = probe.kind == SPH_PROBE_FRONT;
+    return probe;
+}
+
+void sph_probes_read(struct sph *sph, struct input *input)
+{
+    for (const char *section; (section = input_section(input, "probe", sph->probe_count));) {
+        if (sph->probe_count == SPH_MAX_PROBES)
+            input_refuse_section(input, section, "is past the limit of %d probes. Remove some.",
+                                 SPH_MAX_PROBES);
+        char *name = input_section_name(input, section);
+        if (strpbrk(name, ",\"") || sph_is_observable(name))
+            input_refuse_section(input, section,
+                                 "cannot name a column of series.csv. Choose a name with no comma "
+                                 "or quote, that no observable has.");
+        sph->probes[sph->probe_count++] =
+            (struct probe){name, read_probe(&sph->config.scene, input, section)};
+    }
+}
+
+struct probing {
+    const struct sph *sph;
+    const struct sph_probe *probe;
+};
+
+/* No-slip walls take part in a velocity, which so goes to the wall's own on its face. */
+static void summarize(const void *context, const struct summary_scales *scales,
+                      struct summary summaries[])
+{
+    const struct probing *probing = context;
+    const struct sph *sph = probing->sph;
+    const struct row_group *groups = sph->particles->groups;
+    const struct sph_particles particles = sph_particles(sph);
+    const bool walls = probing->probe->kind == SPH_PROBE_VELOCITY && particles.physics.no_slip;
+    double acceleration[3];
+    sph_config_acceleration(&sph->config, sph->time, acceleration);
+    sph_summarize_probe(&particles, groups[ROWS_ACTIVE].count + walls * groups[ROWS_PASSIVE].count,
+                        probing->probe, acceleration, scales, summaries);
+}
+
+/* What a height probe sums over one layer of the lattice. */
+static double weight_of_a_layer(const struct sph *sph, const struct sph_probe *probe)
+{
+    const struct scene *scene = &sph->config.scene;
+    struct box near = {{0, 0, 0}, {1, 1, 1}};
+    for (int axis = 0; axis < scene->up; axis++) {
+        const int64_t site = scene_site_from(scene, axis, probe->at[axis]);
+        near.lo[axis] = site - 2 * scene->layers;
+        near.hi[axis] = site + 2 * scene->layers;
+        if (!scene->periodic[axis]) {
+            near.lo[axis] = max64(near.lo[axis], 0);
+            near.hi[axis] =
+                min64(near.hi[axis], scene_site_from(scene, axis, scene_inner_hi(scene, axis)));
+        }
+    }
+    double weight = 0;
+    for (int64_t y = near.lo[1]; y < near.hi[1]; y++)
+        for (int64_t x = near.lo[0]; x < near.hi[0]; x++)
+            weight += sph_gauge_weight(
+                &sph->config.physics,
+                hypot(scene_centre(scene, 0, x) - probe->at[0],
+                      scene->dims == 3 ? scene_centre(scene, 1, y) - probe->at[1] : 0));
+    return weight;
+}
+
+static double value_of(const struct sph *sph, const struct sph_probe *probe)
+{
+    static const int QUANTITIES[] = {[SPH_PROBE_PRESSURE] = 2,
+                                     [SPH_PROBE_VELOCITY] = 4,
+                                     [SPH_PROBE_HEIGHT] = 1,
+                                     [SPH_PROBE_FRONT] = 1};
+    const struct sph_physics *physics = &sph->config.physics;
+    const double *direction = probe->direction;
+    struct total of[4] = {0};
+    totals_take(summarize, &(struct probing){sph, probe}, QUANTITIES[probe->kind], of);
+    const double weight = fmax(of[0].sum, LEAST_WEIGHT);
+    const double mean[3] = {of[1].sum / weight, of[2].sum / weight, of[3].sum / weight};
+    switch (probe->kind) {
+    case SPH_PROBE_PRESSURE:
+        return physics->free_surface ? fmax(mean[0], 0) : mean[0];
+    case SPH_PROBE_VELOCITY:
+        return length_squared(direction) > 0 ? vector_dot(direction, mean)
+                                             : sqrt(length_squared(mean));
+    case SPH_PROBE_HEIGHT:
+        return of[0].sum / weight_of_a_layer(sph, probe) * physics->spacing[physics->dims - 1];
+    default: /* the coordinate of the leading particle's front edge */
+        return (direction[0] + direction[1] + direction[2]) * of[0].highest +
+               vector_dot(direction, physics->spacing) / 2;
+    }
+}
+
+void sph_probes_observe(const struct sph *sph, struct measurement *measurement)
+{
+    for (const struct probe *probe = sph->probes; probe < sph->probes + sph->probe_count; probe++)
+        measurement_observe(measurement, probe->name, value_of(sph, &probe->place));
+}

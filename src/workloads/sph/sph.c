@@ -1,0 +1,152 @@
+/* The life of an SPH run: layout and set-up. */
+#include "workloads/sph/sph.h"
+
+#include "particles/cells.h"
+#include "workloads/sph/state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const double MAX_PARTICLES = 1e12;
+
+static void *sph_configure(struct input *input, const struct checkpoint *restart)
+{
+    (void)restart;
+    struct sph *sph = memory_alloc(1, sizeof *sph);
+    sph->input = input;
+    sph_config_read(&sph->config, input);
+    sph_probes_read(sph, input);
+    return sph;
+}
+
+static void lay_out_space(struct sph *sph)
+{
+    const struct scene *scene = &sph->config.scene;
+    const struct box sites = scene_sites(scene);
+    struct space *space = &sph->space;
+    space->range = 2 * sph->config.physics.smoothing + sph->config.skin;
+    for (int axis = 0; axis < 3; axis++) {
+        space->lo[axis] = scene->lo[axis] + (double)sites.lo[axis] * scene->spacing[axis];
+        space->length[axis] = (double)box_size(sites, axis) * scene->spacing[axis];
+        space->periodic[axis] = scene->periodic[axis];
+        if (space->periodic[axis] && space->length[axis] < space->range)
+            input_refuse(sph->input, "tank.periodic",
+                         "repeats the tank after %g in %c, less than the kernel and the skin, %g. "
+                         "Widen the tank, or lower the spacing.",
+                         space->length[axis], 'x' + axis, space->range);
+    }
+    cells_choose(space, scene->dims, sph->total);
+}
+
+/* Without balancing, a rank's box may fill up with fluid. Of the walls, a part is wet. */
+static int64_t device_bytes(const struct sph *sph, int ranks, double fluid)
+{
+    const struct particle_setup setup = sph_particle_setup(sph);
+    const struct box owned = decomposition_box(&sph->decomposition, ranks - 1);
+    const double cells = (double)box_cells(cells_held(&sph->space, owned));
+    const double with_ghosts = ranks > 1 ? cells / (double)box_cells(owned) : 1;
+    const double room = (double)box_cells(box_of_shape(sph->config.scene.inner)) *
+                        (double)sph->config.scene.copies / ranks;
+    const double rows = setup.balances ? fluid / ranks : fmin(fluid, room);
+    const double walls = ((double)sph->total - fluid) / ranks;
+    return particles_device_bytes(&setup, cells, with_ghosts * (rows + walls), rows + walls / 3);
+}
+
+static struct plan sph_plan(void *self, int ranks, const struct checkpoint *restart)
+{
+    struct sph *sph = self;
+    struct sph_config *config = &sph->config;
+    struct scene *scene = &config->scene;
+    const double in_one_copy = (double)census_particles(&config->census, scene);
+    if (restart->store)
+        sph_match(sph, restart);
+    else if (input_is(sph->input, "run.scaling", "weak"))
+        scene->copies = ranks;
+    if (in_one_copy * (double)scene->copies > MAX_PARTICLES)
+        input_refuse(sph->input, "sph.spacing",
+                     "gives %g particles, and the limit is %g. Raise it.",
+                     in_one_copy * (double)scene->copies, MAX_PARTICLES);
+    sph->total = census_particles(&config->census, scene);
+    lay_out_space(sph);
+
+    /* Cuts run through the whole tank, so they balance best where none divides deep from shallow.
+     */
+    struct plan plan = {.dims = scene->dims, .step_group = 1};
+    cells_choose_ranks(&sph->space, scene->dims, sph->input, "the kernel and the skin",
+                       config->physics.free_surface ? scene->up : -1, ranks, plan.ranks);
+    sph->decomposition = decomposition_create(scene->dims, sph->space.cells, plan.ranks);
+
+    const int64_t fluid = config->census.fluid * scene->copies;
+    for (int axis = 0; axis < 3; axis++)
+        plan.shape[axis] = scene->inner[axis] * (axis == scene->wide ? scene->copies : 1);
+    plan.device_bytes = device_bytes(sph, ranks, (double)fluid);
+    plan.work_per_step = 1e-6 * (double)fluid;
+    snprintf(plan.summary, sizeof plan.summary,
+             "%d-D, %" PRId64 " fluid and %" PRId64 " wall particles, sound speed %.4g, %s, %s "
+             "precision",
+             scene->dims, fluid, sph->total - fluid, config->physics.sound_speed,
+             input_get(sph->input, "sph.integrator")->text,
+             input_get(sph->input, "sph.precision")->text);
+    return plan;
+}
+
+static void sph_start(void *self, enum transport transport, const struct checkpoint *restart)
+{
+    struct sph *sph = self;
+    const struct particle_setup setup = sph_particle_setup(sph);
+    const struct sph_watch calm = {.faulty = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+    sph->particles = particles_create(&sph->space, &sph->decomposition, transport, &setup);
+    sph->kernels = sph->config.mixed ? sph_kernels_mixed() : sph_kernels_double();
+    sph->watch = buffer_upload(&calm, sizeof calm);
+    sph->host_watch = buffer_create(MEMORY_PINNED, sizeof calm);
+    if (restart->store)
+        sph_load(sph, restart);
+    else
+        sph_initialize(sph);
+}
+
+static double sph_time(const void *self)
+{
+    return ((const struct sph *)self)->time;
+}
+
+static double sph_imbalance(const void *self)
+{
+    const struct sph *sph = self;
+    return sph->job_steps > 0 ? sph->summed_imbalance / (double)sph->job_steps
+                              : sph->particles->imbalance;
+}
+
+static void sph_destroy(void *self)
+{
+    struct sph *sph = self;
+    if (sph->particles)
+        particles_destroy(sph->particles);
+    for (int index = 0; index < sph->probe_count; index++)
+        free(sph->probes[index].name);
+    buffer_destroy(&sph->watch);
+    buffer_destroy(&sph->host_watch);
+    decomposition_destroy(&sph->decomposition);
+    sph_config_destroy(&sph->config);
+    free(sph);
+}
+
+const struct workload sph_workload = {
+    .name = "sph",
+    .description = "free-surface flow by smoothed particle hydrodynamics",
+    .keys = sph_keys,
+    .rate_unit = "Mparticle-steps/s",
+    .default_steps = 1000,
+    .configure = sph_configure,
+    .plan = sph_plan,
+    .start = sph_start,
+    .warm_up = sph_warm_up,
+    .advance = sph_advance,
+    .time = sph_time,
+    .measure = sph_measure,
+    .digest = sph_digest,
+    .imbalance = sph_imbalance,
+    .save = sph_save,
+    .snapshot = sph_snapshot,
+    .destroy = sph_destroy,
+};

@@ -1,0 +1,79 @@
+/* An SPH run, as the parts of this workload share it. Functions are collective. */
+#pragma once
+
+#include "particles/particles.h"
+#include "workloads/sph/config.h"
+#include "workloads/workload.h"
+
+/* The members of struct sph_particles, and of struct sph_display. */
+enum {
+    FLOW_VELOCITY = PARTICLE_FIRST_FREE,
+    FLOW_DENSITY = FLOW_VELOCITY + 3,
+    FLOW_PACKED,
+    FLOW_RATE,
+    FLOW_EARLIER_RATE = FLOW_RATE + SPH_RATES,
+    FLOW_SHIFT = FLOW_EARLIER_RATE + SPH_RATES,
+    FLOW_PRESSURE = FLOW_SHIFT + 3,
+    FLOW_KIND,
+    FLOW_RANK
+};
+
+enum { SPH_MAX_PROBES = 200 };
+
+struct probe {
+    char *name;
+    struct sph_probe place;
+};
+
+struct sph {
+    const struct input *input;
+    struct sph_config config;
+    struct probe probes[SPH_MAX_PROBES];
+    int probe_count;
+    int64_t total; /* particles of all kinds */
+    struct space space;
+    struct decomposition decomposition;
+
+    struct particles *particles;
+    struct sph_kernels kernels;
+    struct buffer watch, host_watch;
+
+    int64_t step, list_builds;
+    double time;
+    double highest[SPH_MAXIMA]; /* over all ranks, in the latest evaluation; they set the next dt */
+    double earlier_dt;          /* of the latest step, if that was a Verlet step */
+    bool faulty;
+
+    double summed_imbalance; /* over this job's steps */
+    int64_t job_steps;
+};
+
+/* columns.c. These are not collective. */
+struct particle_setup sph_particle_setup(const struct sph *sph);
+struct sph_particles sph_particles(const struct sph *sph);
+
+/* initial.c: make the particles of step 0. */
+void sph_initialize(struct sph *sph);
+
+/* step.c. After a rebuild that returned `crowded`: get the particles ready for a step. */
+void sph_settle(struct sph *sph, int64_t crowded);
+void sph_rebuild(struct sph *sph);
+void sph_warm_up(void *self);
+int64_t sph_advance(void *self, int64_t steps, double end_time);
+double sph_next_dt(const struct sph *sph);
+struct sph_watch sph_read_watch(const struct sph *sph); /* this rank's */
+
+/* measure.c */
+void sph_measure(const void *self, struct measurement *measurement);
+uint64_t sph_digest(const void *self);
+bool sph_is_observable(const char *name);
+
+/* probes.c */
+void sph_probes_read(struct sph *sph, struct input *input);
+void sph_probes_observe(const struct sph *sph, struct measurement *measurement);
+
+/* saved.c */
+void sph_save(const void *self, struct store *checkpoint);
+void sph_match(struct sph *sph, const struct checkpoint *checkpoint); /* and take its copies */
+void sph_load(struct sph *sph, const struct checkpoint *checkpoint);
+struct snapshot_mesh sph_snapshot(const void *self, struct store *snapshot);

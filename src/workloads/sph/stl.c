@@ -1,0 +1,131 @@
+#include "workloads/sph/stl.h"
+
+#include "base/memory.h"
+#include "base/words.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { TITLE_BYTES = 80, HEADER_BYTES = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
+enum { MAX_TRIANGLES = 50000000 };
+static const double LARGEST = 1e30;
+
+static uint32_t word_at(const unsigned char *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le32toh(word);
+}
+
+static struct triangle *read_binary(FILE *file, const char *path, int64_t count)
+{
+    struct triangle *triangles = memory_alloc(count, sizeof *triangles);
+    for (int64_t index = 0; index < count; index++) {
+        unsigned char record[RECORD_BYTES];
+        if (fread(record, sizeof record, 1, file) != 1)
+            fail(STATUS_BAD_INPUT, "%s: cannot read triangle %" PRId64 ".", path, index + 1);
+        for (size_t number = 0; number < 9; number++) {
+            const uint32_t word = word_at(record + NORMAL_BYTES + number * sizeof word);
+            float value;
+            memcpy(&value, &word, sizeof value);
+            if (!(fabsf(value) <= LARGEST))
+                fail(STATUS_BAD_INPUT,
+                     "%s: triangle %" PRId64 " has the coordinate %g. Export the file again.", path,
+                     index + 1, value);
+            triangles[index].corner[number / 3][number % 3] = value;
+        }
+    }
+    return triangles;
+}
+
+static bool starts_with(const struct words *words, const char *keyword)
+{
+    const size_t length = strcspn(words->rest, " \t");
+    return length == strlen(keyword) && strncasecmp(words->rest, keyword, length) == 0;
+}
+
+static void require(const struct words *words, const char *keyword)
+{
+    if (!starts_with(words, keyword))
+        lines_refuse(&words->lines, "\"%.80s\" stands where an STL file has \"%s\".", words->rest,
+                     keyword);
+}
+
+static void take_line(struct words *words, const char *keyword)
+{
+    words_require_line(words, keyword);
+    require(words, keyword);
+    words_text(words, keyword);
+}
+
+/* After the line "facet normal ...", which is not needed. */
+static struct triangle read_facet(struct words *words)
+{
+    struct triangle triangle;
+    take_line(words, "outer");
+    for (int corner = 0; corner < 3; corner++) {
+        take_line(words, "vertex");
+        for (int axis = 0; axis < 3; axis++)
+            triangle.corner[corner][axis] = words_real(words, "a coordinate", -LARGEST, LARGEST);
+        if (words_left(words) > 0)
+            lines_refuse(&words->lines, "\"%.80s\" is more than a vertex takes. Remove it.",
+                         words->rest);
+    }
+    take_line(words, "endloop");
+    take_line(words, "endfacet");
+    return triangle;
+}
+
+static struct triangle *read_text(struct words *words, int64_t *count)
+{
+    struct triangle *triangles = NULL;
+    int64_t room = 0;
+    while (words_next_line(words)) {
+        require(words, "solid");
+        while (words_require_line(words, "endsolid"), !starts_with(words, "endsolid")) {
+            require(words, "facet");
+            if (*count == MAX_TRIANGLES)
+                lines_refuse(&words->lines, "the limit is %d triangles. Coarsen the surface.",
+                             MAX_TRIANGLES);
+            if (*count == room)
+                triangles = memory_resize(triangles, room = 2 * room + 64, sizeof *triangles);
+            triangles[(*count)++] = read_facet(words);
+        }
+    }
+    return triangles;
+}
+
+/* The title of a binary file may start with "solid" too. But within the limit its count has a byte
+ * below any that text has. */
+struct triangle *stl_read(const char *path, int64_t *count)
+{
+    struct words words = words_open(path);
+    FILE *file = words.lines.file;
+    unsigned char header[HEADER_BYTES];
+    struct stat status;
+    struct triangle *triangles;
+    *count = 0;
+    if (fread(header, sizeof header, 1, file) == 1 && fstat(fileno(file), &status) == 0 &&
+        word_at(header + TITLE_BYTES) <= MAX_TRIANGLES) {
+        *count = word_at(header + TITLE_BYTES);
+        if (status.st_size != HEADER_BYTES + *count * RECORD_BYTES)
+            fail(STATUS_BAD_INPUT,
+                 "%s: the header counts %" PRId64 " triangles, which take %" PRId64
+                 " bytes, but the file has %" PRId64 ". Export it again, as binary STL or UTF-8.",
+                 path, *count, HEADER_BYTES + *count * RECORD_BYTES, (int64_t)status.st_size);
+        triangles = read_binary(file, path, *count);
+    } else {
+        if (fseek(file, 0, SEEK_SET) != 0)
+            fail(STATUS_BAD_INPUT, "%s is not a regular file. Give an STL file.", path);
+        triangles = read_text(&words, count);
+    }
+    words_close(&words);
+    if (*count == 0)
+        fail(STATUS_BAD_INPUT, "%s has no triangles. Export it again.", path);
+    return triangles;
+}
