@@ -42,4 +42,12 @@ if(ROCTX_INCLUDE_DIR AND ROCTX_LIBRARY)
   target_link_libraries(miniapp_kernels PRIVATE ${ROCTX_LIBRARY})
 endif()
 
+find_path(HIPBLAS_INCLUDE_DIR hipblas/hipblas.h)
+find_library(HIPBLAS_LIBRARY hipblas)
+if(MINIAPP_VENDOR_BLAS AND HIPBLAS_INCLUDE_DIR AND HIPBLAS_LIBRARY)
+  target_compile_definitions(miniapp_kernels PRIVATE MINIAPP_HIPBLAS)
+  target_include_directories(miniapp_kernels SYSTEM PRIVATE ${HIPBLAS_INCLUDE_DIR})
+  target_link_libraries(miniapp_kernels PRIVATE ${HIPBLAS_LIBRARY})
+endif()
+
 set(MINIAPP_KERNEL_COMPILER "hipcc (${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION})")

@@ -45,6 +45,12 @@ if(NVTX_INCLUDE_DIR)
   target_link_libraries(miniapp_kernels PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
+find_path(CUBLAS_INCLUDE_DIR cublas_v2.h HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(MINIAPP_VENDOR_BLAS AND CUBLAS_INCLUDE_DIR AND TARGET CUDA::cublas)
+  target_compile_definitions(miniapp_kernels PRIVATE MINIAPP_CUBLAS)
+  target_link_libraries(miniapp_kernels PRIVATE CUDA::cublas)
+endif()
+
 set(MINIAPP_KERNEL_COMPILER "nvcc ${CMAKE_CUDA_COMPILER_VERSION}")
 string(REGEX REPLACE "-(real|virtual)" "" MINIAPP_BUILT_FOR "${CMAKE_CUDA_ARCHITECTURES}")
 list(TRANSFORM MINIAPP_BUILT_FOR PREPEND sm_ REGEX "^[0-9]")

@@ -2,6 +2,7 @@
 #include "parallel/placement.h"
 #include "parallel/ranks.h"
 #include "run/help.h"
+#include "run/probe.h"
 #include "run/run.h"
 #include "run/signals.h"
 
@@ -22,7 +23,11 @@ int main(int argc, char **argv)
     store_prepare();
     ranks_start();
     struct options options = options_parse(argc, argv);
-    const enum status status = run_main(&options);
+    enum status status = STATUS_OK;
+    if (options.probe)
+        probe_main(&options);
+    else
+        status = run_main(&options);
     options_destroy(&options);
     ranks_finish();
     return (int)status;

@@ -21,10 +21,15 @@ gpu_state gpu;
 static void (*on_failure)(const char *call, const char *cause);
 static hipEvent_t background_begin, background_end;
 
+void gpu_fail(const char *call, const char *cause)
+{
+    on_failure(call, cause);
+}
+
 void gpu_check(hipError_t result, const char *call)
 {
     if (result != hipSuccess)
-        on_failure(call, hipGetErrorString(result));
+        gpu_fail(call, hipGetErrorString(result));
 }
 
 const char *device_backend(void)

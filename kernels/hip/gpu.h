@@ -15,6 +15,7 @@ struct gpu_state {
 
 extern gpu_state gpu;
 
+void gpu_fail(const char *call, const char *cause);
 void gpu_check(hipError_t result, const char *call);
 
 #define HIP_CHECK(call) gpu_check(call, #call)

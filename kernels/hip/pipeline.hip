@@ -1,9 +1,9 @@
 /* The wavefront in one launch.
  *
  * A block takes a strip of columns and streams down it. Each of its lanes computes one small tile
- * per turn, a turn behind the lane to its left. The other threads keep memory out of the lanes' way:
- * storers write the finished rows, and senders and receivers pass the last column of one strip to
- * the block of the next. */
+ * per turn, a turn behind the lane to its left. The other threads keep memory out of the lanes'
+ * way: storers write the finished rows, and senders and receivers pass the last column of one strip
+ * to the block of the next. */
 #include "cells.h"
 #include "physics/pipeline.h"
 #include "pipeline_kernels.h"
@@ -215,10 +215,28 @@ int64_t pipeline_workspace_bytes(box cells)
 
 void pipeline_sweep(const grid_layout *grid, double *field, box cells, void *workspace)
 {
-    if (box_cells(cells) == 0)
-        return;
     const sweep job = {field + grid_offset(grid, cells.lo[0], cells.lo[1], 0), grid->stride[1],
                        (int)box_size(cells, 0), (int)box_size(cells, 1), (mail *)workspace};
     LAUNCH(open_sweep, (unsigned)divide_up(job.rows, CELL_THREADS), CELL_THREADS, STREAM_MAIN, job);
     LAUNCH(sweep_strips, (unsigned)divide_up(job.columns, STRIP), THREADS, STREAM_MAIN, job);
+}
+
+SHARED_INLINE void add_counts(int64_t *count, const int64_t *other)
+{
+    *count += *other;
+}
+
+__global__ static void count_wrong(grid_layout grid, const double *field, void *partials)
+{
+    int64_t wrong = 0;
+    FOR_EACH_CELL(grid.owned, x, y, z)
+    wrong += pipeline_is_wrong(&grid, field, x, y);
+    reduce_block<int64_t, add_counts>(wrong, partials);
+}
+
+int64_t pipeline_count_wrong(const grid_layout *grid, const double *field)
+{
+    const dim3 blocks = cell_blocks(grid->owned);
+    LAUNCH(count_wrong, blocks, CELL_THREADS, STREAM_MAIN, *grid, field, gpu.partials);
+    return reduce_partials<int64_t, add_counts>(blocks);
 }

@@ -13,7 +13,8 @@ struct alignas(16) quad {
     float at[QUAD];
 };
 
-template <int ROWS_, int COLUMNS_, int DEPTH_, int OWN_ROWS_, int OWN_COLUMNS_, int BLOCKS_, int ORDER_ = 0>
+template <int ROWS_, int COLUMNS_, int DEPTH_, int OWN_ROWS_, int OWN_COLUMNS_, int BLOCKS_,
+          int ORDER_ = 0>
 struct tiling {
     static constexpr int ORDER = ORDER_, SWAP = ORDER / 16 % 2;
     static constexpr int ROWS = ROWS_, COLUMNS = COLUMNS_;                 /* of a block's tile */
@@ -27,7 +28,8 @@ struct tiling {
     static constexpr int B_QUADS = COLUMNS * DEPTH / QUAD / THREADS;
 };
 
-/* A is transposed, so that both are read in quads. The padding spreads its stores over the banks. */
+/* A is transposed, so that both are read in quads. The padding spreads its stores over the banks.
+ */
 template <typename tile>
 struct slice {
     quad a[tile::DEPTH][tile::ROWS / QUAD + 1], b[tile::DEPTH][tile::COLUMNS / QUAD];
@@ -90,12 +92,14 @@ __device__ static inline void fetch_start(fetch<tile> &next, const sgemm_product
                                           const entries<tile> &own)
 {
     constexpr int A_WIDTH = tile::DEPTH / QUAD, B_WIDTH = tile::COLUMNS / QUAD;
-    UNROLLED_FOR (index, tile::A_QUADS) {
+    UNROLLED_FOR(index, tile::A_QUADS)
+    {
         const int at = index * tile::THREADS + (int)threadIdx.x;
         next.a_from[index] = job.a + row_within(job, own.first_row + at / A_WIDTH) * job.a_pitch +
                              (at % A_WIDTH * QUAD);
     }
-    UNROLLED_FOR (index, tile::B_QUADS) {
+    UNROLLED_FOR(index, tile::B_QUADS)
+    {
         const int at = index * tile::THREADS + (int)threadIdx.x;
         next.b_from[index] = job.b + at / B_WIDTH * job.b_pitch +
                              column_within(job, own.first_column + at % B_WIDTH * QUAD);
@@ -106,22 +110,24 @@ __device__ static inline void fetch_start(fetch<tile> &next, const sgemm_product
 template <typename tile>
 __device__ static inline void fetch_read(fetch<tile> &next, const sgemm_product &job, int depth)
 {
-    UNROLLED_FOR (index, tile::A_QUADS)
-        next.a[index] = *(const quad *)(next.a_from[index] += depth);
-    UNROLLED_FOR (index, tile::B_QUADS)
-        next.b[index] = *(const quad *)(next.b_from[index] += depth * job.b_pitch);
+    UNROLLED_FOR(index, tile::A_QUADS)
+    next.a[index] = *(const quad *)(next.a_from[index] += depth);
+    UNROLLED_FOR(index, tile::B_QUADS)
+    next.b[index] = *(const quad *)(next.b_from[index] += depth * job.b_pitch);
 }
 
 template <typename tile>
-__device__ static inline void fetch_store(const fetch<tile> &next, float alpha, slice<tile> &to)
+__device__ static inline void fetch_store(const fetch<tile> &next, slice<tile> &to)
 {
     constexpr int A_WIDTH = tile::DEPTH / QUAD, B_WIDTH = tile::COLUMNS / QUAD;
-    UNROLLED_FOR (index, tile::A_QUADS) {
+    UNROLLED_FOR(index, tile::A_QUADS)
+    {
         const unsigned at = index * tile::THREADS + threadIdx.x;
-        UNROLLED_FOR (k, QUAD)
-            ((float *)to.a[at % A_WIDTH * QUAD + k])[at / A_WIDTH] = alpha * next.a[index].at[k];
+        UNROLLED_FOR(k, QUAD)
+        ((float *)to.a[at % A_WIDTH * QUAD + k])[at / A_WIDTH] = next.a[index].at[k];
     }
-    UNROLLED_FOR (index, tile::B_QUADS) {
+    UNROLLED_FOR(index, tile::B_QUADS)
+    {
         const unsigned at = index * tile::THREADS + threadIdx.x;
         to.b[at / B_WIDTH][at % B_WIDTH] = swapped<tile>(next.b[index]);
     }
@@ -131,10 +137,10 @@ template <typename tile>
 __device__ static inline void factors_read(factors<tile> &to, const slice<tile> &from, int k,
                                            const entries<tile> &own)
 {
-    UNROLLED_FOR (square, tile::OWN_ROWS / QUAD)
-        to.a[square] = from.a[k][square * tile::DOWN + own.down];
-    UNROLLED_FOR (square, tile::OWN_COLUMNS / QUAD)
-        to.b[square] = from.b[k][square * tile::ACROSS + own.across];
+    UNROLLED_FOR(square, tile::OWN_ROWS / QUAD)
+    to.a[square] = from.a[k][square * tile::DOWN + own.down];
+    UNROLLED_FOR(square, tile::OWN_COLUMNS / QUAD)
+    to.b[square] = from.b[k][square * tile::ACROSS + own.across];
 }
 
 /* Back and forth, so that each multiply-add shares a factor with the one before. */
@@ -142,22 +148,24 @@ template <typename tile>
 __device__ static inline void add_terms(entries<tile> &own, const factors<tile> &from)
 {
     if (tile::ORDER & 1) {
-    UNROLLED_FOR (column, tile::OWN_COLUMNS)
-        UNROLLED_FOR (turn, tile::OWN_ROWS) {
+        UNROLLED_FOR(column, tile::OWN_COLUMNS)
+        UNROLLED_FOR(turn, tile::OWN_ROWS)
+        {
             const int row = column % 2 && !(tile::ORDER & 2) ? tile::OWN_ROWS - 1 - turn : turn;
             float &sum = own.sum[row][column / QUAD].at[column % QUAD];
             sum = sgemm_add_term(sum, from.a[row / QUAD].at[row % QUAD],
                                  from.b[column / QUAD].at[column % QUAD ^ tile::SWAP]);
         }
-    return;
+        return;
     }
-    UNROLLED_FOR (row, tile::OWN_ROWS)
-        UNROLLED_FOR (turn, tile::OWN_COLUMNS) {
-            const int column = row % 2 && !(tile::ORDER & 2) ? tile::OWN_COLUMNS - 1 - turn : turn;
-            float &sum = own.sum[row][column / QUAD].at[column % QUAD];
-            sum = sgemm_add_term(sum, from.a[row / QUAD].at[row % QUAD],
-                                 from.b[column / QUAD].at[column % QUAD ^ tile::SWAP]);
-        }
+    UNROLLED_FOR(row, tile::OWN_ROWS)
+    UNROLLED_FOR(turn, tile::OWN_COLUMNS)
+    {
+        const int column = row % 2 && !(tile::ORDER & 2) ? tile::OWN_COLUMNS - 1 - turn : turn;
+        float &sum = own.sum[row][column / QUAD].at[column % QUAD];
+        sum = sgemm_add_term(sum, from.a[row / QUAD].at[row % QUAD],
+                             from.b[column / QUAD].at[column % QUAD ^ tile::SWAP]);
+    }
 }
 
 template <typename tile>
@@ -168,21 +176,27 @@ __device__ static inline void add_slices(entries<tile> &own, const sgemm_product
     factors<tile> pair[2];
     fetch_start(next, job, own);
     fetch_read(next, job, 0);
-    fetch_store(next, job.alpha, slices[0]);
+    fetch_store(next, slices[0]);
     __syncthreads();
-    if (tile::ORDER < 32) fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
+    if (tile::ORDER < 32)
+        fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
     factors_read(pair[0], slices[0], 0, own);
 
     for (int now = 0; count > 0; count--) {
-        if (tile::ORDER / 32 == 1 && count > 1) fetch_read(next, job, tile::DEPTH);
-        if (tile::ORDER / 32 >= 2) fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
-        if (tile::ORDER / 32 == 3) __syncwarp();
-        UNROLLED_FOR (k, tile::DEPTH) {
+        if (tile::ORDER / 32 == 1 && count > 1)
+            fetch_read(next, job, tile::DEPTH);
+        if (tile::ORDER / 32 >= 2)
+            fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
+        if (tile::ORDER / 32 == 3)
+            __syncwarp();
+        UNROLLED_FOR(k, tile::DEPTH)
+        {
             if (k == tile::DEPTH - 1) {
                 now ^= 1;
-                fetch_store(next, job.alpha, slices[now]);
+                fetch_store(next, slices[now]);
                 __syncthreads();
-                if (tile::ORDER < 32) fetch_read(next, job, count > 2 ? tile::DEPTH : 0);
+                if (tile::ORDER < 32)
+                    fetch_read(next, job, count > 2 ? tile::DEPTH : 0);
             }
             factors_read(pair[(k + 1) % 2], slices[now], (k + 1) % tile::DEPTH, own);
             add_terms(own, pair[k % 2]);
@@ -195,12 +209,12 @@ template <typename tile>
 __device__ static inline void add_directly(entries<tile> &own, const sgemm_product &job, int k)
 {
     factors<tile> direct;
-    UNROLLED_FOR (row, tile::OWN_ROWS)
-        direct.a[row / QUAD].at[row % QUAD] =
-            job.alpha * job.a[row_within(job, row_of(own, row)) * job.a_pitch + k];
-    UNROLLED_FOR (square, tile::OWN_COLUMNS / QUAD)
-        direct.b[square] =
-            swapped<tile>(*(const quad *)&job.b[k * job.b_pitch + column_within(job, column_of(own, square))]);
+    UNROLLED_FOR(row, tile::OWN_ROWS)
+    direct.a[row / QUAD].at[row % QUAD] =
+        job.a[row_within(job, row_of(own, row)) * job.a_pitch + k];
+    UNROLLED_FOR(square, tile::OWN_COLUMNS / QUAD)
+    direct.b[square] = swapped<tile>(
+        *(const quad *)&job.b[k * job.b_pitch + column_within(job, column_of(own, square))]);
     add_terms(own, direct);
 }
 
@@ -210,19 +224,11 @@ __global__ static void __launch_bounds__(tile::THREADS, tile::BLOCKS)
 {
     /* 32 threads cover 4 x 8 squares, in an order that lets shared memory serve pairs at once. */
     const int lane = (int)threadIdx.x % 32, group = (int)threadIdx.x / 32;
-    entries<tile> own;
+    entries<tile> own = {};
     own.first_row = (int)blockIdx.y * tile::ROWS;
     own.first_column = (int)blockIdx.x * tile::COLUMNS;
     own.down = group / (tile::ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2;
     own.across = group % (tile::ACROSS / 8) * 8 + lane / 2 % 8;
-
-    UNROLLED_FOR (row, tile::OWN_ROWS)
-        UNROLLED_FOR (square, tile::OWN_COLUMNS / QUAD) {
-            const int y = row_of(own, row), x = column_of(own, square);
-            const quad c = y < job.rows && x < job.columns ? *(quad *)&job.c[y * job.c_pitch + x] : quad{};
-            UNROLLED_FOR (at, QUAD)
-                own.sum[row][square].at[at] = job.beta * c.at[at];
-        }
 
     const int slices = (int)job.depth / tile::DEPTH;
     if (slices > 0)
@@ -231,22 +237,17 @@ __global__ static void __launch_bounds__(tile::THREADS, tile::BLOCKS)
     for (int k = slices * tile::DEPTH; k < job.depth; k++)
         add_directly(own, job, k);
 
-    UNROLLED_FOR (row, tile::OWN_ROWS)
-        UNROLLED_FOR (square, tile::OWN_COLUMNS / QUAD) {
-            const int y = row_of(own, row), x = column_of(own, square);
-            if (y < job.rows && x < job.columns) {
-                if (tile::ORDER & 4) {
-                    UNROLLED_FOR (at, QUAD)
-                        ((volatile float *)job.c)[y * job.c_pitch + x + at] = own.sum[row][square].at[at];
-                } else if (tile::ORDER & 8) {
-                    quad c;
-                    UNROLLED_FOR (at, QUAD)
-                        c.at[at] = own.sum[row][square].at[at] * (job.depth > 0 ? 1.0f : job.alpha);
-                    *(quad *)&job.c[y * job.c_pitch + x] = c;
-                } else
-                *(quad *)&job.c[y * job.c_pitch + x] = own.sum[row][square];
-            }
+    UNROLLED_FOR(row, tile::OWN_ROWS)
+    UNROLLED_FOR(square, tile::OWN_COLUMNS / QUAD)
+    {
+        const int y = row_of(own, row), x = column_of(own, square);
+        if (y < job.rows && x < job.columns) {
+            quad &stored = *(quad *)&job.c[y * job.c_pitch + x], c = stored;
+            UNROLLED_FOR(at, QUAD)
+            c.at[at] = sgemm_entry(job.alpha, own.sum[row][square].at[at], job.beta, c.at[at]);
+            stored = c;
         }
+    }
 }
 
 template <typename tile>

@@ -1,4 +1,5 @@
-/* Kernels of the wavefront pipeline, on a 2-D field of doubles in device memory.
+/* Kernels of the wavefront pipeline, on a 2-D field of doubles in device memory. The grid's cells
+ * are those that a sweep computes: the given edges are its ghost cells at x = -1 and y = -1.
  * All work in the main stream. */
 #pragma once
 
@@ -9,15 +10,15 @@
 enum { PIPELINE_WORKSPACE_BYTE = 0xff };
 C_LINKAGE int64_t pipeline_workspace_bytes(struct box cells);
 
-/* Compute `cells` by the recurrence, from the row and the column before them. */
+/* Compute `cells`, at least one, by the recurrence from the row and the column before them. */
 C_LINKAGE void pipeline_sweep(const struct grid_layout *grid, double *field, struct box cells,
                               void *workspace);
 
-/* How many of `cells` do not follow from their neighbours. Waits for the result. */
-C_LINKAGE int64_t pipeline_count_wrong(const struct grid_layout *grid, const double *field,
-                                       struct box cells);
+/* How many owned cells do not follow from their neighbours. Waits for the result. */
+C_LINKAGE int64_t pipeline_count_wrong(const struct grid_layout *grid, const double *field);
 
-/* Set the owned cells with x = 0 or y = 0: to x + y, or at random. Cell (0, 0) gets zero. */
+/* Set the edges beside the owned cells to their distance from the origin, which is (-1, -1).
+ * With `random`, all but the origin get a number from [0, 1) added. */
 C_LINKAGE void pipeline_fill_edges(const struct grid_layout *grid, double *field, bool random,
                                    uint32_t seed);
 

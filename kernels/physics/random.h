@@ -7,7 +7,13 @@
 #include <math.h>
 
 /* The values are part of the Philox key: changing one changes results. */
-enum random_purpose { RANDOM_HEAT_NOISE = 0, RANDOM_MD_VELOCITY = 1, RANDOM_MD_LANGEVIN = 2 };
+enum random_purpose {
+    RANDOM_HEAT_NOISE = 0,
+    RANDOM_MD_VELOCITY = 1,
+    RANDOM_MD_LANGEVIN = 2,
+    RANDOM_PIPELINE_EDGE = 3,
+    RANDOM_SGEMM_ENTRY = 4
+};
 
 struct random_words {
     uint32_t word[4];

@@ -1,15 +1,17 @@
-/* The rounding of C = alpha A B + beta C.
- *
- * An entry starts as beta c. Then, for k in ascending order, it takes one fused multiply-add of
- * (alpha a) and b. A product that goes on with beta = 1 where another ended gives the same bits as
- * a single one. */
+/* The rounding of C = alpha A B + beta C. An entry's sum starts as zero, and takes its terms in
+ * ascending k. */
 #pragma once
 
 #include "portable.h"
 
 #include <math.h>
 
-SHARED_INLINE float sgemm_add_term(float sum, float alpha_a, float b)
+SHARED_INLINE float sgemm_add_term(float sum, float a, float b)
 {
-    return fmaf(alpha_a, b, sum);
+    return fmaf(a, b, sum);
+}
+
+SHARED_INLINE float sgemm_entry(float alpha, float sum, float beta, float c)
+{
+    return fmaf(alpha, sum, beta * c);
 }

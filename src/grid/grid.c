@@ -1,6 +1,19 @@
 #include "grid/grid.h"
 
+#include "base/text.h"
+
 #include <string.h>
+
+void grid_check_size(const struct input *input, const char *key, int dims, const int64_t shape[3])
+{
+    if (max64(shape[0], max64(shape[1], shape[2])) > GRID_MAX_AXIS_CELLS ||
+        (double)shape[0] * (double)shape[1] * (double)shape[2] > (double)GRID_MAX_CELLS)
+        input_refuse(input, key,
+                     "makes a grid of %s cells, which is too large. The limits are %.0e per axis "
+                     "and %.1e in all.",
+                     text_shape(dims, shape).text, (double)GRID_MAX_AXIS_CELLS,
+                     (double)GRID_MAX_CELLS);
+}
 
 struct grid grid_create(const struct decomposition *decomposition, int rank, enum face faces[3][2],
                         int depth, int real_bytes)

@@ -8,6 +8,9 @@
 #define GRID_MAX_AXIS_CELLS 100000000
 #define GRID_MAX_CELLS EXACT_SUM_MAX_TERMS
 
+/* Refuse the key that asks for more. */
+void grid_check_size(const struct input *input, const char *key, int dims, const int64_t shape[3]);
+
 /* What lies beyond a face of the global grid. */
 enum face {
     FACE_RIM,    /* one layer of cells that the owner of the face sets, and nothing changes */

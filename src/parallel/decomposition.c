@@ -92,6 +92,18 @@ void decomposition_choose_ranks(const struct input *input, int dims, const int64
                  count, text_shape(dims, shape).text, cells, most);
 }
 
+void decomposition_choose_line(const struct input *input, int axis, int count, int64_t ranks[3])
+{
+    const char *key = "parallel.decomposition";
+    for (int other = 0; other < 3; other++)
+        ranks[other] = other == axis ? count : 1;
+    if (!input_is(input, key, "auto") && !input_is(input, key, "slab"))
+        take_counts(input, 2, count, ranks);
+    if (ranks[axis] != count)
+        input_refuse(input, key, "does not suit this workload, whose ranks lie along %c. Use auto.",
+                     'x' + axis);
+}
+
 struct decomposition decomposition_create(int dims, const int64_t shape[3], const int64_t ranks[3])
 {
     struct decomposition decomposition = {.dims = dims};

@@ -117,3 +117,11 @@ void exchange_end(struct exchange *exchange)
         device_copy(exchange->receive, exchange->staged_receive.data, exchange->receive_bytes,
                     exchange->stream);
 }
+
+void exchange_with(struct exchange *exchange, struct exchange_peer peer, const void *send,
+                   void *receive)
+{
+    exchange_set_peers(exchange, &peer, 1);
+    exchange_begin(exchange, send, receive, STREAM_MAIN);
+    exchange_end(exchange);
+}

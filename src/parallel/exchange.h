@@ -25,3 +25,7 @@ void exchange_begin(struct exchange *exchange, const void *send, void *receive, 
 
 /* Wait for the messages. Later work in the same stream may read `receive`. */
 void exchange_end(struct exchange *exchange);
+
+/* All three steps at once, with one peer and in the main stream. */
+void exchange_with(struct exchange *exchange, struct exchange_peer peer, const void *send,
+                   void *receive);

@@ -3,16 +3,15 @@
 #include "base/text.h"
 #include "workloads/heat/heat.h"
 #include "workloads/md/md.h"
+#include "workloads/pipeline/pipeline.h"
+#include "workloads/sgemm/sgemm.h"
 #include "workloads/sph/sph.h"
 
 #include <float.h>
 #include <strings.h>
 
 const struct workload *const workloads[] = {
-    &heat_workload,
-    &md_workload,
-    &sph_workload,
-    NULL,
+    &heat_workload, &md_workload, &sph_workload, &pipeline_workload, &sgemm_workload, NULL,
 };
 
 const struct workload *workload_named(const char *name, const struct input *input)

@@ -125,7 +125,8 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
 static bool begin(struct run *run, struct loop *loop)
 {
     timers_enter(TIMER_COMPUTE);
-    run->workload->warm_up(run->state);
+    if (run->workload->warm_up)
+        run->workload->warm_up(run->state);
     device_wait(STREAM_MAIN);
     const bool valid = measure(run), ended = has_ended(run);
     run->first = run->latest;

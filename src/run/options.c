@@ -60,6 +60,8 @@ struct options options_parse(int argc, char **argv)
             options.ranks = planned_ranks(&options, ranks);
         else if (strcmp(text, "--overwrite") == 0)
             options.overwrite = true;
+        else if (strcmp(text, "--probe") == 0)
+            options.probe = true;
         else if (text[0] == '-' && strcmp(text, "--dry-run") != 0)
             fail(STATUS_BAD_INPUT, "%s is not an option. See --help.", text);
         else if (text[0] != '-' && !options.input_path && (!strchr(text, '=') || file_exists(text)))
@@ -67,7 +69,10 @@ struct options options_parse(int argc, char **argv)
         else if (text[0] != '-')
             options.overrides[options.override_count++] = text;
     }
-    if (!options.input_path)
+    if (options.probe &&
+        (options.input_path || options.restart || options.overwrite || options.dry_run))
+        fail(STATUS_BAD_INPUT, "--probe takes no input file and no other option. See --help.");
+    if (!options.probe && !options.input_path)
         fail(STATUS_BAD_INPUT, "no input file. Usage: miniapp INPUT.ini [section.key=value ...] "
                                "[options]. See --help.");
     return options;

@@ -11,7 +11,8 @@ struct options {
     const char *restart; /* a file, "auto", or NULL for a new run */
     bool overwrite;
     bool dry_run;
-    int ranks; /* to plan for */
+    bool probe; /* then there is no input file */
+    int ranks;  /* to plan for */
 };
 
 /* Call it once MPI runs, so that a mistake is reported once. */

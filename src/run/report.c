@@ -2,6 +2,7 @@
 
 #include "build_info.h"
 #include "parallel/ranks.h"
+#include "run/outliers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -73,16 +74,31 @@ static void print_timers(const struct results *results)
                results->timers[timer].mean, results->timers[timer].max);
 }
 
+static void print_rank_rates(const struct run *run, const double rates[])
+{
+    const double typical = outliers_typical(rates, ranks_count());
+    printf("\n%-20s %11s  while computing\n", "Rank", run->workload->rate_unit);
+    for (int rank = 0; rank < ranks_count(); rank++) {
+        const struct seat *seat = &run->placement.seats[rank];
+        printf("%-20d %11.1f  on %s, %s%s\n", rank, rates[rank], seat->host, seat->device.address,
+               outliers_is_slow(rates[rank], typical, OUTLIERS_TOLERANCE) ? "  SLOW" : "");
+    }
+}
+
 void report_results(const struct run *run, const struct results *results)
 {
     if (!ranks_is_root())
         return;
     print_measurements(run);
     print_timers(results);
+    if (results->rank_rates)
+        print_rank_rates(run, results->rank_rates);
     if (run->workload->imbalance)
         printf("\nImbalance: %.3f (the busiest rank's work over the mean)\n",
                run->workload->imbalance(run->state));
-    printf("\nRate: %.1f %s\n", results->rate, run->workload->rate_unit);
+    printf("\nAchieved: %.1f GB/s and %.1f GFlop/s in %s precision\n", results->gb_per_s,
+           results->gflop_per_s, run->plan.single_precision ? "single" : "double");
+    printf("Rate: %.1f %s\n", results->rate, run->workload->rate_unit);
     printf("Digest: %s\n", results->digest.text);
 
     const struct check *failure = measurement_failure(&run->latest);

@@ -13,6 +13,11 @@
 /* Fields may be added without raising it. */
 enum { FORMAT_VERSION = 1 };
 
+static double steps_per_second(const struct run *run, double seconds)
+{
+    return run->step > run->first_step ? (double)(run->step - run->first_step) / seconds : 0;
+}
+
 struct results results_gather(const struct run *run)
 {
     struct results results = {.status = measurement_failure(&run->latest) ? STATUS_INVALID
@@ -20,13 +25,25 @@ struct results results_gather(const struct run *run)
                                                                           : STATUS_OK};
     timers_spread(results.timers);
 
-    const double work = run->plan.work_per_step * (double)(run->step - run->first_step);
-    results.rate = work > 0 ? work / results.timers[TIMER_LOOP].max : 0;
+    const double speed = steps_per_second(run, results.timers[TIMER_LOOP].max);
+    results.rate = speed * run->plan.work_per_step;
+    results.gb_per_s = speed * run->plan.bytes_per_step * 1e-9;
+    results.gflop_per_s = speed * run->plan.flops_per_step * 1e-9;
+    if (run->workload->share) {
+        const double mine = steps_per_second(run, timers_seconds(TIMER_COMPUTE)) *
+                            run->plan.work_per_step * run->workload->share(run->state);
+        results.rank_rates = reduce_gather(&mine, sizeof mine);
+    }
     snprintf(results.digest.text, sizeof results.digest.text, "%016" PRIx64,
              run->workload->digest(run->state));
     results.peak_device_bytes = (int64_t)reduce_max((double)memory_peak_device_bytes());
     results.peak_host_bytes = (int64_t)reduce_max((double)memory_peak_host_bytes());
     return results;
+}
+
+void results_destroy(struct results *results)
+{
+    free(results->rank_rates);
 }
 
 char *results_path(const struct run *run)
@@ -60,6 +77,22 @@ static json_t *checks_json(const struct measurement *measurement)
                  json_pack("{so so sb}", "value", json_real_or_null(check->value), "limit",
                            json_real_or_null(check->limit), "passed", check_passes(check)));
     }
+    return all;
+}
+
+static json_t *achieved_json(const struct plan *plan, const struct results *results)
+{
+    return json_pack("{sf sf sf sf ss}", "bytes_per_step", plan->bytes_per_step, "flops_per_step",
+                     plan->flops_per_step, "gb_per_s", results->gb_per_s, "gflop_per_s",
+                     results->gflop_per_s, "precision",
+                     plan->single_precision ? "single" : "double");
+}
+
+static json_t *rank_rates_json(const struct results *results)
+{
+    json_t *all = json_checked(json_array());
+    for (int rank = 0; rank < ranks_count(); rank++)
+        json_push(all, json_real_or_null(results->rank_rates[rank]));
     return all;
 }
 
@@ -114,6 +147,9 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "digest", json_string(results->digest.text));
     json_put(all, "rate",
              json_pack("{sf ss}", "value", results->rate, "unit", run->workload->rate_unit));
+    json_put(all, "achieved", achieved_json(&run->plan, results));
+    if (results->rank_rates)
+        json_put(all, "rank_rates", rank_rates_json(results));
     if (run->workload->imbalance)
         json_put(all, "imbalance", json_real_or_null(run->workload->imbalance(run->state)));
     json_put(all, "observables", observables_json(&run->latest));

@@ -8,7 +8,8 @@
 struct results {
     enum status status;
     struct label digest;
-    double rate;
+    double rate, gb_per_s, gflop_per_s;
+    double *rank_rates; /* over each rank's compute time; NULL unless the workload has shares */
     struct spread timers[TIMER_COUNT];
     int64_t peak_device_bytes, peak_host_bytes; /* of the rank that had most */
 };
@@ -16,6 +17,8 @@ struct results {
 /* Both are collective. */
 struct results results_gather(const struct run *run);
 void results_write(const struct run *run, const struct results *results);
+
+void results_destroy(struct results *results);
 
 /* The caller frees it. */
 char *results_path(const struct run *run);

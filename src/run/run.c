@@ -112,9 +112,10 @@ static enum status solve(struct run *run, struct checkpoint *restart)
 
     loop_run(run);
 
-    const struct results results = results_gather(run);
+    struct results results = results_gather(run);
     results_write(run, &results);
     report_results(run, &results);
+    results_destroy(&results);
     return results.status;
 }
 

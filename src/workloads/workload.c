@@ -1,5 +1,6 @@
 #include "workloads/workload.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static void require_room(int count, const char *name)
@@ -45,4 +46,10 @@ const struct check *measurement_failure(const struct measurement *measurement)
 double workload_end_threshold(double end_time)
 {
     return end_time * (1 - 1e-13);
+}
+
+int64_t workload_steps_until(double end_time, double time, double dt, int64_t most)
+{
+    const double to_end = ceil((workload_end_threshold(end_time) - time) / dt);
+    return (int64_t)fmin(fmax(to_end, 1), (double)most);
 }

@@ -16,6 +16,11 @@ struct plan {
     int64_t device_bytes; /* on the rank that needs most */
     double work_per_step; /* over all ranks, in the unit of the rate times a second */
     int step_group;       /* steps run fastest in multiples of this */
+
+    /* What a step needs, over all ranks: the least traffic to device memory that the method allows,
+     * and its arithmetic, with a fused multiply-add as two. docs/probes.md has the models. */
+    double bytes_per_step, flops_per_step;
+    bool single_precision; /* of most of that arithmetic */
 };
 
 enum { MEASUREMENT_MAX_ENTRIES = 256 };
@@ -47,6 +52,9 @@ const struct check *measurement_failure(const struct measurement *measurement);
 /* The earliest time that counts as having reached `end_time`, given that times are rounded. */
 double workload_end_threshold(double end_time);
 
+/* How many steps of `dt` lead from `time` to `end_time`: at least one, and at most `most`. */
+int64_t workload_steps_until(double end_time, double time, double dt, int64_t most);
+
 struct workload {
     const char *name;
     const char *description;
@@ -64,7 +72,7 @@ struct workload {
     /* Allocate, and make the state of step 0 or load that of the checkpoint. */
     void (*start)(void *self, enum transport transport, const struct checkpoint *restart);
 
-    /* Run every kernel and exchange once, without changing the state. */
+    /* Run every kernel and exchange once, without changing the state. NULL if start() has. */
     void (*warm_up)(void *self);
 
     /* Take `steps` steps, or fewer if the time reaches `end_time` or a check is bound to fail, and
@@ -77,6 +85,9 @@ struct workload {
 
     /* The busiest rank's work over the mean, on average over this job's steps. May be NULL. */
     double (*imbalance)(const void *self);
+
+    /* This rank's fraction of the work, if the report is to give each rank's rate. May be NULL. */
+    double (*share)(const void *self);
 
     /* Add to a checkpoint everything that later steps and checks depend on. */
     void (*save)(const void *self, struct store *checkpoint);

@@ -60,13 +60,8 @@ static void read_initial(struct input *input, const struct checkpoint *restart,
 
 void heat_config_check_size(const struct input *input, int dims, const int64_t shape[3])
 {
-    if (max64(shape[0], max64(shape[1], shape[2])) > GRID_MAX_AXIS_CELLS ||
-        (double)shape[0] * (double)shape[1] * (double)shape[2] > (double)GRID_MAX_CELLS)
-        input_refuse(input, input_given(input, "heat.file") ? "heat.file" : "heat.cells",
-                     "makes a grid of %s cells, which is too large. The limits are %.0e per axis "
-                     "and %.1e in all.",
-                     text_shape(dims, shape).text, (double)GRID_MAX_AXIS_CELLS,
-                     (double)GRID_MAX_CELLS);
+    grid_check_size(input, input_given(input, "heat.file") ? "heat.file" : "heat.cells", dims,
+                    shape);
 }
 
 static void read_geometry(struct input *input, struct heat_config *config)

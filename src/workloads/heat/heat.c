@@ -43,7 +43,13 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
 
     const struct grid largest = grid_of_rank(heat, ranks - 1);
     plan.device_bytes = 2 * largest.field_bytes + halo_device_bytes(&largest);
-    plan.work_per_step = 1e-6 * (double)box_cells(box_of_shape(plan.shape));
+    const double cells = (double)box_cells(box_of_shape(plan.shape));
+    plan.work_per_step = 1e-6 * cells;
+    /* A pass reads and writes each cell once. A step has a fused multiply-add for the centre, and
+     * one with an addition for each axis. */
+    plan.bytes_per_step = cells * 2 * config->real_bytes / config->steps_per_pass;
+    plan.flops_per_step = cells * (2 + 3 * plan.dims);
+    plan.single_precision = config->real_bytes == sizeof(float);
     snprintf(plan.summary, sizeof plan.summary,
              "%s cells in %s precision, dt = %g, %d step%s per pass",
              text_shape(plan.dims, plan.shape).text, input_get(heat->input, "heat.precision")->text,
@@ -116,9 +122,7 @@ static double heat_time(const void *self)
 static int64_t heat_take_steps(void *self, int64_t steps, double end_time)
 {
     struct heat *heat = self;
-    const double to_end =
-        ceil((workload_end_threshold(end_time) - heat_time(heat)) / heat->config.rates.dt);
-    steps = (int64_t)fmin(fmax(to_end, 1), (double)steps);
+    steps = workload_steps_until(end_time, heat_time(heat), heat->config.rates.dt, steps);
 
     for (int64_t left = steps; left > 0; left -= heat->config.steps_per_pass) {
         run_pass(heat, (int)min64(left, heat->config.steps_per_pass));

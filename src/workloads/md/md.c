@@ -72,6 +72,17 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     plan.device_bytes =
         particles_device_bytes(&setup, held, held * per_cell, (double)box_cells(owned) * per_cell);
     plan.work_per_step = 1e-6 * (double)md->atoms;
+
+    /* An atom reads its list and rewrites its position and velocity. A listed pair costs 8 flops
+     * for its distance, and one within the cutoff 13 more. EAM has two passes, and 65 in them. */
+    const double *length = md->space.length, passes = config->is_eam ? 2 : 1;
+    const double ball = 4 * M_PI / 3 * (double)md->atoms / (length[0] * length[1] * length[2]);
+    const double listed = ball * pow(md->space.range, 3), near = ball * pow(config->cutoff, 3);
+    plan.bytes_per_step =
+        (double)md->atoms * (passes * listed * sizeof(int32_t) + 2 * 6 * (double)sizeof(double));
+    plan.flops_per_step =
+        (double)md->atoms * (passes * listed * 8 + near * (config->is_eam ? 65 : 13));
+    plan.single_precision = config->mixed;
     snprintf(plan.summary, sizeof plan.summary,
              "%" PRId64 " atoms, %s with cutoff %g, %s precision, dt = %g, thermostat %s",
              md->atoms, config->is_eam ? "EAM" : "Lennard-Jones", config->cutoff,

@@ -81,6 +81,16 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
         plan.shape[axis] = scene->inner[axis] * (axis == scene->wide ? scene->copies : 1);
     plan.device_bytes = device_bytes(sph, ranks, (double)fluid);
     plan.work_per_step = 1e-6 * (double)fluid;
+
+    /* In each stage a fluid particle reads its list and rewrites its position, velocity and
+     * density. A listed pair costs 8 flops for its distance, and one within the kernel 65 more. */
+    const double passes = (double)fluid * (config->symplectic ? 2 : 1);
+    const double ball = (scene->dims == 2 ? M_PI : 4 * M_PI / 3) / config->physics.volume;
+    const double listed = ball * pow(sph->space.range, scene->dims);
+    const double near = ball * pow(2 * config->physics.smoothing, scene->dims);
+    plan.bytes_per_step = passes * (listed * sizeof(int32_t) + 2 * 7 * (double)sizeof(double));
+    plan.flops_per_step = passes * (listed * 8 + near * 65);
+    plan.single_precision = config->mixed;
     snprintf(plan.summary, sizeof plan.summary,
              "%d-D, %" PRId64 " fluid and %" PRId64 " wall particles, sound speed %.4g, %s, %s "
              "precision",
