@@ -14,6 +14,9 @@
 /* Over sound speed^2. Its frequency times the longest time step is 0.3. */
 #define BARRIER_STIFFNESS 0.25
 
+/* With a third of this, Taylor-Green vortices lose a tenth too much energy. */
+#define FULL_TANK_SHIFTING 6
+
 /* The pass, with the factors of its inner loop worked out in `real`. */
 struct pair_job {
     struct sph_pass pass;
@@ -165,19 +168,22 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struc
         add_solid(job, apart, sums);
 }
 
-/* Toward where particles are sparse, and not at a free surface (Lind and others 2012). */
-KERNEL_INLINE void store_shift(const struct sph_particles *particles, int32_t i,
-                               const struct flow *flow, const struct sums *sums, real gradient)
+/* Toward where particles are sparse, and not at a free surface (Lind and others 2012). In a full
+ * tank the pace is that of the fastest particle (Sun and others 2017): the lattice is torn most at
+ * stagnation points, where a particle's own speed is 0. */
+KERNEL_INLINE void store_shift(const struct sph_pass *pass, int32_t i, const struct flow *flow,
+                               const struct sums *sums, real gradient)
 {
+    const struct sph_particles *particles = &pass->particles;
     const struct sph_physics *physics = &particles->physics;
     const real dims = (real)physics->dims, surface = physics->dims == 2 ? 1.5F : 2.75F;
-    const real share = physics->free_surface
-                           ? real_max(gradient * sums->fullness - surface, 0) / (dims - surface)
-                           : 1;
-    const real speed = real_sqrt(real_dot(flow->velocity, flow->velocity));
+    const real depth = real_max(gradient * sums->fullness - surface, 0) / (dims - surface);
+    const real pace = physics->free_surface
+                          ? depth * real_sqrt(real_dot(flow->velocity, flow->velocity))
+                          : (real)(FULL_TANK_SHIFTING * pass->highest_speed);
     for (int axis = 0; axis < 3; axis++)
         ((real *)particles->shift[axis])[i] =
-            share * (real)(2 * physics->smoothing) * speed * gradient * sums->crowding[axis];
+            pace * (real)(2 * physics->smoothing) * gradient * sums->crowding[axis];
 }
 
 KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const struct flow *flow,
@@ -196,7 +202,7 @@ KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const stru
         (real)(-physics->density * gradient *
                ((1 + flow->excess) * sums->outflow + 2 * physics->delta * h * c * sums->diffusion));
     if (physics->shifts)
-        store_shift(particles, i, flow, sums, (real)gradient);
+        store_shift(&job->pass, i, flow, sums, (real)gradient);
 
     raise_to(&job->pass.watch->highest[SPH_STRAIN_RATE], sums->strain_rate);
     if (sums->solid > BARRIER_END)

@@ -63,6 +63,7 @@ struct sph_watch {
 struct sph_pass {
     struct sph_particles particles;
     double acceleration[3]; /* of a free particle, as seen from the tank */
+    double highest_speed;
     struct sph_watch *watch;
     int32_t first_row;
 };

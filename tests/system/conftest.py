@@ -119,6 +119,12 @@ def md(miniapp, tmp_path):
 
 
 @pytest.fixture
+def shipped(miniapp):
+    """As `miniapp`, from a file of inputs/."""
+    return lambda name, *more, **keys: miniapp(*more, ini=ROOT / f"inputs/{name}.ini", **keys)
+
+
+@pytest.fixture
 def reference():
     folder = Path(os.environ.get("MINIAPP_REFERENCE_DIR", ROOT.parent / "shared/reference"))
     if not folder.is_dir():

@@ -31,7 +31,9 @@ static void sweep(struct sph *sph, enum row_role rows)
     const column_set place = mixed ? COLUMNS(PARTICLE_POINT, 1) : COLUMNS(PARTICLE_POSITION, 3);
     const column_set flow =
         mixed ? COLUMNS(FLOW_PACKED, 1) : COLUMNS(FLOW_VELOCITY, 3) | COLUMNS(FLOW_DENSITY, 1);
-    struct sweep sweep = {{.particles = sph_particles(sph), .watch = sph->watch.data},
+    struct sweep sweep = {{.particles = sph_particles(sph),
+                           .highest_speed = sqrt(sph->highest[SPH_SPEED_SQUARED]),
+                           .watch = sph->watch.data},
                           walls ? sph->kernels.walls : sph->kernels.rates};
     sph_config_acceleration(&sph->config, sph->time, sweep.pass.acceleration);
     ghosts_sweep(sph->particles->ghosts,
