@@ -7,6 +7,9 @@ target_sources(miniapp_kernels PRIVATE ${sources})
 target_include_directories(miniapp_kernels PRIVATE kernels/cpu)
 target_link_libraries(miniapp_kernels PRIVATE OpenMP::OpenMP_C deps::random123)
 
+# Neither changes a value, and both let loops be vectorised.
+target_compile_options(miniapp_kernels PRIVATE -fno-math-errno -fno-trapping-math)
+
 # Without FMA instructions, fma() is a slow library call.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" OR MINIAPP_CPU_ARCH MATCHES "^armv")
   target_compile_options(miniapp_kernels PRIVATE -march=${MINIAPP_CPU_ARCH})

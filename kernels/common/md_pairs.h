@@ -58,24 +58,29 @@ KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct
 KERNEL_INLINE void add_quad(const struct md_pairs *job, struct variant variant, int32_t i,
                             const site *centre, const struct quad *quad, struct atom_sums *sums)
 {
-    site others[QUAD];
-    UNROLL
-    for (int k = 0; k < QUAD; k++)
-        others[k] = site_of(&job->atoms.view, quad->index[k], variant.typed);
+    real apart[3][QUAD], r2[QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
+    SIDE_BY_SIDE
+    for (int k = 0; k < QUAD; k++) {
+        const site other = site_of(&job->atoms.view, quad->index[k], variant.typed);
+        const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
+        real between[3];
+        r2[k] = separate(&job->atoms.view, centre, &other, between);
+        const struct pair_terms terms = pair_terms_of(job, variant, atom, type, r2[k]);
+        for (int axis = 0; axis < 3; axis++)
+            apart[axis][k] = between[axis];
+        force_over_r[k] = terms.force_over_r;
+        energies[k] = terms.energy;
+        cut_energies[k] = terms.cut_energy;
+    }
 
     real force[3] = {0, 0, 0}, energy = 0, virial = 0, cut_energy = 0;
     UNROLL
     for (int k = 0; k < QUAD; k++) {
-        real apart[3];
-        const real r2 = separate(&job->atoms.view, centre, &others[k], apart);
-        const int32_t atom[2] = {i, quad->index[k]};
-        const int32_t type[2] = {centre->type, others[k].type};
-        const struct pair_terms terms = pair_terms_of(job, variant, atom, type, r2);
         for (int axis = 0; axis < 3; axis++)
-            force[axis] = real_fma(terms.force_over_r, apart[axis], force[axis]);
-        energy += terms.energy;
-        virial = real_fma(terms.force_over_r, r2, virial);
-        cut_energy += terms.cut_energy;
+            force[axis] = real_fma(force_over_r[k], apart[axis][k], force[axis]);
+        energy += energies[k];
+        virial = real_fma(force_over_r[k], r2[k], virial);
+        cut_energy += cut_energies[k];
     }
     for (int axis = 0; axis < 3; axis++)
         sums->force[axis] += force[axis];

@@ -6,7 +6,7 @@
 
 typedef double real;
 #define real_fma fma
-#define real_max fmax
+#define real_max larger_double
 #define real_sqrt sqrt
 #define real_reciprocal reciprocal_double
 

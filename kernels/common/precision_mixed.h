@@ -6,7 +6,7 @@
 
 typedef float real;
 #define real_fma fmaf
-#define real_max fmaxf
+#define real_max larger_float
 #define real_sqrt root_float
 #define real_reciprocal reciprocal_float
 

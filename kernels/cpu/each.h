@@ -11,6 +11,9 @@
 #define KERNEL_INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 4")
 
+/* For a loop whose turns are independent: here they become the lanes of a vector. */
+#define SIDE_BY_SIDE _Pragma("GCC unroll 1")
+
 #define PRAGMA(text) _Pragma(#text)
 
 /* Fewer are not worth waking the threads for. */
@@ -73,6 +76,17 @@ KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)
 KERNEL_INLINE int lowest_set_bit(uint32_t bits)
 {
     return __builtin_ctz(bits);
+}
+
+/* b if a is not a number, which b must be. On x86, fmax() would be a library call. */
+KERNEL_INLINE float larger_float(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+KERNEL_INLINE double larger_double(double a, double b)
+{
+    return a > b ? a : b;
 }
 
 /* 1 / x to within a unit in the last place; not finite for 0. */

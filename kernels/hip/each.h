@@ -8,6 +8,7 @@
 
 #define KERNEL_INLINE __device__ static __forceinline__
 #define UNROLL _Pragma("unroll")
+#define SIDE_BY_SIDE UNROLL
 
 constexpr int EACH_THREADS = 128;
 
@@ -86,6 +87,9 @@ KERNEL_INLINE int lowest_set_bit(uint32_t bits)
 {
     return (int)__ffs((int)bits) - 1;
 }
+
+#define larger_float fmaxf
+#define larger_double fmax
 
 /* Division has a branch for extreme arguments, which keeps a loop's loads from starting together.
  * The hardware's estimate has none; in double precision one cubic Newton step completes it. */
