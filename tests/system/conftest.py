@@ -81,7 +81,7 @@ def launch_line(ranks, *arguments):
 
 @pytest.fixture
 def miniapp(tmp_path):
-    """Run in a fresh working directory and check the exit code.
+    """Run in a fresh working directory and check the exit code, unless that is None.
 
     Keyword arguments that start with a section's name are overrides: heat_cells="4 4".
     Those of named sections go among the other arguments: "type.2.mass=3".
@@ -102,7 +102,7 @@ def miniapp(tmp_path):
             errors="replace",
             timeout=600,
         )
-        assert done.returncode == code, done.stdout + done.stderr
+        assert code in (None, done.returncode), done.stdout + done.stderr
         folder = tmp_path / (out or f"out/{Path(ini or '').stem}")
         results = folder / "results.json"
         loaded = json.loads(results.read_text()) if results.exists() else None

@@ -36,3 +36,12 @@ def test_molecular_dynamics(md):
         md(md_data_file="out/final.data", out="again", env=FIND_LEAKS),
     ]
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
+
+
+def test_pipeline_and_sgemm(shipped):
+    keys = {"run_steps": 1, "checkpoint_every": 1, "ranks": 2, "env": FIND_LEAKS}
+    runs = [
+        shipped("pipeline", pipeline_cells="9 9", **keys),
+        shipped("sgemm", "--overwrite", sgemm_size=9, **keys),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
