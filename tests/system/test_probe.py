@@ -33,7 +33,9 @@ def test_table_and_json_give_the_same_figures_for_every_rank(miniapp, tmp_path, 
             figures[f"{name}.latency_s"] = 1e6 * link["latency_s"]
             figures[f"{name}.gb_per_s"] = link["gb_per_s"]
         assert all(0 < figure < math.inf for figure in figures.values())
-        cells = [f"{value:.1f}" + "*" * (key in entry["outliers"]) for key, value in figures.items()]
+        cells = [
+            f"{value:.1f}" + "*" * (key in entry["outliers"]) for key, value in figures.items()
+        ]
         assert row.split()[:9] == cells + ["-"] * (9 - len(cells))
         assert row.endswith(entry["device"])
 
