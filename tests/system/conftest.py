@@ -18,6 +18,16 @@ MPIEXEC = os.environ.get("MINIAPP_MPIEXEC", "mpirun")
 BACKEND = subprocess.check_output([EXE, "--version"], text=True).split("(")[1].strip(")\n")
 
 SMALL_CASE = "[run]\nsteps = 37\n[heat]\ncells = 61 45\n"
+SMALL_TANK = """[run]
+workload = sph
+steps = 0
+[sph]
+spacing = 0.05
+[tank]
+max = 2 1
+[fluid.water]
+max = 0.5 0.6
+"""
 
 needs_gpu = pytest.mark.skipif(BACKEND == "cpu", reason="needs a GPU build")
 needs_cpu = pytest.mark.skipif(BACKEND != "cpu", reason="is about the CPU build")
@@ -116,6 +126,13 @@ def md(miniapp, tmp_path):
     """As `miniapp`, from an input that only chooses molecular dynamics."""
     (tmp_path / "md.ini").write_text("[run]\nworkload = md\nsteps = 0\n")
     return functools.partial(miniapp, ini="md.ini")
+
+
+@pytest.fixture
+def sph(miniapp, tmp_path):
+    """As `miniapp`, from a column of water in a 2-D tank, with every default."""
+    (tmp_path / "sph.ini").write_text(SMALL_TANK)
+    return functools.partial(miniapp, ini="sph.ini")
 
 
 @pytest.fixture

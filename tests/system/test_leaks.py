@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from atoms import COPPER
+from surfaces import box, write_ascii
 
 pytestmark = pytest.mark.skipif("ASAN_OPTIONS" not in os.environ, reason="needs the sanitize build")
 
@@ -34,5 +35,16 @@ def test_molecular_dynamics(md):
         md("type.2.mass=9", md_lattice_cells=4, run_steps=5, ranks=2, **keys),
         md("type.2.mass=9", "--restart", "auto", md_lattice_cells=4, run_steps=7, **keys),
         md(md_data_file="out/final.data", out="again", env=FIND_LEAKS),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
+
+
+def test_sph(sph, tmp_path):
+    write_ascii(tmp_path / "a.stl", box((1, 0, -1), (1.2, 0.2, 1)))
+    keys = {"checkpoint_every": 5, "output_snapshot_every": 5, "env": FIND_LEAKS}
+    more = ["obstacle.a.stl=a.stl", "probe.a.kind=front"]
+    runs = [
+        sph(*more, run_steps=5, ranks=2, **keys),
+        sph(*more, "--restart", "auto", run_steps=7, **keys),
     ]
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
