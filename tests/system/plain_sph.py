@@ -59,7 +59,9 @@ class Fluid:
         push = self.alpha * self.sound * self.h * closing * by_mean
         push -= mass * (self.pressure(own) + self.pressure(other)) / (own * other)
         friction = (2 * self.viscosity * by_mean * slope)[..., None] * relative
-        return (push[..., None] * gradient + friction).sum(axis=1) + self.gravity, change.sum(axis=1)
+        return (push[..., None] * gradient + friction).sum(axis=1) + self.gravity, change.sum(
+            axis=1
+        )
 
     def verlet(self, walls, x, v, density, steps):
         """Velocity Verlet. Rates are taken at predicted values, which is what comes back."""

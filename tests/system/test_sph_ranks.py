@@ -115,7 +115,12 @@ def test_a_whole_dam_break_is_balanced(shipped):
 
 
 def test_weak_scaling_repeats_the_tank_and_keeps_its_size(sph):
-    keys = ["tank.periodic=x", "fluid.water.velocity=2 0", "run.scaling=weak", "checkpoint.every=99"]
+    keys = [
+        "tank.periodic=x",
+        "fluid.water.velocity=2 0",
+        "run.scaling=weak",
+        "checkpoint.every=99",
+    ]
     one = sph(*keys, run_steps=30, out="one")
     assert sph(*keys, ranks=3, run_steps=10).results["size"] == [120, 20]
     three = sph(*keys, "--restart", "auto", run_steps=30)
@@ -140,8 +145,8 @@ def test_the_first_format_still_opens(miniapp, tmp_path):
     saved = shutil.copy(ROOT / "tests/data/sph-format1.h5", tmp_path)
     run = miniapp("--restart", saved, ini=ROOT / "tests/data/sph-format1.ini")
     assert (run.results["first_step"], run.results["step"]) == (13, 30)
-    assert run.results["time"] == pytest.approx(TIME, rel=1e-9)
-    assert run.observables["kinetic_energy"] == pytest.approx(ENERGY, rel=1e-9)
+    assert run.results["time"] == pytest.approx(0.0120521207731, rel=1e-9)
+    assert run.observables["kinetic_energy"] == pytest.approx(180.171565864, rel=1e-9)
 
 
 @pytest.mark.long
