@@ -45,7 +45,7 @@ def test_the_sites_inside_a_surface_become_wall(sph, tmp_path, seed):
         (write_ascii, lambda data: data.replace(b"1.000000e+00", b"nan", 1), "a.stl:4: "),
         (write_ascii, lambda data: b"solid\nendsolid\n", "no triangles"),
         (write_binary, lambda data: data[:-9], "counts 12 triangles"),
-        (write_binary, lambda data: data[:80] + b"\xff" * 4 + data[84:], "counts 4294967295"),
+        (write_binary, lambda data: data[:80] + b"\0\0\0\2" + data[84:], "counts 33554432"),
         (write_binary, lambda data: data[:96] + b"\xff" * 4 + data[100:], "triangle 1 has"),
     ],
 )

@@ -131,9 +131,10 @@ def test_weak_scaling_repeats_the_tank_and_keeps_its_size(sph):
 def test_a_restart_may_change_the_physics_but_not_the_scene(sph, tmp_path):
     write_binary(tmp_path / "a.stl", box((1, 0, -1), (1.3, 0.2, 1)))
     keys = ["obstacle.a.stl=a.stl", "checkpoint.every=99", "--restart", "auto"]
-    sph(*keys, run_steps=5)
+    sph(*keys, "probe.old.at=0 0", run_steps=5)
     run = sph(*keys, "probe.new.kind=front", run_steps=9, sph_precision="mixed", sph_skin=0.4)
     assert "[sph] skin was 0.15" in run.stderr
+    assert list(np.isnan(run.column("new"))) == list(~np.isnan(run.column("old"))) == [1, 1, 0]
     assert 0.5 < run.column("new")[-1] < 0.501
     assert "spacing" in sph(*keys, sph_spacing=0.04, code=2).message
     write_binary(tmp_path / "a.stl", box((1.1, 0, -1), (1.4, 0.2, 1)))

@@ -100,8 +100,8 @@ static struct triangle *read_text(struct words *words, int64_t *count)
     return triangles;
 }
 
-/* The title of a binary file may start with "solid" too. But within the limit its count has a byte
- * below any that text has. */
+/* The title of a binary file may start with "solid" too. But up to three times the limit, the high
+ * byte of its count is below any that text has. */
 struct triangle *stl_read(const char *path, int64_t *count)
 {
     struct words words = words_open(path);
@@ -111,8 +111,12 @@ struct triangle *stl_read(const char *path, int64_t *count)
     struct triangle *triangles;
     *count = 0;
     if (fread(header, sizeof header, 1, file) == 1 && fstat(fileno(file), &status) == 0 &&
-        word_at(header + TITLE_BYTES) <= MAX_TRIANGLES) {
+        header[HEADER_BYTES - 1] < '\t') {
         *count = word_at(header + TITLE_BYTES);
+        if (*count > MAX_TRIANGLES)
+            fail(STATUS_BAD_INPUT,
+                 "%s: the header counts %" PRId64 " triangles, and the limit is %d. Coarsen it.",
+                 path, *count, MAX_TRIANGLES);
         if (status.st_size != HEADER_BYTES + *count * RECORD_BYTES)
             fail(STATUS_BAD_INPUT,
                  "%s: the header counts %" PRId64 " triangles, which take %" PRId64
