@@ -5,7 +5,7 @@
 #include "particle_kernels.h"
 
 typedef double real;
-#define real_fma fma
+#define real_fma(a, b, c) fma((real)(a), (real)(b), (real)(c))
 #define real_max larger_double
 #define real_sqrt sqrt
 #define real_reciprocal reciprocal_double

@@ -89,7 +89,7 @@ KERNEL_INLINE int lowest_set_bit(uint32_t bits)
 }
 
 #define larger_float fmaxf
-#define larger_double fmax
+#define larger_double(a, b) fmax((double)(a), (double)(b))
 
 /* Division has a branch for extreme arguments, which keeps a loop's loads from starting together.
  * The hardware's estimate has none; in double precision one cubic Newton step completes it. */
