@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from atoms import COPPER
+from surfaces import box, write_ascii
 
 pytestmark = pytest.mark.skipif("ASAN_OPTIONS" not in os.environ, reason="needs the sanitize build")
 
@@ -43,5 +44,16 @@ def test_pipeline_and_sgemm(shipped):
     runs = [
         shipped("pipeline", pipeline_cells="9 9", **keys),
         shipped("sgemm", "--overwrite", sgemm_size=9, **keys),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
+
+
+def test_sph(sph, tmp_path):
+    write_ascii(tmp_path / "a.stl", box((1, 0, -1), (1.2, 0.2, 1)))
+    keys = {"checkpoint_every": 5, "output_snapshot_every": 5, "env": FIND_LEAKS}
+    more = ["obstacle.a.stl=a.stl", "probe.a.kind=front"]
+    runs = [
+        sph(*more, run_steps=5, ranks=2, **keys),
+        sph(*more, "--restart", "auto", run_steps=7, **keys),
     ]
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
