@@ -8,14 +8,7 @@
 #include "physics/pipeline.h"
 #include "pipeline_kernels.h"
 
-#ifndef P_ROWS
-#define P_ROWS 4
-#define P_COLUMNS 4
-#define P_GROUP 4
-#define P_FETCH 4
-#define P_STREAM 1
-#endif
-constexpr int TILE_ROWS = P_ROWS, TILE_COLUMNS = P_COLUMNS;
+constexpr int TILE_ROWS = 4, TILE_COLUMNS = 8;
 constexpr int LANES = 32, STRIP = LANES * TILE_COLUMNS;
 
 /* The first thread with each role. There is a storer for every column. */
@@ -23,10 +16,10 @@ constexpr int RECEIVERS = LANES, SENDERS = 2 * LANES, STORERS = 3 * LANES;
 constexpr int THREADS = STORERS + STRIP;
 
 /* Storers wait until this many lanes have passed a row, which makes a whole cache line. */
-constexpr int GROUP = P_GROUP;
+constexpr int GROUP = GRID_ROW_ALIGNMENT / sizeof(double) / TILE_COLUMNS;
 
 /* Receivers fetch the rows of this many turns at once, and that far ahead. */
-constexpr int FETCH_TURNS = P_FETCH, FETCH_ROWS = FETCH_TURNS * TILE_ROWS;
+constexpr int FETCH_TURNS = 2, FETCH_ROWS = FETCH_TURNS * TILE_ROWS;
 static_assert(FETCH_ROWS <= LANES && FETCH_TURNS <= GROUP, "each row needs a receiver and a place");
 
 /* The tiles of one turn. Lane l has place l + 1, and place 0 is for the column before the strip.
@@ -135,7 +128,7 @@ __device__ static inline void receive(const cursor &at, mail *inbox, int rows, l
 /* Nothing reads the cell soon, so it should not push the mailboxes out of the cache. */
 __device__ static inline void store_once(double *cell, double value)
 {
-#if defined(__CUDA_ARCH__) && P_STREAM
+#ifdef __CUDA_ARCH__
     __stcs(cell, value);
 #else
     *cell = value;

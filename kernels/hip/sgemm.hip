@@ -13,10 +13,8 @@ struct alignas(16) quad {
     float at[QUAD];
 };
 
-template <int ROWS_, int COLUMNS_, int DEPTH_, int OWN_ROWS_, int OWN_COLUMNS_, int BLOCKS_,
-          int ORDER_ = 0>
+template <int ROWS_, int COLUMNS_, int DEPTH_, int OWN_ROWS_, int OWN_COLUMNS_, int BLOCKS_>
 struct tiling {
-    static constexpr int ORDER = ORDER_, SWAP = ORDER / 16 % 2;
     static constexpr int ROWS = ROWS_, COLUMNS = COLUMNS_;                 /* of a block's tile */
     static constexpr int DEPTH = DEPTH_;                                   /* of a slice */
     static constexpr int OWN_ROWS = OWN_ROWS_, OWN_COLUMNS = OWN_COLUMNS_; /* of a thread */
@@ -28,8 +26,7 @@ struct tiling {
     static constexpr int B_QUADS = COLUMNS * DEPTH / QUAD / THREADS;
 };
 
-/* A is transposed, so that both are read in quads. The padding spreads its stores over the banks.
- */
+/* A is transposed, so that both are read in quads. Its padding spreads stores over the banks. */
 template <typename tile>
 struct slice {
     quad a[tile::DEPTH][tile::ROWS / QUAD + 1], b[tile::DEPTH][tile::COLUMNS / QUAD];
@@ -55,12 +52,6 @@ struct entries {
     int down, across;            /* the thread's first square */
     quad sum[tile::OWN_ROWS][tile::OWN_COLUMNS / QUAD];
 };
-
-template <typename tile>
-__device__ static inline quad swapped(quad q)
-{
-    return tile::SWAP ? quad{{q.at[1], q.at[0], q.at[3], q.at[2]}} : q;
-}
 
 #define UNROLLED_FOR(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
 
@@ -129,7 +120,7 @@ __device__ static inline void fetch_store(const fetch<tile> &next, slice<tile> &
     UNROLLED_FOR(index, tile::B_QUADS)
     {
         const unsigned at = index * tile::THREADS + threadIdx.x;
-        to.b[at / B_WIDTH][at % B_WIDTH] = swapped<tile>(next.b[index]);
+        to.b[at / B_WIDTH][at % B_WIDTH] = next.b[index];
     }
 }
 
@@ -147,24 +138,13 @@ __device__ static inline void factors_read(factors<tile> &to, const slice<tile> 
 template <typename tile>
 __device__ static inline void add_terms(entries<tile> &own, const factors<tile> &from)
 {
-    if (tile::ORDER & 1) {
-        UNROLLED_FOR(column, tile::OWN_COLUMNS)
-        UNROLLED_FOR(turn, tile::OWN_ROWS)
-        {
-            const int row = column % 2 && !(tile::ORDER & 2) ? tile::OWN_ROWS - 1 - turn : turn;
-            float &sum = own.sum[row][column / QUAD].at[column % QUAD];
-            sum = sgemm_add_term(sum, from.a[row / QUAD].at[row % QUAD],
-                                 from.b[column / QUAD].at[column % QUAD ^ tile::SWAP]);
-        }
-        return;
-    }
     UNROLLED_FOR(row, tile::OWN_ROWS)
     UNROLLED_FOR(turn, tile::OWN_COLUMNS)
     {
-        const int column = row % 2 && !(tile::ORDER & 2) ? tile::OWN_COLUMNS - 1 - turn : turn;
+        const int column = row % 2 ? tile::OWN_COLUMNS - 1 - turn : turn;
         float &sum = own.sum[row][column / QUAD].at[column % QUAD];
         sum = sgemm_add_term(sum, from.a[row / QUAD].at[row % QUAD],
-                             from.b[column / QUAD].at[column % QUAD ^ tile::SWAP]);
+                             from.b[column / QUAD].at[column % QUAD]);
     }
 }
 
@@ -178,25 +158,17 @@ __device__ static inline void add_slices(entries<tile> &own, const sgemm_product
     fetch_read(next, job, 0);
     fetch_store(next, slices[0]);
     __syncthreads();
-    if (tile::ORDER < 32)
-        fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
+    fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
     factors_read(pair[0], slices[0], 0, own);
 
     for (int now = 0; count > 0; count--) {
-        if (tile::ORDER / 32 == 1 && count > 1)
-            fetch_read(next, job, tile::DEPTH);
-        if (tile::ORDER / 32 >= 2)
-            fetch_read(next, job, count > 1 ? tile::DEPTH : 0);
-        if (tile::ORDER / 32 == 3)
-            __syncwarp();
         UNROLLED_FOR(k, tile::DEPTH)
         {
             if (k == tile::DEPTH - 1) {
                 now ^= 1;
                 fetch_store(next, slices[now]);
                 __syncthreads();
-                if (tile::ORDER < 32)
-                    fetch_read(next, job, count > 2 ? tile::DEPTH : 0);
+                fetch_read(next, job, count > 2 ? tile::DEPTH : 0);
             }
             factors_read(pair[(k + 1) % 2], slices[now], (k + 1) % tile::DEPTH, own);
             add_terms(own, pair[k % 2]);
@@ -213,8 +185,8 @@ __device__ static inline void add_directly(entries<tile> &own, const sgemm_produ
     direct.a[row / QUAD].at[row % QUAD] =
         job.a[row_within(job, row_of(own, row)) * job.a_pitch + k];
     UNROLLED_FOR(square, tile::OWN_COLUMNS / QUAD)
-    direct.b[square] = swapped<tile>(
-        *(const quad *)&job.b[k * job.b_pitch + column_within(job, column_of(own, square))]);
+    direct.b[square] =
+        *(const quad *)&job.b[k * job.b_pitch + column_within(job, column_of(own, square))];
     add_terms(own, direct);
 }
 
@@ -263,15 +235,14 @@ static void launch(const sgemm_product *product)
     LAUNCH(multiply<tile>, tiles_of<tile>(product), tile::THREADS, STREAM_MAIN, *product);
 }
 
-#ifndef TUNING
+/* Large tiles are faster, if there are enough to fill most of the GPU. */
 void sgemm_own(const sgemm_product *product)
 {
-    using large = tiling<128, 128, 8, 8, 16, 2>;
+    using large = tiling<128, 128, 8, 16, 8, 2>;
     using small = tiling<64, 64, 16, 8, 4, 4>;
     const dim3 tiles = tiles_of<large>(product);
-    if ((int64_t)tiles.x * tiles.y >= (int64_t)gpu.processors * large::BLOCKS)
+    if ((int64_t)tiles.x * tiles.y >= gpu.processors * large::BLOCKS * 3 / 4)
         launch<large>(product);
     else
         launch<small>(product);
 }
-#endif

@@ -24,8 +24,7 @@ bool decomposition_best_ranks(int dims, const int64_t shape[3], bool per_rank, i
 void decomposition_choose_ranks(const struct input *input, int dims, const int64_t shape[3],
                                 const char *cells, bool per_rank, int count, int64_t ranks[3]);
 
-/* For a 2-D method that puts all ranks along one axis. Refuses counts that ask for anything else.
- */
+/* For a 2-D method that puts all ranks along one axis. Refuses any other counts. */
 void decomposition_choose_line(const struct input *input, int axis, int count, int64_t ranks[3]);
 
 /* Boxes whose sizes differ by at most one cell along each axis. */
