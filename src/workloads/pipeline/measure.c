@@ -6,7 +6,23 @@
 #include "physics/hash.h"
 #include "pipeline_kernels.h"
 
+#include <float.h>
+
 static const double CORNER_TOLERANCE = 1e-8;
+
+static bool has_random_edges(const struct pipeline *pipeline)
+{
+    return input_is(pipeline->input, "pipeline.edges", "random");
+}
+
+/* A ramp keeps to whole numbers. With random edges, every cell's rounding reaches the corner and is
+ * fed back, so a long run on a large grid needs more: the most that this can add up to. */
+static double corner_limit(const struct pipeline *pipeline)
+{
+    const double cells = (double)box_cells(box_of_shape(pipeline->grid.layout.shape));
+    const double rounding = DBL_EPSILON * cells * (double)(pipeline->step + 1);
+    return has_random_edges(pipeline) ? fmax(CORNER_TOLERANCE, rounding) : CORNER_TOLERANCE;
+}
 
 /* The value of a cell that `rank` holds, on all ranks. */
 static double share_cell(const struct pipeline *pipeline, int rank, int64_t x, int64_t y)
@@ -23,7 +39,7 @@ static double share_cell(const struct pipeline *pipeline, int rank, int64_t x, i
 double pipeline_expected_gain(const struct pipeline *pipeline)
 {
     const int64_t *shape = pipeline->grid.layout.shape;
-    if (!input_is(pipeline->input, "pipeline.edges", "random"))
+    if (!has_random_edges(pipeline))
         return (double)(shape[0] + shape[1]);
     const double of_column = share_cell(pipeline, ranks_count() - 1, shape[0] - 1, -1);
     return of_column + share_cell(pipeline, 0, -1, shape[1] - 1);
@@ -38,7 +54,7 @@ void pipeline_measure(const void *self, struct measurement *measurement)
     const double expected = (double)pipeline->step * pipeline->gain;
     measurement_observe(measurement, "corner", corner);
     measurement_check(measurement, "corner", fabs(corner - expected) / fmax(expected, 1),
-                      CORNER_TOLERANCE);
+                      corner_limit(pipeline));
 
     /* The corner misses a cell that was computed rightly and stored wrongly. */
     int64_t wrong =
