@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Functions that jobs/local.sh, tests/run.sh and .ci/run share. Source this file; do not run it.
+# Functions that the scripts in jobs, tests and .ci share. Source this file; do not run it.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PATH=$PATH:/usr/local/cuda/bin:${ROCM_PATH:-/opt/rocm}/bin
@@ -116,23 +116,38 @@ build() {
     cmake --build "$root/build/$1" --parallel "$(nproc)" -- --no-print-directory >&2
 }
 
-# The first Python that can run the system tests.
-test_python() {
+# python_with MODULES: the first Python that has them.
+python_with() {
     local python
     for python in python3 /usr/bin/python3; do
-        "$python" -c 'import h5py, numpy, pytest, xdist' 2>/dev/null && command -v "$python" && return
+        "$python" -c "import $1" 2>/dev/null && command -v "$python" && return
     done
     return 1
+}
+
+test_python() { python_with 'h5py, matplotlib, numpy, pytest, xdist'; }
+lab_python() { python_with 'h5py, numpy, matplotlib'; }
+need_lab() { lab_python >/dev/null || missing+=(python3-h5py python3-numpy python3-matplotlib); }
+
+# miniapp-lab, from this checkout.
+lab() {
+    local python
+    python=$(lab_python) || { say "no Python here has h5py, NumPy and matplotlib" && return 1; }
+    PYTHONPATH=$root/postprocess${PYTHONPATH:+:$PYTHONPATH} "$python" -m miniapp_lab "$@"
 }
 
 has_module() { "$(test_python || echo false)" -c "import $1" 2>/dev/null; }
 
 need_test_tools() {
     need libcmocka-dev test -f /usr/include/cmocka.h
-    test_python >/dev/null || missing+=(python3-h5py python3-numpy python3-pytest python3-pytest-xdist)
+    test_python >/dev/null ||
+        missing+=(python3-h5py python3-matplotlib python3-numpy python3-pytest python3-pytest-xdist)
     # Tests that need these are skipped without them.
     need lammps has lmp
     need lammps-data test -d "${LAMMPS_POTENTIALS:-/usr/share/lammps/potentials}"
     need python3-mdanalysis has_module MDAnalysis
     need python3-ase has_module ase
+    need python3-pip has_module pip
+    need python3-setuptools has_module setuptools
+    need python3-wheel has_module wheel
 }

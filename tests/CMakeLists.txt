@@ -44,4 +44,9 @@ set(pytest ${Python3_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/system
 set(parallel -n auto --maxprocesses 6)
 miniapp_test(system_quick "quick;full" ${pytest} ${parallel} -m quick)
 miniapp_test(system full ${pytest} ${parallel} -m "not quick and not long")
+# Python and job scripts, in which the sanitizers have nothing to find. A module shares its runs.
+if(NOT MINIAPP_SANITIZE)
+  miniapp_test(lab full ${Python3_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/lab
+    -n 3 --dist loadfile)
+endif()
 miniapp_test(system_long long ${pytest} -m long)

@@ -1,0 +1,71 @@
+"""A ReFrame test for accepting a machine: each solver must validate on many ranks, with the digest
+that one rank gives, and at no less than the rate that the site asks for.
+
+    reframe -C SITE.py -c jobs/acceptance.py -r --performance-report \\
+        -S exe=$PWD/build/nvidia/miniapp -S ranks=8 -S gpus_per_node=4 \\
+        -S least_rates=heat2d:500000,lj_melt:200
+"""
+
+import copy
+import shlex
+from pathlib import Path
+
+import reframe as rfm
+import reframe.utility.sanity as sn
+import reframe.utility.typecheck as typ
+from reframe.core.builtins import parameter, run_after, sanity_function, variable
+
+INPUTS = Path(__file__).resolve().parents[1] / "inputs"
+UNITS = {
+    "heat2d": "Mcell-updates/s",
+    "lj_melt": "Matom-steps/s",
+}
+
+
+@rfm.simple_test
+class MiniappAcceptance(rfm.RunOnlyRegressionTest):
+    case = parameter(list(UNITS))
+    exe = variable(str, value="miniapp")
+    ranks = variable(int, value=4)
+    gpus_per_node = variable(int, value=0)
+    overrides = variable(typ.List[str], value=[])
+    least_rates = variable(typ.Dict[str, float], value={})
+
+    valid_systems = ["*"]
+    valid_prog_environs = ["*"]
+    sourcesdir = None
+    time_limit = "15m"
+
+    @run_after("setup")
+    def describe_the_runs(self) -> None:
+        self.num_tasks = self.ranks
+        if self.gpus_per_node:
+            self.num_tasks_per_node = min(self.gpus_per_node, self.ranks)
+            self.job.options.append(f"--gres=gpu:{self.num_tasks_per_node}")
+        self.executable = shlex.quote(self.exe)
+        arguments = [str(INPUTS / f"{self.case}.ini"), *self.overrides]
+        self.executable_opts = [shlex.quote(argument) for argument in arguments]
+
+        alone = copy.copy(self.job)
+        alone.num_tasks = alone.num_tasks_per_node = 1
+        line = [self.job.launcher.run_command(alone), self.executable, *self.executable_opts]
+        self.postrun_cmds = [" ".join([*line, "output.directory=alone", ">alone.txt"])]
+
+        unit = UNITS[self.case]
+        self.perf_variables = {"rate": sn.make_performance_function(self.rate(), unit)}
+        if self.case in self.least_rates:
+            self.reference = {"*": {"rate": (self.least_rates[self.case], 0, None, unit)}}
+
+    def rate(self) -> object:
+        return sn.extractsingle(r"^Rate: (\S+)", self.stdout, 1, float)
+
+    @sanity_function
+    def validates_with_the_digest_of_one_rank(self) -> object:
+        many, one = (sn.extractsingle(r"^Digest: (\w+)", f, 1) for f in (self.stdout, "alone.txt"))
+        return sn.all(
+            [
+                sn.assert_found(rf"^Decomposition:.*\({self.ranks} ranks?\)", self.stdout),
+                sn.assert_found(r"^Solution validates", self.stdout),
+                sn.assert_eq(many, one, "the digest is {0}, and on one rank {1}"),
+            ]
+        )

@@ -1,0 +1,142 @@
+"""Everything that a report says of one study, with its findings in words."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from .errors import Refusal
+from .projection import Projection, Request, project
+from .results import Probe, read_probe
+from .scaling import GOOD_EFFICIENCY, LOSSES, Curve, curve_of
+from .study import open_study
+
+SHORT_RUN_SECONDS = 0.1
+
+
+class Finding(NamedTuple):
+    level: Literal["good", "plain", "warning", "fault"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Analysis:
+    curve: Curve
+    probe: Probe | None
+    projection: Projection | str
+
+    def findings(self) -> list[Finding]:
+        if not self.curve.points:
+            return [Finding("fault", "No run is valid, so there is no curve.")]
+        found = [_limit(self.curve), _digests(self.curve), *_gaps(self.curve)]
+        return [*found, *_doubts(self.curve), *_tests_of(self.projection, self.curve)]
+
+
+def ranks_text(*counts: int) -> str:
+    return ", ".join(map(str, counts)) + (" rank" if counts == (1,) else " ranks")
+
+
+def _limit(curve: Curve) -> Finding:
+    if len(curve.points) == 1:
+        return Finding("warning", "Only one rank count has valid runs, so nothing can be compared.")
+    best, limiting = curve.largest_efficient(), curve.limiting_point()
+    text = (
+        f"The largest rank count above {GOOD_EFFICIENCY:.0%} efficiency is {best.ranks}, "
+        f"with {curve.efficiency(best).median:.0%}."
+    )
+    efficiency = curve.efficiency(limiting).median
+    if best is limiting:
+        text += " It is the largest that was measured."
+    else:
+        text += f" On {ranks_text(limiting.ranks)} it is {efficiency:.0%}."
+    cause, share = max(curve.losses(limiting).items(), key=lambda loss: loss[1])
+    if efficiency < 0.99:
+        text += f" The largest loss there is {LOSSES[cause]}, at {share:.0%} of the time."
+    return Finding("plain", text)
+
+
+def _digests(curve: Curve) -> Finding:
+    digests, count = curve.digests(), sum(len(point.runs) for point in curve.points)
+    if not curve.digests_agree:
+        each = "; ".join(f"{digest} on {ranks_text(*ranks)}" for digest, ranks in digests.items())
+        return Finding(
+            "fault", f"The digests DISAGREE, so the machine or the code is at fault: {each}."
+        )
+    if curve.study.mode == "strong" and count > 1:
+        return Finding("good", f"All {count} valid runs agree on the digest {next(iter(digests))}.")
+    if count > len(curve.points):
+        return Finding("good", "The repeats of each rank count agree on its digest.")
+    return Finding("plain", "No problem was run twice, so no digests can be compared.")
+
+
+def _gaps(curve: Curve) -> list[Finding]:
+    found = []
+    for state in ("invalid", "failed", "unfinished"):
+        if runs := [run for run in curve.runs if run.state == state]:
+            where = ranks_text(*sorted({run.ranks for run in runs}))
+            text = f"{len(runs)} {state} run(s), on {where}, are in no curve."
+            found.append(Finding("warning" if state == "unfinished" else "fault", text))
+    if short := curve.short_of_runs:
+        text = f"There are fewer than {curve.study.repeats} valid run(s) on {ranks_text(*short)}."
+        found.append(Finding("warning", text))
+    return found
+
+
+def _doubts(curve: Curve) -> list[Finding]:
+    """Reasons why the times may not be those of a real allocation."""
+    shared, short, threads = [], [], set()
+    for point in curve.points:
+        run = point.runs[0]
+        threads |= {device["threads"] for device in run.devices}
+        if run.backend != "cpu":
+            crowded = len({(d["host"], d["address"]) for d in run.devices}) < run.ranks
+        else:
+            here = [d["threads"] for d in run.devices if d["host"] == run.devices[0]["host"]]
+            crowded = curve.study.cores is not None and sum(here) > curve.study.cores
+        shared += [point.ranks] * crowded
+        short += [point.ranks] * (point.seconds.median < SHORT_RUN_SECONDS)
+
+    texts = []
+    if shared:
+        what = "cores" if curve.example.backend == "cpu" else "GPUs"
+        texts.append(f"On {ranks_text(*shared)} the ranks shared {what}, and took turns on them.")
+    if short:
+        texts.append(
+            f"On {ranks_text(*short)} the loop took under {SHORT_RUN_SECONDS} s, "
+            "which is too short to time well. Raise run.steps."
+        )
+    if len(threads) > 1 and curve.example.backend == "cpu":
+        texts.append("The runs differ in their threads per rank.")
+    return [Finding("warning", text) for text in texts]
+
+
+def _tests_of(projection: Projection | str, curve: Curve) -> list[Finding]:
+    if isinstance(projection, str):
+        return []
+    return [
+        Finding(
+            "plain",
+            f"Fitted on {ranks_text(*projection.fitted_on)}, the projection for {row.ranks} is "
+            f"{row.rate:.5g} {curve.example.unit}, against {row.measured_rate:.5g} measured "
+            f"({row.error:+.0%}).",
+        )
+        for row in projection.tested
+    ]
+
+
+def analyse(folders: list[Path], probe_path: Path | None, request: Request) -> list[Analysis]:
+    studies = [open_study(folder) for folder in dict.fromkeys(folders)]
+    labels = [study.label for study in studies]
+    analyses = []
+    for study in studies:
+        unique = labels.count(study.label) == 1
+        curve = curve_of(study, study.label if unique else f"{study.label} ({study.folder})")
+        path = probe_path or study.folder / "probe.json"
+        probe = read_probe(path) if curve.points and (probe_path or path.exists()) else None
+        if probe and probe.backend != curve.example.backend:
+            raise Refusal(
+                f"{path} is of the {probe.backend} build, and {study.folder} of the "
+                f"{curve.example.backend} build. Put each study's own probe.json into its folder."
+            )
+        link = request.link or (probe.link(curve.points[-1].runs[0].transport) if probe else None)
+        analyses.append(Analysis(curve, probe, project(curve, request, link)))
+    return analyses

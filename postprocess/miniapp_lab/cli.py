@@ -1,0 +1,149 @@
+"""The three commands. Matplotlib is slow to load, so it waits until there is something to draw."""
+
+import fcntl
+import os
+import re
+import shlex
+import shutil
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from . import launch, options, slurm
+from .analysis import analyse
+from .errors import BAD_INPUT, FAILED, Refusal
+from .projection import Request
+from .results import Link
+from .scaling import curve_of
+from .study import Study, checksum, open_study
+
+SBATCH_OPTIONS = ("account", "partition", "reservation", "time")
+SITE_OPTIONS = ("gpus_per_node", "cpus_per_task")
+INTERRUPTED = 130
+
+
+def _report(folders: list[Path], out: Path, args: Namespace) -> int:
+    from .report import write_report
+
+    link = Link(1e-6 * args.link[0], args.link[1]) if args.link else None
+    analyses = analyse(folders, args.probe, Request(args.project_to, args.fit_up_to, link))
+    path = write_report(analyses, out)
+    for analysis in analyses:
+        print(f"\n{analysis.curve.label}", *(each.text for each in analysis.findings()), sep="\n  ")
+    print(f"\nReport: {path}")
+    return max(analysis.curve.exit_code for analysis in analyses)
+
+
+def _program(name: str, remedy: str) -> Path:
+    if found := shutil.which(name):
+        return Path(found).absolute()
+    raise Refusal(f"{name} is not a program that can be run. {remedy}")
+
+
+def _launcher(args: Namespace) -> str:
+    try:
+        words = shlex.split(args.launcher or "") or ["srun" if args.site else "mpirun"]
+    except ValueError as error:
+        raise Refusal(f"--launcher {args.launcher}: {error}.") from error
+    if args.site:
+        _program("sbatch", "Without Slurm, leave out --site.")
+    _program(words[0], "Load MPI, or give --launcher.")
+    return shlex.join(words)
+
+
+def _describe_study(args: Namespace) -> Study:
+    for name in (*SBATCH_OPTIONS, *SITE_OPTIONS, "sbatch", "no_wait"):
+        if getattr(args, name) is not None and not args.site:
+            raise Refusal(f"--{name.replace('_', '-')} is for Slurm. Give --site too.")
+    for override in args.overrides:
+        if re.match(r"\s*(run\.scaling|output\.directory)\s*=", override, re.IGNORECASE):
+            raise Refusal(f"the study itself sets {override}. Use --mode and --out.")
+    exe = _program(args.exe, "Give the path of miniapp with --exe.")
+    folder = args.out or Path("out", f"{args.input.stem}-{args.mode}")
+    return Study(
+        folder=folder,
+        label=args.label or folder.resolve().name,
+        mode=args.mode,
+        input=str(args.input.absolute()),
+        input_text=args.input.read_text(encoding="utf-8-sig", errors="replace"),
+        overrides=args.overrides,
+        exe=str(exe),
+        exe_sha256=checksum(exe),
+        launcher=_launcher(args),
+        cores=None if args.site else len(os.sched_getaffinity(0)),
+        repeats=args.repeats,
+        ranks=sorted(set(args.ranks)),
+    )
+
+
+def _run_on_slurm(study: Study, args: Namespace) -> None:
+    given = {name: value for name, value in vars(args).items() if value is not None}
+    site = replace(slurm.SITES[args.site], **{n: given[n] for n in SITE_OPTIONS if n in given})
+    extra = [f"--{name}={given[name]}" for name in SBATCH_OPTIONS if name in given]
+    queued = slurm.submit(study, site, extra + (args.sbatch or []))
+    if not args.no_wait:
+        slurm.wait(queued)
+
+
+def _study(args: Namespace) -> int:
+    study = _describe_study(args)
+    launch.refuse_bad_input(study)
+    study.folder.mkdir(parents=True, exist_ok=True)
+    with open(study.folder / ".lock", "w") as lock:
+        with suppress(OSError):  # some parallel file systems cannot lock
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise Refusal(f"another study is at work in {study.folder}. Wait for it.") from None
+        if (study.folder / "study.json").exists():
+            study.continue_from(open_study(study.folder), keep_label=not args.label)
+        study.save()
+        study.discard_interrupted()
+        if args.site:
+            _run_on_slurm(study, args)
+        else:
+            launch.run_here(study)
+    if args.no_wait:
+        print("Run the same command without --no-wait for the report.")
+        return 0
+    if args.no_report:
+        return curve_of(study, study.label).exit_code
+    return _report([study.folder], study.folder, args)
+
+
+def _plot(args: Namespace) -> int:
+    from .plot import Options, plot
+
+    chosen = Options(args.colour, args.step, args.reference, args.scale, not args.no_animation)
+    for path in plot(args.folder, args.out or args.folder / "pictures", chosen):
+        print(f"Picture: {path}", flush=True)
+    if not any(args.folder.glob("snapshot-*.h5")):
+        print("For maps, particles and an animation, run with output.snapshot_every=STEPS.")
+    return 0
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = options.parser()
+    args, rest = parser.parse_known_args(arguments)
+    if rest and (args.command != "study" or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {shlex.join(rest)}")
+    try:
+        if args.command == "study":
+            args.overrides += rest  # they may come after the options, as with miniapp
+            return _study(args)
+        if args.command == "plot":
+            return _plot(args)
+        usual = args.studies[0] if len(args.studies) == 1 else Path("out/report")
+        return _report(args.studies, args.out or usual, args)
+    except Refusal as refusal:
+        message, code = str(refusal), BAD_INPUT
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        code = BAD_INPUT if isinstance(error, FileNotFoundError | IsADirectoryError) else FAILED
+    except KeyboardInterrupt:
+        message = "interrupted. Slurm jobs go on, and the same command does what is left."
+        code = INTERRUPTED
+    print(f"miniapp-lab: {message}", file=sys.stderr)
+    return code

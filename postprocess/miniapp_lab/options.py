@@ -1,0 +1,144 @@
+"""The command line."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+from . import __version__
+from .reference import parse_number
+from .slurm import SITES
+
+MOST_RANKS = 1_000_000
+
+
+def _positive(text: str) -> float:
+    try:
+        if (value := parse_number(text)) <= 0:
+            raise ValueError("is not above 0")
+    except ValueError as error:
+        raise ArgumentTypeError(f'"{text}" {error}') from error
+    return value
+
+
+def _count(text: str) -> int:
+    value = _positive(text)
+    if value != int(value) or value > MOST_RANKS:
+        raise ArgumentTypeError(f'"{text}" is not a whole number from 1 to {MOST_RANKS}')
+    return int(value)
+
+
+def _count_or_none(text: str) -> int:
+    return 0 if text == "0" else _count(text)
+
+
+def _add_report_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("report").add_argument
+    add("--probe", type=Path, metavar="FILE", help="from miniapp --probe (default: DIR/probe.json)")
+    add(
+        "--link",
+        type=_positive,
+        nargs=2,
+        metavar=("MICROSECONDS", "GB_PER_S"),
+        help="the network's latency and bandwidth per rank, in place of the probe's",
+    )
+    add("--project-to", type=_count, default=4096, metavar="RANKS", help="(default: 4096)")
+    add(
+        "--fit-up-to",
+        type=_count,
+        default=math.inf,
+        metavar="RANKS",
+        help="fit the projection on these only, and compare it with the larger runs",
+    )
+
+
+def _add_slurm_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("Slurm").add_argument
+    add("--site", type=str.lower, choices=SITES, help="submit jobs; slurm is a generic cluster")
+    for name in ("account", "partition", "reservation"):
+        add(f"--{name}", metavar="NAME")
+    add(
+        "--time", help="the limit of a job, which makes all repeats of one rank count (default: 15)"
+    )
+    add("--gpus-per-node", type=_count_or_none, metavar="N", help="0 asks for no GPUs")
+    add("--cpus-per-task", type=_count, metavar="N")
+    add("--sbatch", action="append", metavar="OPTION", help="any other, as in --sbatch=--exclusive")
+    add(
+        "--no-wait",
+        action="store_true",
+        default=None,
+        help="submit, and leave the report for later",
+    )
+
+
+def _add_study(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", type=Path, metavar="INPUT.ini")
+    add("overrides", nargs="*", metavar="section.key=value")
+    add("--exe", default="miniapp", metavar="PATH", help="(default: miniapp, from PATH)")
+    add("--mode", type=str.lower, choices=("strong", "weak"), default="strong")
+    add("--ranks", type=_count, nargs="+", required=True, metavar="N")
+    add("--repeats", type=_count, default=3, metavar="N", help="(default: 3)")
+    add("--out", type=Path, metavar="DIR", help="(default: out/NAME-MODE)")
+    add("--label", metavar="TEXT", help="the study's name in reports (default: that of DIR)")
+    add(
+        "--launcher", metavar="COMMAND", help="with its options (default: mpirun; srun with --site)"
+    )
+    add("--no-report", action="store_true", help="only make the runs")
+    _add_slurm_options(parser)
+    _add_report_options(parser)
+
+
+def _add_report(parser: ArgumentParser) -> None:
+    parser.add_argument("studies", type=Path, nargs="+", metavar="DIR")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="(default: DIR, or out/report for several)"
+    )
+    _add_report_options(parser)
+
+
+def _add_plot(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="OUTDIR")
+    add("--out", type=Path, metavar="DIR", help="(default: OUTDIR/pictures)")
+    add("--step", type=int, help="the snapshot to draw (default: the last)")
+    add(
+        "--colour",
+        "--color",
+        type=str.lower,
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="of particles: pressure, speed, rank, density, type or energy; the first is animated",
+    )
+    add(
+        "--reference",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar=("FILE.csv", "PROBE=COLUMN"),
+        help="measurements to draw beside the probes; may be given again",
+    )
+    add(
+        "--scale",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COLUMN=FACTOR",
+        help="multiply a reference's column, to bring it into the run's units",
+    )
+    add("--no-animation", action="store_true")
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="miniapp-lab", description="Studies, reports and pictures of miniapp."
+    )
+    top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+    for name, add, text in (
+        ("study", _add_study, "make the runs that a scaling study lacks, and report it"),
+        ("report", _add_report, "write report.html for one study, or for several together"),
+        ("plot", _add_plot, "draw the output of a run"),
+    ):
+        add(commands.add_parser(name, help=text, description=text, allow_abbrev=False))
+    return top

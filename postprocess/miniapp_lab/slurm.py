@@ -1,0 +1,113 @@
+"""Making the runs that a study lacks, as one Slurm job per rank count."""
+
+import math
+import shlex
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import Refusal
+from .launch import Progress, environment
+from .study import EXIT_CODE, JOB, LOG, Run, Study, read_run
+
+LONGEST_POLL_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Site:
+    gpus_per_node: int
+    gres: str = "gpu"
+    cpus_per_task: int = 1
+    partitions: tuple[tuple[float, str], ...] = ()  # each with the most nodes that it takes
+
+
+SITES = {
+    "slurm": Site(4),
+    "puhti": Site(4, "gpu:v100", 10, ((math.inf, "gpu"),)),
+    "roihu": Site(4, "gpu:gh200", 72, ((1, "gpumedium"), (math.inf, "gpularge"))),
+    "lumi": Site(8, "gpu", 7, ((4, "small-g"), (math.inf, "standard-g"))),
+}
+
+
+def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str:
+    """Only the site's own words go into #SBATCH lines, which have no safe way to quote."""
+    options = ["--job-name=miniapp-study", f"--ntasks={ranks}", "--export=ALL", "--no-requeue"]
+    if site.gpus_per_node:
+        nodes = math.ceil(ranks / site.gpus_per_node)
+        per_node = math.ceil(ranks / nodes)
+        options += [f"--nodes={nodes}", f"--gres={site.gres}:{per_node}"]
+        options += [f"--ntasks-per-node={per_node}"] if nodes * per_node == ranks else []
+        options += [f"--partition={name}" for most, name in site.partitions if nodes <= most][:1]
+    lines = ["#!/bin/bash", *(f"#SBATCH {option}" for option in options)]
+    lines += [
+        f"#SBATCH --cpus-per-task={site.cpus_per_task}",
+        "#SBATCH --time=00:15:00",
+        "export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK",
+        f"cd {shlex.quote(str(Path.cwd()))} || exit",
+    ]
+    for folder in map(Path.resolve, folders):
+        log, code = shlex.quote(str(folder / LOG)), shlex.quote(str(folder / EXIT_CODE))
+        lines.append(f"{study.launcher} {shlex.join(study.command(folder))} >{log} 2>&1")
+        lines.append(f"echo $? >{code}.tmp && mv {code}.tmp {code}")
+    return "\n".join(lines) + "\n"
+
+
+def _submit(study: Study, site: Site, options: list[str], ranks: int, count: int) -> None:
+    folders = [study.add_run(ranks) for _ in range(count)]
+    script = folders[0].parent / "job.sh"
+    script.write_text(job_script(study, site, ranks, folders))
+    line = ["sbatch", "--parsable", *options, script.name]
+    done = subprocess.run(
+        line, cwd=script.parent, env=environment(), capture_output=True, text=True
+    )
+    if done.returncode != 0:
+        for folder in folders:
+            folder.rmdir()
+        raise Refusal(
+            f"Slurm refused {script}: {' '.join(done.stderr.split())}\n"
+            "Jobs that it took go on. Mend the options, and run the study again for the rest."
+        )
+    job = done.stdout.strip().split(";")[0]
+    for folder in folders:
+        (folder / JOB).write_text(job)
+    print(f"{script.parent.name}: {count} run(s) submitted as job {job}", flush=True)
+
+
+def _still_queued(runs: list[Run]) -> list[Run]:
+    """Those whose job may yet finish them. The rest of the unfinished ones are marked as failed."""
+    line = ["squeue", "--me", "--all", "--noheader", "--format=%i"]
+    queue = subprocess.run(line, capture_output=True, text=True)
+    if queue.returncode != 0:
+        print(f"squeue failed, so the jobs count as queued: {queue.stderr.strip()}", flush=True)
+    for run in runs:
+        gone = queue.returncode == 0 and run.job not in queue.stdout.split()
+        if gone and not (run.folder / EXIT_CODE).exists():
+            cause = f"job {run.job} ended before this run did: see slurm-{run.job}.out"
+            (run.folder / EXIT_CODE).write_text(cause)
+    return [run for run in runs if not (run.folder / EXIT_CODE).exists()]
+
+
+def submit(study: Study, site: Site, options: list[str]) -> list[Run]:
+    """Returns the runs that are in the queue, from earlier calls too."""
+    _still_queued(study.unfinished())
+    runs = study.runs()
+    for ranks in study.ranks:
+        coming = sum(run.ranks == ranks and run.state == "unfinished" for run in runs)
+        if (count := study.missing(ranks, runs) - coming) > 0:
+            _submit(study, site, options, ranks, count)
+    queued = study.unfinished()
+    print(f"{study.label}: {len(queued)} run(s) in the queue", flush=True)
+    return queued
+
+
+def wait(queued: list[Run]) -> None:
+    progress, pause = Progress(len(queued)), 0.5
+    while queued:
+        time.sleep(pause)
+        pause = min(1.2 * pause, LONGEST_POLL_SECONDS)
+        left = _still_queued(queued)
+        for run in queued:
+            if run not in left:
+                progress.show(read_run(run.folder))
+        queued = left
