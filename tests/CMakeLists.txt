@@ -39,14 +39,15 @@ unit_test(placement 4)
 target_link_options(test_placement PRIVATE
   LINKER:--wrap=device_count,--wrap=device_open,--wrap=device_close)
 
-set(pytest ${Python3_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/system)
+set(system ${CMAKE_CURRENT_SOURCE_DIR}/system)
+set(pytest ${Python3_EXECUTABLE} -B -m pytest)
+set(program_tests ${pytest} ${system} --ignore ${system}/lab)
 # Most of a system test is waiting for MPI to start.
 set(parallel -n auto --maxprocesses 6)
-miniapp_test(system_quick "quick;full" ${pytest} ${parallel} -m quick)
-miniapp_test(system full ${pytest} ${parallel} -m "not quick and not long")
+miniapp_test(system_quick "quick;full" ${program_tests} ${parallel} -m quick)
+miniapp_test(system full ${program_tests} ${parallel} -m "not quick and not long")
 # Python and job scripts, in which the sanitizers have nothing to find. A module shares its runs.
 if(NOT MINIAPP_SANITIZE)
-  miniapp_test(lab full ${Python3_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/lab
-    -n 3 --dist loadfile)
+  miniapp_test(lab full ${pytest} ${system}/lab -n 3 --dist loadfile)
 endif()
-miniapp_test(system_long long ${pytest} -m long)
+miniapp_test(system_long long ${program_tests} -m long)

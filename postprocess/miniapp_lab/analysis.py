@@ -9,6 +9,7 @@ from .projection import Projection, Request, project
 from .results import Probe, read_probe
 from .scaling import GOOD_EFFICIENCY, LOSSES, Curve, curve_of
 from .study import open_study
+from .words import counted, ranks_text
 
 SHORT_RUN_SECONDS = 0.1
 
@@ -29,10 +30,6 @@ class Analysis:
             return [Finding("fault", "No run is valid, so there is no curve.")]
         found = [_limit(self.curve), _digests(self.curve), *_gaps(self.curve)]
         return [*found, *_doubts(self.curve), *_tests_of(self.projection, self.curve)]
-
-
-def ranks_text(*counts: int) -> str:
-    return ", ".join(map(str, counts)) + (" rank" if counts == (1,) else " ranks")
 
 
 def _limit(curve: Curve) -> Finding:
@@ -73,10 +70,12 @@ def _gaps(curve: Curve) -> list[Finding]:
     for state in ("invalid", "failed", "unfinished"):
         if runs := [run for run in curve.runs if run.state == state]:
             where = ranks_text(*sorted({run.ranks for run in runs}))
-            text = f"{len(runs)} {state} run(s), on {where}, are in no curve."
+            text = f"The curves leave out {counted(len(runs), f'{state} run')}, on {where}."
             found.append(Finding("warning" if state == "unfinished" else "fault", text))
     if short := curve.short_of_runs:
-        text = f"There are fewer than {curve.study.repeats} valid run(s) on {ranks_text(*short)}."
+        text = (
+            f"Fewer runs are valid on {ranks_text(*short)} than the {curve.study.repeats} wanted."
+        )
         found.append(Finding("warning", text))
     return found
 
@@ -98,7 +97,7 @@ def _doubts(curve: Curve) -> list[Finding]:
     texts = []
     if shared:
         what = "cores" if curve.example.backend == "cpu" else "GPUs"
-        texts.append(f"On {ranks_text(*shared)} the ranks shared {what}, and took turns on them.")
+        texts.append(f"The runs on {ranks_text(*shared)} had to share {what}, which slows them.")
     if short:
         texts.append(
             f"On {ranks_text(*short)} the loop took under {SHORT_RUN_SECONDS} s, "

@@ -4,12 +4,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from .projection import Projection
 from .results import Probe
 from .scaling import GOOD_EFFICIENCY, PHASES, Curve, Range
 from .style import GREY, legend_text, panels
+from .words import counted
 
 MARKERS = "os^Dv<>P"
 PHASE_COLOURS = {"compute": "C0", "halo": "C4", "reduce": "C2", "sums": "C2", "waiting": "C7"}
@@ -18,7 +19,7 @@ PHASE_COLOURS = {"compute": "C0", "halo": "C4", "reduce": "C2", "sums": "C2", "w
 def _plain_numbers(axis: Axis) -> None:
     """For a logarithmic axis, once its limits are known."""
     low, high = axis.get_view_interval()
-    steps = (1, 1.5, 2, 3, 5, 7) if high < 8 * low else (1, 2, 5) if high < 500 * low else (1,)
+    steps = (1, 1.5, 2, 3, 4, 6, 8) if high < 8 * low else (1, 2, 5) if high < 500 * low else (1,)
     axis.set_major_locator(LogLocator(subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
@@ -110,9 +111,10 @@ def phases(curve: Curve, index: int) -> Figure:
     shares.set_title("Share of the loop in each phase")
     _spread(imbalance, curve, [point.imbalance for point in curve.points], index)
     _rank_axis(imbalance, counts)
-    imbalance.set_title("Imbalance: the slowest rank's compute time above the mean")
+    imbalance.set_title("Imbalance: the longest compute time over the mean")
     imbalance.set_ylim(0, max(0.1, imbalance.get_ylim()[1]))
-    imbalance.yaxis.set_major_formatter(PercentFormatter(1))
+    imbalance.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
+    imbalance.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 
 
@@ -139,7 +141,7 @@ def roofline(curve: Curve, probe: Probe, index: int) -> Figure | None:
         )
     for order, (ranks, place) in enumerate(reached.items()):
         fading = 1 - 0.7 * order / len(reached)
-        marker, label = MARKERS[order % len(MARKERS)], f"{ranks} rank{'s' * (ranks > 1)}"
+        marker, label = MARKERS[order % len(MARKERS)], counted(ranks, "rank")
         axes.plot(*place, marker, color=f"C{index}", alpha=fading, label=label)
     axes.set(xscale="log", yscale="log", xlim=(left, right))
     axes.set(xlabel="flops per byte", ylabel="GFlop/s per rank")

@@ -15,7 +15,7 @@ from . import launch, options, slurm
 from .analysis import analyse
 from .errors import BAD_INPUT, FAILED, Refusal
 from .projection import Request
-from .results import Link
+from .results import Link, read_probe
 from .scaling import curve_of
 from .study import Study, checksum, open_study
 
@@ -89,6 +89,8 @@ def _run_on_slurm(study: Study, args: Namespace) -> None:
 
 def _study(args: Namespace) -> int:
     study = _describe_study(args)
+    if args.probe:
+        read_probe(args.probe)  # now, and not after hours in the queue
     launch.refuse_bad_input(study)
     study.folder.mkdir(parents=True, exist_ok=True)
     with open(study.folder / ".lock", "w") as lock:

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from .errors import BAD_INPUT, Refusal
 from .study import EXIT_CODE, LOG, Run, Study, own_message, read_run
+from .words import counted
 
 
 def environment() -> dict[str, str]:
@@ -41,7 +42,7 @@ def run_here(study: Study) -> None:
     runs = study.runs()
     missing = {ranks: study.missing(ranks, runs) for ranks in study.ranks}
     order = [ranks for turn in range(study.repeats) for ranks in missing if turn < missing[ranks]]
-    print(f"{study.label}: {len(order)} run(s) to make", flush=True)
+    print(f"{study.label}: {counted(len(order), 'run')} to make", flush=True)
 
     progress = Progress(len(order))
     for ranks in order:

@@ -115,7 +115,9 @@ class ParticleView:
         corners = stage.edges().reshape(-1, 3)[:, :2]
         margin = 0.02 * np.ptp(corners, axis=0).max() + 4 * stage.spacing * (stage.dims == 2)
         low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
-        width, height = (high - low) * min(7.5 / (high - low)[0], 5 / (high - low)[1])
+        inches_per_length = min(np.array([7.5, 5]) / (high - low))
+        width, height = (high - low) * inches_per_length
+        self.points_per_length = 72 * inches_per_length
         self.figure, (self.axes,) = panels(1, (max(width + 1.8, 5), max(height + 0.9, 2.4)))
         self.axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
         _draw_stage(self.axes, stage, units["length"])
@@ -139,7 +141,7 @@ class ParticleView:
         if stage.dims == 3:
             inside = ((frame.position > stage.low) & (frame.position < stage.high)).all(axis=1)
             order = order[(inside | ~frame.wall)[order]]
-        rims = colours * (0.6, 0.6, 0.6, 1) if stage.dims == 3 else colours
+        rims = colours * (0.45, 0.45, 0.45, 1) if stage.dims == 3 else colours
         diameter = 1.1 * stage.spacing * frame.stride ** (1 / stage.dims)
         if self.discs:
             self.discs.remove()
@@ -152,7 +154,7 @@ class ParticleView:
             offset_transform=self.axes.transData,
             facecolors=colours[order],
             edgecolors=rims[order],
-            linewidths=0.25,
+            linewidths=min(0.07 * diameter * self.points_per_length, 0.6),
             zorder=2,
         )
         self.axes.add_collection(self.discs, autolim=False)
@@ -167,7 +169,7 @@ def _draw_stage(axes: Axes, stage: Stage, unit: str) -> None:
     hidden = (edges[:, :, 2] == edges[:, :, 2].min()).any(axis=1)  # those at the farthest corner
     for chosen, order in ((hidden, 1), (~hidden, 3)):
         lines = list(edges[chosen, :, :2])
-        axes.add_collection(LineCollection(lines, colors=GREY, linewidths=0.7, zorder=order))
+        axes.add_collection(LineCollection(lines, colors="#333333", linewidths=0.7, zorder=order))
     axes.set(xticks=[], yticks=[], frame_on=False)
     lengths = " × ".join(f"{length:.3g}" for length in stage.high - stage.low)
     axes.set_xlabel(f"{lengths} {unit}; x runs to the right and z up", color=GREY)

@@ -101,7 +101,8 @@ def plot(folder: Path, target: Path, options: Options) -> Iterator[Path]:
     step = max(output.snapshots, default=None) if options.step is None else options.step
     if step is not None and step not in output.snapshots:
         nearest = sorted(output.snapshots, key=lambda each: abs(each - step))[:2]
-        raise Refusal(f"{folder} has no snapshot of step {step}. The nearest are: {nearest}.")
+        steps = ", ".join(map(str, nearest)) or "none"
+        raise Refusal(f"{folder} has no snapshot of step {step}. The nearest are: {steps}.")
     figures, scenes = dict(_curves(output, options)), _scenes(output, options)
     if step is not None:
         for name, make in scenes.items():

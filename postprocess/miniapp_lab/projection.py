@@ -3,8 +3,8 @@
     step    = compute + halo + sums + waiting
     compute = a * elements + b * ghosts + c
     halo    = latency * messages + bytes / bandwidth + d * bytes
-    sums    = latency * (global sums) * log2(ranks)
-    waiting = e * elements + f * elements * sqrt(log2(ranks))
+    sums    = latency * (global sums) * log2(ranks) + e * elements
+    waiting = f * elements * sqrt(log2(ranks))
 
 The factors a to f are fitted to the timers, and may not be negative. Without link figures, latency
 and bandwidth are fitted too. The root is how the slowest of many ranks falls behind their mean.
@@ -50,7 +50,7 @@ def _compute_terms(traffic: Traffic) -> list[float]:
     return [traffic.elements, traffic.ghosts, 1]
 
 
-def _waiting_terms(traffic: Traffic, ranks: int) -> list[float]:
+def _other_terms(traffic: Traffic, ranks: int) -> list[float]:
     return [traffic.elements, traffic.elements * math.sqrt(math.log2(ranks))]
 
 
@@ -60,16 +60,17 @@ class Model:
     latency: float
     seconds_per_byte: float
     exposed: float  # the share of an exchange that overlap did not hide
-    waiting: list[float]
+    other: list[float]  # the checks, and waiting
 
     def seconds(self, traffic: Traffic, ranks: int) -> dict[str, float]:
         compute = float(np.dot(self.compute, _compute_terms(traffic)))
         halo = self.latency * traffic.messages + self.seconds_per_byte * traffic.bytes
+        checks, waiting = np.multiply(self.other, _other_terms(traffic, ranks))
         return {
             "compute": compute,
             "halo": max(self.exposed * halo, halo - compute),
-            "sums": self.latency * traffic.sums * math.log2(ranks),
-            "waiting": float(np.dot(self.waiting, _waiting_terms(traffic, ranks))),
+            "sums": self.latency * traffic.sums * math.log2(ranks) + checks,
+            "waiting": waiting,
         }
 
 
@@ -100,8 +101,8 @@ def _fit_model(points: list[Point], link: Link | None) -> Model:
     known = Model(factors, latency, per_byte, share, [0, 0])
     pairs = [(t, point.ranks) for t, point in zip(traffic, points, strict=True)]
     unexplained = [s - sum(known.seconds(*p).values()) for s, p in zip(step, pairs, strict=True)]
-    waiting = _fit([_waiting_terms(*pair) for pair in pairs], unexplained, step)
-    return Model(factors, latency, per_byte, share, waiting)
+    other = _fit([_other_terms(*pair) for pair in pairs], unexplained, step)
+    return Model(factors, latency, per_byte, share, other)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import Refusal
+from .words import counted
 
 Columns = dict[str, NDArray[np.float64]]
 Line = tuple[str, str]  # its place and its text
@@ -80,9 +81,8 @@ def _values(row: Line, separator: str, names: list[str]) -> list[float]:
     cells = _cells(row, separator)
     if len(cells) < len(names) or any(cells[len(names) :]):
         hint = "Is it cut short?" if len(cells) < len(names) else "Is there a decimal comma?"
-        raise Refusal(
-            f"{row[0]}: the row has {len(cells)} value(s), and the header {len(names)}. {hint}"
-        )
+        found = counted(len(cells), "value")
+        raise Refusal(f"{row[0]}: the row has {found}, and the header {len(names)}. {hint}")
     values = []
     for name, cell in zip(names, cells, strict=False):
         try:

@@ -9,21 +9,21 @@ from xml.etree.ElementTree import Element
 from matplotlib.figure import Figure
 
 from . import charts
-from .analysis import Analysis, ranks_text
+from .analysis import Analysis
 from .export import export
 from .markup import page, picture, table, tag
 from .projection import Projection
 from .results import Results
 from .scaling import LOSSES, PHASES, Curve, Range
+from .words import counted, ranks_text
 
 OWN_FILES = ["scaling-strong.png", "scaling-weak.png", "scaling.csv", "runs.csv", "projection.csv"]
 OWN_FILES += [f"{name}-[0-9]*.png" for name in ("phases", "roofline", "projection")]
 OWN_FILES += ["extrap.jsonl", "extrap-[0-9]*.jsonl"]
 
 
-def _number(value: float, digits: int = 3) -> str:
-    rounded = float(f"{value:.{digits}g}")
-    return f"{value:,.0f}" if rounded >= 10 ** (digits - 1) else f"{value:#.{digits}g}"
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
 def _with_spread(values: Range, percent: bool = False) -> Element:
@@ -128,7 +128,8 @@ def _assumptions(projection: Projection, curve: Curve) -> str:
     else:
         text += (
             f"There were no link figures, so {1e6 * model.latency:.3g} µs per message and "
-            f"{1e9 * model.seconds_per_byte:.3g} ns per byte were fitted to the halo timers. "
+            f"{1e9 * model.seconds_per_byte:.3g} ns per byte were fitted to the halo timers, "
+            "which hardly tell the two apart; --link or a probe does better. "
         )
     text += "Message sizes follow from the geometry. It knows nothing of a congested network"
     if len({device["host"] for device in curve.points[-1].runs[0].devices}) == 1:
@@ -148,7 +149,7 @@ def _projection(analysis: Analysis, index: int, folder: Path) -> list[Element]:
             f"{row.ranks}{' (fitted)' * (row.ranks in projection.fitted_on)}",
             f"{row.traffic.messages:.3g}",
             _number(row.traffic.bytes / 1000) if row.traffic.bytes else "0",
-            _number(row.rate),
+            _number(float(f"{row.rate:.3g}")),
             f"{row.efficiency:.0%}",
             _number(row.measured_rate) if row.measured_rate else "",
             "" if row.error is None else f"{round(100 * row.error):+d}%",
@@ -165,14 +166,13 @@ def _projection(analysis: Analysis, index: int, folder: Path) -> list[Element]:
 
 
 def _machine(run: Results) -> list[tuple[str, str]]:
-    def name(device: dict[str, object]) -> str:
-        threads = f" rank(s) of {device['threads']} thread(s) on" * (run.backend == "cpu")
-        return f"{threads or ' ×'} {device['name']}"
-
-    devices = Counter(map(name, run.devices))
+    devices = Counter(device["name"] for device in run.devices)
+    used = "; ".join(f"{counted(count, 'rank')} on {name}" for name, count in devices.items())
+    if run.backend == "cpu":
+        used += f", with {counted(run.devices[0]['threads'], 'thread')} each"
     hosts = list(dict.fromkeys(device["host"] for device in run.devices))
     return [
-        ("Largest run", "; ".join(f"{count}{kind}" for kind, count in devices.items())),
+        ("Largest run", used),
         ("Nodes", f"{len(hosts)}: {', '.join(hosts[:16])}{', …' * (len(hosts) > 16)}"),
         ("Halo transport", run.transport),
         ("Workload", f"{run.workload}, {run.steps} steps, on the {run.backend} back end"),

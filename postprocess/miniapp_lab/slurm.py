@@ -10,6 +10,7 @@ from pathlib import Path
 from .errors import Refusal
 from .launch import Progress, environment
 from .study import EXIT_CODE, JOB, LOG, Run, Study, read_run
+from .words import counted
 
 LONGEST_POLL_SECONDS = 30
 
@@ -71,7 +72,7 @@ def _submit(study: Study, site: Site, options: list[str], ranks: int, count: int
     job = done.stdout.strip().split(";")[0]
     for folder in folders:
         (folder / JOB).write_text(job)
-    print(f"{script.parent.name}: {count} run(s) submitted as job {job}", flush=True)
+    print(f"{script.parent.name}: {counted(count, 'run')} submitted as job {job}", flush=True)
 
 
 def _still_queued(runs: list[Run]) -> list[Run]:
@@ -97,7 +98,7 @@ def submit(study: Study, site: Site, options: list[str]) -> list[Run]:
         if (count := study.missing(ranks, runs) - coming) > 0:
             _submit(study, site, options, ranks, count)
     queued = study.unfinished()
-    print(f"{study.label}: {len(queued)} run(s) in the queue", flush=True)
+    print(f"{study.label}: {counted(len(queued), 'run')} in the queue", flush=True)
     return queued
 
 

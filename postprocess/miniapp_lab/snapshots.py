@@ -7,12 +7,14 @@ from typing import Protocol
 
 import h5py
 import numpy as np
-from matplotlib.animation import PillowWriter
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from .errors import Refusal
 
-MOST_FRAMES, FRAMES_PER_SECOND, FRAME_DPI = 100, 12, 90
+MOST_FRAMES, FRAME_DPI = 100, 90
+FRAME_MS, LAST_FRAME_MS, SHORTEST_MS = 80, 1000, 2000
 
 
 class Scene(Protocol):
@@ -47,11 +49,20 @@ def moment(file: h5py.File, unit: str) -> str:
 
 
 def animate(scene: Scene, paths: list[Path], target: Path) -> None:
-    scene.show(paths[-1])
-    scene.figure.draw_without_rendering()
-    scene.figure.set_layout_engine("none")  # or the axes would jitter
-    writer = PillowWriter(fps=FRAMES_PER_SECOND)
-    with writer.saving(scene.figure, str(target), FRAME_DPI):
-        for path in evenly(paths, MOST_FRAMES):
-            scene.show(path)
-            writer.grab_frame()
+    scene.figure.set_dpi(FRAME_DPI)
+    canvas = FigureCanvasAgg(scene.figure)
+
+    def frame(path: Path) -> Image.Image:
+        scene.show(path)
+        pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+        return Image.frombytes("RGBA", size, pixels).convert("RGB")
+
+    # One layout and one palette for all frames, which would otherwise jitter and flicker.
+    palette = frame(paths[-1]).quantize(method=Image.Quantize.MAXCOVERAGE)
+    scene.figure.set_layout_engine("none")
+    first, *rest = (
+        frame(path).quantize(palette=palette, dither=Image.Dither.NONE)
+        for path in evenly(paths, MOST_FRAMES)
+    )
+    durations = [max(FRAME_MS, SHORTEST_MS // (1 + len(rest)))] * len(rest) + [LAST_FRAME_MS]
+    first.save(target, save_all=True, append_images=rest, duration=durations, loop=0)

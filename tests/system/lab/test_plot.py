@@ -1,0 +1,97 @@
+"""Pictures show the right thing in the right place."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from conftest import EXE
+from PIL import Image
+
+from miniapp_lab import fields
+from miniapp_lab.comparison import comparisons
+
+from .tools import execute
+
+
+def pictures(folder):
+    return sorted(path.name for path in Path(folder, "pictures").iterdir())
+
+
+def colour_at(figure, axes, x, y):
+    figure.canvas.draw()
+    column, row = axes.transData.transform((x, y)).astype(int)
+    return np.asarray(figure.canvas.buffer_rgba())[-1 - row, column, :3] / 255
+
+
+def test_heat_gets_a_map_and_an_animation_and_loses_stale_ones(lab):
+    execute(EXE, "heat.ini", "output.snapshot_every=20")
+    assert "Picture: out/heat/pictures/temperature.png" in lab("plot", "out/heat")
+    assert pictures("out/heat") == ["animation.gif", "series.png", "temperature.png"]
+    with Image.open("out/heat/pictures/animation.gif") as animation:
+        assert animation.n_frames == 3
+    assert "The nearest are: 20, 0" in lab("plot", "out/heat", "--step", 19, code=2)
+    Path("out/heat/snapshot-000000040.h5").write_text("cut")
+    assert "snapshot-000000040.h5 is not a sound" in lab("plot", "out/heat", code=2)
+
+    execute(EXE, "heat.ini")
+    assert "output.snapshot_every" in lab("plot", "out/heat")
+    assert pictures("out/heat") == ["series.png"]
+
+
+@pytest.mark.parametrize("cells", [(40, 24), (40, 24, 12), (3000, 20)])
+def test_a_hot_corner_is_drawn_where_it_is(tmp_path, cells):
+    """It is at high x and low y, and low z."""
+    place = np.indices(cells).T / cells
+    with h5py.File(tmp_path / "field.h5", "w") as file:
+        file["temperature"] = 1.0 * ((place[..., 0] >= 0.5) & (place[..., 1:] <= 0.5).all(axis=-1))
+        file.attrs.update(spacing=[1, 2, 3], step=0, time=0)
+    scene = fields.TemperatureMap([tmp_path / "field.h5"])
+    scene.show(tmp_path / "field.h5")
+
+    hot = {0: 0.8, 1: 0.2, 2: 0.2}
+    lengths = np.multiply(cells, [1, 2, 3][: len(cells)])
+    for axes in scene.figure.axes[:-1]:
+        right, up = ("xyz".index(label[0]) for label in (axes.get_xlabel(), axes.get_ylabel()))
+        for x, y in ((0.2, 0.2), (0.2, 0.8), (0.8, 0.2), (0.8, 0.8)):
+            bright = colour_at(scene.figure, axes, x * lengths[right], y * lengths[up]).mean() > 0.5
+            assert bright == ((x, y) == (hot[right], hot[up]))
+
+
+def test_md_of_a_run_that_was_killed(lab):
+    execute(EXE, "md.ini", "output.snapshot_every=20", "output.report_every=5")
+    Path("out/md/results.json").unlink()
+    with open("out/md/series.csv", "a") as series:
+        series.write("25,0.1")
+    lab("plot", "out/md", "--no-animation", "--colour", "Speed")
+    assert pictures("out/md") == ["energy.png", "particles-speed.png", "rdf.png", "series.png"]
+    assert "have no pressure" in lab("plot", "out/md", "--colour", "pressure", code=2)
+
+
+def test_references_are_paired_by_name_or_by_hand_and_scaled(tmp_path):
+    series = dict.fromkeys(["step", "time", "p1", "front"])
+    path = tmp_path / "a.csv"
+    path.write_text("T,P1_Pa,Z\n1,,3\n2,20,4\n")
+    (named,) = comparisons([[str(path)]], [], series, ["p1", "front"])
+    assert (named.column, list(named.time), list(named.values)) == ("p1", [2], [20])
+    (chosen,) = comparisons([[str(path), "FRONT=z"]], ["t=0.5", "Z=1d1"], series, ["p1", "front"])
+    assert (chosen.column, list(chosen.time), list(chosen.values)) == ("front", [0.5, 1], [30, 40])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Pair them"),
+        (["heat=Z"], 'series.csv has no column "heat". It has: step, time, mean_temperature'),
+        (["mean_temperature=Y"], 'a.csv has no column "Y"'),
+        (["b.csv"], "its own --reference"),
+        (["--scale", "Z=1,5"], "has a comma"),
+        (["--scale", "Y=2"], "names no column"),
+        (["--reference", "none.csv"], "none.csv: No such file"),
+    ],
+)
+def test_a_bad_comparison_is_refused_before_anything_is_drawn(lab, arguments, message):
+    Path("series.csv").write_text("step,time,mean_temperature\n0,0,1\n")
+    Path("a.csv").write_text("T,Z\n1,2\n")
+    assert message in lab("plot", ".", "--reference", "a.csv", *arguments, code=2)
+    assert not Path("pictures").exists()

@@ -1,0 +1,151 @@
+"""The program, the batch scripts, studies and the ReFrame test, on a real Slurm."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import EXE, ROOT, needs_cpu
+
+from .private_slurm import private_slurm, wait_for
+from .tools import CASES, Page, execute, reader, results_in, rows_of
+
+pytestmark = needs_cpu
+
+
+@pytest.fixture(scope="module", autouse=True)
+def slurm(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MINIAPP_EXE", EXE)
+        patch.setenv("OMP_NUM_THREADS", "1")
+        with private_slurm(tmp_path_factory.mktemp("slurm"), patch):
+            yield
+
+
+def digest_in(output):
+    assert "Solution validates" in output
+    return re.findall(r"^Digest: (\w+)", output, re.MULTILINE)[-1]
+
+
+def job_fields(job):
+    return dict(re.findall(r"(\S+?)=(\S*)", execute("scontrol", "show", "job", job)))
+
+
+def submit(script, *arguments, options=()):
+    return execute("sbatch", "--parsable", *options, ROOT / "jobs" / script, *arguments).strip()
+
+
+def log_of(job):
+    path = Path(f"slurm-{job}.out")
+    return path.read_text() if path.exists() else ""
+
+
+def wait_until_gone(*jobs):
+    wait_for(lambda: not set(jobs) & set(execute("squeue", "-h", "-o%i").split()), "the jobs")
+
+
+@pytest.mark.parametrize("workload", CASES)
+def test_the_literal_srun_line(lab, workload):
+    Path("miniapp").symlink_to(EXE)
+    shutil.copy(f"{workload}.ini", "input.ini")
+    alone = digest_in(execute("./miniapp", "input.ini"))
+    for gpus in (4, 3):
+        line = f"srun -n{gpus} --gres=gpu:v100:{gpus} ./miniapp input.ini"
+        assert digest_in(execute(*line.split())) == alone
+        assert results_in(Path("out/input"))["ranks"] == gpus
+
+
+def test_batch_scripts(lab):
+    three = ("--ntasks-per-node=3", "--gres=gpu:v100:3")
+    cases = [("slurm.sh", (), 4), ("puhti.sh", three, 3), ("roihu.sh", (), 4), ("lumi.sh", (), 8)]
+    jobs = [
+        submit(
+            script, "heat.ini", "heat.cells=50 30", f"output.directory={script}", options=options
+        )
+        for script, options, _ in cases
+    ]
+    alone = digest_in(execute(EXE, "heat.ini", "heat.cells=50 30"))
+    wait_until_gone(*jobs)
+    for job, (script, _, ranks) in zip(jobs, cases, strict=True):
+        assert digest_in(log_of(job)) == alone
+        assert results_in(Path(script))["ranks"] == ranks
+
+
+def test_a_study_is_submitted_once_and_reported(lab):
+    out = Path("it's $(touch harm); 100%j")
+    study = ["study", "heat.ini", "heat.cells=50 30", "--exe", EXE, "--out", out, "--repeats", 2]
+    study += ["--ranks", 1, 3, "--site", "puhti", "--account", "a project", "--time", "7"]
+
+    jobs = re.findall(r"as job (\d+)", lab(*study, "--sbatch=--hold", "--no-wait"))
+    assert len(jobs) == 2
+    asked = {"Partition": "gpu", "TimeLimit": "00:07:00", "NumTasks": "3", "CPUs/Task": "10"}
+    assert (asked | {"TresPerNode": "gres:gpu:v100:3"}).items() <= job_fields(jobs[1]).items()
+    assert "submitted" not in lab(*study, "--no-wait")
+
+    execute("scontrol", "release", jobs[0])
+    execute("scancel", jobs[1])
+    assert len(re.findall("as job", lab(*study))) == 1
+    runs = rows_of(out / "runs.csv")
+    assert [run["state"] for run in runs] == ["valid"] * 2 + ["failed"] * 2 + ["valid"] * 2
+    assert f"job {jobs[1]} ended" in runs[2]["cause"]
+    assert [row["ranks"] for row in rows_of(out / "scaling.csv")] == ["1", "3"]
+    assert "All 4 valid runs agree" in Page(out / "report.html").text
+    assert not list(Path().rglob("harm"))
+
+
+def test_a_refused_job_says_why_and_leaves_no_run(lab):
+    study = ["study", "heat.ini", "--exe", EXE, "--ranks", 1, "--site", "slurm", "--out", "s"]
+    assert "nvalid partition" in lab(*study, "--partition", "none", code=2)
+    assert not list(Path("s").glob("*/run-*"))
+
+
+def test_a_stopped_job_requeues_itself_and_ends_as_an_unbroken_run(lab):
+    """Each part would run for ever, but for a signal; the input gets its end before the last."""
+    case = Path("long.ini")
+    text = "[run]\n{}\n[heat]\ncells = 300 200\n[output]\nreport_every = 0\n"
+    case.write_text(text.format("steps = 1e12"))
+    job = submit("requeue.sh", case, options=["--ntasks-per-node=2"])
+
+    def requeued(part, next_input):
+        wait_for(lambda: job_fields(job)["Restarts"] == str(part), f"the end of part {part}")
+        case.write_text(text.format(next_input(results_in(Path("out/long"))["step"])))
+        wait_for(lambda: job_fields(job)["JobState"] == "PENDING", "the queue")
+
+    def signal(part, name):
+        wait_for(lambda: log_of(job).count("Halo transport") == part, f"the start of part {part}")
+        execute("scancel", f"--signal={name}", job)
+
+    signal(1, "USR1")
+    requeued(1, lambda step: "steps = 1e12")
+    signal(2, "TERM")
+    requeued(2, lambda step: f"steps = {step + 100}")
+    wait_until_gone(job)
+
+    assert log_of(job).count("Stopped early") == 2
+    assert results_in(Path("out/long"))["first_step"] > 0
+    assert job_fields(job)["JobState"] == "COMPLETED"
+    assert digest_in(log_of(job)) == digest_in(execute(EXE, case, "output.directory=unbroken"))
+
+
+def test_a_cancelled_job_stays_cancelled(lab):
+    job = submit("requeue.sh", "heat.ini", "run.steps=1e12", options=["--ntasks-per-node=1"])
+    wait_for(lambda: "Halo transport" in log_of(job), "the start")
+    execute("scancel", job)
+    wait_until_gone(job)
+    assert {"JobState": "CANCELLED", "Restarts": "0"}.items() <= job_fields(job).items()
+
+
+def test_reframe_accepts_a_sound_machine_but_not_a_slow_one(lab):
+    partition = {"name": "gpu", "scheduler": "squeue", "launcher": "srun", "environs": ["builtin"]}
+    site = {"systems": [{"name": "private", "hostnames": [".*"], "partitions": [partition]}]}
+    Path("site.json").write_text(json.dumps(site))
+    line = [reader("reframe"), "-C", "site.json", "-c", ROOT / "jobs/acceptance.py", "-r"]
+    line += ["--prefix", "reframe", "--report-file", "report.json", "-S", f"exe={EXE}"]
+    line += ["-S", "ranks=2", "-S", "gpus_per_node=4", "-S", "overrides=run.steps=4"]
+    line += ["-S", "least_rates=heat2d:1e-3,lj_melt:1e12"]
+    execute(*line, code=1, env={"HOME": str(Path.cwd()), "PYTHONDONTWRITEBYTECODE": "1"})
+
+    cases = json.loads(Path("report.json").read_text())["runs"][0]["testcases"]
+    failures = {case["case"]: case["fail_phase"] for case in cases}
+    assert failures == {"heat2d": None, "lj_melt": "performance"}
