@@ -1,5 +1,6 @@
 """Which column of a reference file goes with which column of series.csv."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from .errors import Refusal
 from .reference import Columns, parse_number, read_reference
+
+TIME = re.compile(r"(t|tau|time)([_ ]*[(\[]?m?s[)\]]?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ def comparisons(
     _scale(tables, scales)
     found = []
     for words, table in zip(references, tables, strict=True):
-        time = _find("time", table) or next(iter(table))
+        time = _find("time", table) or next(filter(TIME.fullmatch, table), next(iter(table)))
         for ours, theirs in _pairs(words, table, time, series, probes):
             known = np.isfinite(table[time] + table[theirs])
             label = f"{Path(words[0]).stem}: {theirs}"

@@ -15,7 +15,11 @@ Columns = dict[str, NDArray[np.float64]]
 Line = tuple[str, str]  # its place and its text
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([ed][-+]?\d+)?", re.IGNORECASE | re.ASCII)
-ROW_START = re.compile(rf'[\s,;"]*({NUMBER.pattern}|[-+]?(nan|inf))([\s,;"]|$)', re.IGNORECASE)
+NUMERIC_START = re.compile(rf"{NUMBER.pattern}|[-+]?(nan|inf|infinity)\b", re.IGNORECASE)
+ROW_START = re.compile(rf'[\s,;"]*({NUMERIC_START.pattern})([\s,;"]|$)', re.IGNORECASE)
+UNIT = re.compile(r"[(\[].*[)\]]|-?|[mck]?(s|m|Pa|K|N|J)(/s)?|bar|kg/m\S*")
+HASH = r"#(?!N/A|[A-Z/0]+[!?])"  # but for a spreadsheet's errors, such as #DIV/0!
+COMMENT_LINE = re.compile(rf"\s*({HASH}|;\s|;[^\W\d][^;]*$)")
 
 
 def parse_number(text: str) -> float:
@@ -28,26 +32,26 @@ def parse_number(text: str) -> float:
     return value
 
 
-def _header_and_rows(path: Path) -> tuple[Line, list[Line]]:
-    """The header is the last line above the numbers. It may be a comment, as NumPy writes it."""
+def _heads_and_rows(path: Path) -> tuple[list[Line], list[Line]]:
+    """The lines above the numbers, and the rest. NumPy writes its header as a comment."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise Refusal(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from error
     comments: list[Line] = []
-    titles: list[Line] = []
+    heads: list[Line] = []
     rows: list[Line] = []
     for number, line in enumerate(text.split("\n"), 1):
-        place, bare = f"{path}:{number}", re.sub(r"\s#.*", "", line)
-        if re.match(r"\s*(#|;\s|;[^\W\d][^;]*$)", line):
+        place, bare = f"{path}:{number}", re.sub(rf"\s{HASH}.*", "", line)
+        if COMMENT_LINE.match(line):
             comments += [] if rows else [(place, line.lstrip("#; \t"))]
         elif re.search(r'[^\s,;"]', bare):
-            (rows if rows or ROW_START.match(bare) else titles).append((place, bare))
+            (rows if rows or ROW_START.match(bare) else heads).append((place, bare))
     if not rows:
         raise Refusal(f"{path} has no rows of numbers.")
-    if not titles and not comments:
+    if not heads and not comments:
         raise Refusal(f"{rows[0][0]}: numbers come before any header. Name the columns above them.")
-    return (titles or comments)[-1], rows
+    return heads or comments[-1:], rows
 
 
 def _cells(line: Line, separator: str) -> list[str]:
@@ -63,41 +67,54 @@ def _cells(line: Line, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _names(header: Line, separator: str) -> list[str]:
-    names = _cells(header, separator)
+def _names(heads: list[Line], separator: str) -> list[str]:
+    """Titles may stand above the header, and a row of units below it."""
+    place, names = heads[-1][0], _cells(heads[-1], separator)
+    if any(map(NUMBER.fullmatch, names)):
+        word = next(name for name in names if name and not NUMBER.fullmatch(name))
+        raise Refusal(f'{place}: "{word}" is not a finite number, and a header holds no numbers.')
+    if len(heads) > 1 and separator != " ":
+        above = _cells(heads[-2], separator)
+        if len(above) == len(names) and all(above) and all(map(UNIT.fullmatch, names)):
+            place, names = heads[-2][0], above
     while names and not names[-1]:
         names.pop()
     lowered = [name.lower() for name in names]
     for name in filter(None, names):
-        if NUMBER.fullmatch(name):
-            raise Refusal(f'{header[0]}: this is no row of numbers, nor a header: it has "{name}".')
         if lowered.count(name.lower()) > 1:
-            raise Refusal(f'{header[0]}: two columns are named "{name}". Rename one.')
+            raise Refusal(f'{place}: two columns are named "{name}". Rename one.')
     return names
 
 
-def _values(row: Line, separator: str, names: list[str]) -> list[float]:
-    """An empty cell is a gap in its column. Columns without a name are left out."""
+def _row(row: Line, separator: str, count: int) -> list[str]:
     cells = _cells(row, separator)
-    if len(cells) < len(names) or any(cells[len(names) :]):
-        hint = "Is it cut short?" if len(cells) < len(names) else "Is there a decimal comma?"
+    if len(cells) < count or any(cells[count:]):
+        hint = "Is it cut short?" if len(cells) < count else "Is there a decimal comma?"
         found = counted(len(cells), "value")
-        raise Refusal(f"{row[0]}: the row has {found}, and the header {len(names)}. {hint}")
-    values = []
-    for name, cell in zip(names, cells, strict=False):
-        try:
-            values += [parse_number(cell) if cell else math.nan] if name else []
-        except ValueError as error:
-            raise Refusal(f'{row[0]}: {name} = "{cell}" {error}.') from error
-    return values
+        raise Refusal(f"{row[0]}: the row has {found}, and the header {count}. {hint}")
+    return cells[:count]
+
+
+def _value(place: str, name: str, cell: str) -> float:
+    try:
+        return parse_number(cell) if cell else math.nan
+    except ValueError as error:
+        raise Refusal(f'{place}: {name} = "{cell}" {error}.') from error
 
 
 def read_reference(path: Path) -> Columns:
-    header, rows = _header_and_rows(path)
-    used = (mark for mark in ",;\t" if mark in header[1] and any(mark in row for _, row in rows))
-    separator = next(used, " ")
-    names = _names(header, separator)
-    table = np.array([_values(row, separator, names) for row in rows])
-    if table.shape[1] < 2:
-        raise Refusal(f"{header[0]}: there is one column. It takes a time and a value at least.")
-    return dict(zip(filter(None, names), table.T, strict=True))
+    """An empty cell is a gap. Columns of remarks, and those without a name, are left out."""
+    heads, rows = _heads_and_rows(path)
+    marks = (mark for mark in ",;\t" if mark in heads[-1][1] and any(mark in r for _, r in rows))
+    separator = next(marks, " ")
+    names = _names(heads, separator)
+    table = [_row(row, separator, len(names)) for row in rows]
+
+    columns: Columns = {}
+    for name, cells in zip(names, zip(*table, strict=True), strict=True):
+        if name and (not columns or any(map(NUMERIC_START.match, cells))):
+            values = [_value(row[0], name, cell) for row, cell in zip(rows, cells, strict=True)]
+            columns[name] = np.array(values)
+    if len(columns) < 2:
+        raise Refusal(f"{heads[-1][0]}: there is one column of numbers. Give times and values.")
+    return columns

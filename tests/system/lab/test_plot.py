@@ -71,7 +71,7 @@ def test_md_of_a_run_that_was_killed(lab):
 def test_references_are_paired_by_name_or_by_hand_and_scaled(tmp_path):
     series = dict.fromkeys(["step", "time", "p1", "front"])
     path = tmp_path / "a.csv"
-    path.write_text("T,P1_Pa,Z\n1,,3\n2,20,4\n")
+    path.write_text("Z,P1_Pa,T\n3,,1\n4,20,2\n")
     (named,) = comparisons([[str(path)]], [], series, ["p1", "front"])
     assert (named.column, list(named.time), list(named.values)) == ("p1", [2], [20])
     (chosen,) = comparisons([[str(path), "FRONT=z"]], ["t=0.5", "Z=1d1"], series, ["p1", "front"])

@@ -22,6 +22,8 @@ SPELLINGS = [
     "Tank 2, März\n\n# by hand\n; again\n" + CLEAN + "# end" + " of the table" * 9999,
     '"t","h"\n"0","0.5"\n"0.25", "-1200"\n',
     "t,h\n0.,+.5\n2.5d-1,-1.2E+03\n",
+    "t,h\ns,(m)\n0,0.5\n0.25,-1200\n",
+    "t,h,remark\n0,0.5,dry\n0.25,-1200,\n",
     "# t h\n0 0.5\n0.25 -1200\n",
     ",t,h\n0,0,0.5\n1,0.25,-1200\n",
 ]
@@ -60,7 +62,8 @@ def test_an_empty_cell_is_a_gap(tmp_path, separator):
         ("t,h\n0,1e999\n", ":2: .* not a finite number"),
         ("t,h\n0,1_0\n", ":2: .* not a finite number"),
         ("t,h\n0,1.5m\n", ':2: h = "1.5m" is not'),
-        ("t,h\nO.1,1\n1,2\n", ":2: this is no row of numbers"),
+        ("t,h\nO.1,1\n1,2\n", ':2: "O.1" is not a finite number'),
+        ("t,h\n0,1\n#DIV/0!,2\n", ':3: t = "#DIV/0!" is not'),
         ("t,h\n0,1\nthe,end\n", ':3: t = "the" is not'),
         ("t,a,b\n0,1,2\n1,2", ":3: .* cut short"),
         ("0,1\n1,2\n", ":1: numbers come before any header"),
