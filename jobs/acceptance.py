@@ -19,6 +19,7 @@ INPUTS = Path(__file__).resolve().parents[1] / "inputs"
 UNITS = {
     "heat2d": "Mcell-updates/s",
     "lj_melt": "Matom-steps/s",
+    "spheric2": "Mparticle-steps/s",
 }
 
 

@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PATH=$PATH:/usr/local/cuda/bin:${ROCM_PATH:-/opt/rocm}/bin
 missing=()
+interpreter=
 
 say() { echo "miniapp: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -131,9 +132,9 @@ need_lab() { lab_python >/dev/null || missing+=(python3-h5py python3-numpy pytho
 
 # miniapp-lab, from this checkout.
 lab() {
-    local python
-    python=$(lab_python) || { say "no Python here has h5py, NumPy and matplotlib" && return 1; }
-    PYTHONPATH=$root/postprocess${PYTHONPATH:+:$PYTHONPATH} "$python" -m miniapp_lab "$@"
+    [[ ${interpreter:=$(lab_python)} ]] ||
+        { say "no Python here has h5py, NumPy and matplotlib" && return 1; }
+    PYTHONPATH=$root/postprocess${PYTHONPATH:+:$PYTHONPATH} "$interpreter" -m miniapp_lab "$@"
 }
 
 has_module() { "$(test_python || echo false)" -c "import $1" 2>/dev/null; }

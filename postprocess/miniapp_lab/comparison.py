@@ -61,7 +61,7 @@ def _pairs(
     pairs = [
         (found, name)
         for name in theirs
-        if (found := _find(name, ours) or _find(name.rpartition("_")[0], probes))
+        if (found := _find(name, ours) or _find(name.rpartition("_")[0], ours))
     ]
     if not pairs and len(probes) == len(theirs) == 1:
         return [(probes[0], theirs[0])]

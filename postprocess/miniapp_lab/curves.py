@@ -32,6 +32,7 @@ def observables(series: Columns, probes: list[str], time_label: str) -> Figure:
     for axes, name in zip(all_axes, names, strict=True):
         axes.plot(series["time"], series[name], marker="." if len(series[name]) < 30 else "")
         axes.set(title=name.replace("_", " "), xlabel=time_label)
+        axes.locator_params("x", nbins=5)
     return figure
 
 

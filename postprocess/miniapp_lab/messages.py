@@ -23,6 +23,15 @@ class Traffic:
 
 
 @dataclass(frozen=True)
+class Tank:
+    """SPH chooses the grid of ranks for the tank, and then moves the cuts into the fluid."""
+
+    extent: tuple[float, ...]
+    wall: int
+    free_surface: bool
+
+
+@dataclass(frozen=True)
 class Layout:
     """Lengths are in cells, or in mean particle spacings."""
 
@@ -33,11 +42,12 @@ class Layout:
     ghost_bytes: int
     exchanges_per_step: float
     sums_per_step: float
-    slab_axis: int | None
+    slabs: bool
+    tank: Tank | None = None
 
     @property
     def box(self) -> tuple[float, ...]:
-        return tuple(length / cuts for length, cuts in zip(self.extent, self.grid, strict=True))
+        return _boxes(self.extent, self.grid)
 
     def traffic(self) -> Traffic:
         held, blocks = 1.0, 1
@@ -56,15 +66,41 @@ class Layout:
 
     def on(self, ranks: int, weak: bool) -> "Layout | None":
         """On the grid that miniapp would choose. None if a box gets thinner than its halo."""
-        shape = tuple(1.0 for _ in self.extent) if weak else self.extent
-        grid = _best_grid(shape, ranks)
-        if self.slab_axis is not None:
-            grid = tuple(ranks if axis == self.slab_axis else 1 for axis in range(len(shape)))
-        grown = tuple(length * cuts for length, cuts in zip(self.box, grid, strict=True))
-        layout = replace(self, grid=grid, extent=grown if weak else self.extent)
+        dims, extent = len(self.extent), self.extent
+        if self.tank:
+            copies = ranks / math.prod(self.grid) if weak else 1
+            extent = _widened(extent, copies)
+            tank = tuple(side + 2 * self.tank.wall for side in _widened(self.tank.extent, copies))
+            grids = [grid for grid in _grids(dims, ranks) if min(_boxes(tank, grid)) >= self.depth]
+            flat = [grid for grid in grids if grid[-1] == 1 and self.tank.free_surface]
+            grid = self._best(flat or grids or _grids(dims, ranks), tank)
+        elif weak:
+            grid = self._best(_grids(dims, ranks), (1.0,) * dims)
+            extent = tuple(length * cuts for length, cuts in zip(self.box, grid, strict=True))
+        else:
+            grid = self._best(_grids(dims, ranks), extent)
+        layout = replace(self, grid=grid, extent=extent)
         return layout if min(layout.box) >= min(self.depth, *self.extent) else None
 
+    def _best(self, grids: list[tuple[int, ...]], shape: tuple[float, ...]) -> tuple[int, ...]:
+        """They come with the fewest cuts across the first axes first, and the first wins a tie."""
 
+        def area_cut(grid: tuple[int, ...]) -> float:
+            return round(sum((cuts - 1) / side for cuts, side in zip(grid, shape, strict=True)), 12)
+
+        return grids[0] if self.slabs else min(grids, key=area_cut)
+
+
+def _boxes(extent: tuple[float, ...], grid: tuple[int, ...]) -> tuple[float, ...]:
+    return tuple(length / cuts for length, cuts in zip(extent, grid, strict=True))
+
+
+def _widened(extent: tuple[float, ...], copies: float) -> tuple[float, ...]:
+    """Weak scaling sets copies of an SPH scene side by side, along the last level axis."""
+    return (*extent[:-2], extent[-2] * copies, extent[-1])
+
+
+@functools.cache
 def _grids(dims: int, ranks: int) -> list[tuple[int, ...]]:
     if dims == 1:
         return [(ranks,)]
@@ -72,16 +108,8 @@ def _grids(dims: int, ranks: int) -> list[tuple[int, ...]]:
     return [(count, *rest) for count in divisors for rest in _grids(dims - 1, ranks // count)]
 
 
-@functools.cache
-def _best_grid(shape: tuple[float, ...], ranks: int) -> tuple[int, ...]:
-    def area_cut(grid: tuple[int, ...]) -> float:
-        return round(sum((cuts - 1) / side for cuts, side in zip(grid, shape, strict=True)), 12)
-
-    return min(_grids(len(shape), ranks), key=area_cut)
-
-
-def _slab_axis(run: Results) -> int | None:
-    return len(run.size) - 1 if run.input["parallel"]["decomposition"] == "slab" else None
+def _has_slabs(run: Results) -> bool:
+    return bool(run.input["parallel"]["decomposition"] == "slab")
 
 
 def _particle_extent(run: Results, count: float | None) -> tuple[float, ...]:
@@ -101,7 +129,7 @@ def _heat(run: Results) -> Layout:
         ghost_bytes=4 if heat["precision"] == "single" else 8,
         exchanges_per_step=1 / heat["steps_per_pass"],
         sums_per_step=0,
-        slab_axis=_slab_axis(run),
+        slabs=_has_slabs(run),
     )
 
 
@@ -119,11 +147,42 @@ def _md(run: Results) -> Layout:
         ghost_bytes=(position_bytes + 8 * (exchanges - 1)) // exchanges,
         exchanges_per_step=exchanges,
         sums_per_step=1 / max(md["rebuild_every"], 1) + (md["thermostat"] == "nose-hoover"),
-        slab_axis=_slab_axis(run),
+        slabs=_has_slabs(run),
     )
 
 
-LAYOUTS = {"heat": _heat, "md": _md}
+def _fluid_extent(run: Results) -> tuple[float, ...]:
+    """One level body of all the fluid, over the floor that it covers at the start."""
+    blocks = [keys for section, keys in run.input.items() if section.startswith("fluid")]
+    floor = [
+        max(keys["max"][axis] for keys in blocks) - min(keys["min"][axis] for keys in blocks)
+        for axis in range(len(run.size) - 1)
+    ]
+    floor = [length / run.input["sph"]["spacing"] for length in floor]
+    floor[-1] *= run.ranks if run.input["run"]["scaling"] == "weak" else 1
+    count = sum(run.observables[f"{kind}_particles"] or 0 for kind in ("fluid", "spilled"))
+    return (*floor, count / math.prod(floor))
+
+
+def _sph(run: Results) -> Layout:
+    """Each stage sends the ghosts' positions once, and their velocities and densities twice."""
+    sph, tank = run.input["sph"], run.input["tank"]
+    stages = 2 if sph["integrator"] == "symplectic" else 1
+    position_bytes, flow_bytes = (16, 16) if sph["precision"] == "mixed" else (24, 32)
+    return Layout(
+        extent=_fluid_extent(run),
+        grid=tuple(run.decomposition),
+        periodic=tuple(axis in tank["periodic"] for axis in "xyz"[: len(run.size)]),
+        depth=(2 + sph["skin"]) * sph["smoothing"],
+        ghost_bytes=position_bytes // 2 + flow_bytes,
+        exchanges_per_step=2 * stages,
+        sums_per_step=stages,
+        slabs=_has_slabs(run),
+        tank=Tank(tuple(run.size), math.ceil(2 * sph["smoothing"]), tank["top"] == "open"),
+    )
+
+
+LAYOUTS = {"heat": _heat, "md": _md, "sph": _sph}
 
 
 def layout_of(run: Results) -> Layout:

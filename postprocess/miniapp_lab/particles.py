@@ -1,7 +1,5 @@
-"""Atoms and SPH particles as coloured discs, seen from the side in 2-D and obliquely in 3-D."""
+"""Atoms and SPH particles as coloured discs."""
 
-import itertools
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,13 +14,11 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from .snapshots import evenly, moment, opened
+from .stage import FLUID, WALL, Array, Stage, stride_of
 from .style import GREY, panels
 
-Array = NDArray[np.float64]
-
-MOST_PARTICLES = 300_000  # more are sampled, and never read whole
-FLUID, WALL = 0, 1
 WALL_COLOUR = "#b5b5b5"
+DISC_SPACINGS = {2: 1.5, 3: 1.1}  # flat discs must overlap, or sheared fluid looks striped
 # The dataset behind each colouring.
 COLOURS = {
     "pressure": "pressure",
@@ -33,32 +29,6 @@ COLOURS = {
     "energy": "potential_energy",
 }
 COUNTED = ("rank", "type")
-
-
-def _camera(turn: float, tilt: float) -> Array:
-    """Its columns point right, up, and at the viewer."""
-    right = [math.cos(turn), math.sin(turn), 0]
-    near = [math.sin(turn) * math.cos(tilt), -math.cos(turn) * math.cos(tilt), math.sin(tilt)]
-    return np.array([right, np.cross(near, right), near]).T
-
-
-@dataclass(frozen=True)
-class Stage:
-    """The box that the particles move in."""
-
-    low: Array
-    high: Array
-    spacing: float
-    dims: int
-
-    @property
-    def camera(self) -> Array:
-        return np.eye(3) if self.dims == 2 else _camera(math.radians(24), math.radians(22))
-
-    def edges(self) -> Array:
-        corners = np.array(list(itertools.product(*zip(self.low, self.high, strict=True))))
-        pairs = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
-        return np.asarray(corners[np.array(pairs)] @ self.camera)
 
 
 @dataclass(frozen=True)
@@ -75,10 +45,7 @@ def colours_in(path: Path) -> list[str]:
 
 
 def _read(file: h5py.File, colour: str) -> Frame:
-    stride = math.ceil(len(file["position"]) / MOST_PARTICLES)
-    # A prime does not fall in step with a lattice, and so leaves no stripes.
-    while any(stride % factor == 0 for factor in range(2, stride)):
-        stride += 1
+    stride = stride_of(file)
     position, values = file["position"][::stride], file[COLOURS[colour]][::stride]
     if colour == "speed":
         values = np.linalg.norm(values, axis=1)
@@ -113,7 +80,7 @@ class ParticleView:
         self.discs: EllipseCollection | None = None
 
         corners = stage.edges().reshape(-1, 3)[:, :2]
-        margin = 0.02 * np.ptp(corners, axis=0).max() + 4 * stage.spacing * (stage.dims == 2)
+        margin = 0.02 * np.ptp(corners, axis=0).max()
         low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
         inches_per_length = min(np.array([7.5, 5]) / (high - low))
         width, height = (high - low) * inches_per_length
@@ -142,7 +109,7 @@ class ParticleView:
             inside = ((frame.position > stage.low) & (frame.position < stage.high)).all(axis=1)
             order = order[(inside | ~frame.wall)[order]]
         rims = colours * (0.45, 0.45, 0.45, 1) if stage.dims == 3 else colours
-        diameter = 1.1 * stage.spacing * frame.stride ** (1 / stage.dims)
+        diameter = DISC_SPACINGS[stage.dims] * stage.spacing * frame.stride ** (1 / stage.dims)
         if self.discs:
             self.discs.remove()
         self.discs = EllipseCollection(
@@ -173,14 +140,3 @@ def _draw_stage(axes: Axes, stage: Stage, unit: str) -> None:
     axes.set(xticks=[], yticks=[], frame_on=False)
     lengths = " × ".join(f"{length:.3g}" for length in stage.high - stage.low)
     axes.set_xlabel(f"{lengths} {unit}; x runs to the right and z up", color=GREY)
-
-
-def md_stage(path: Path) -> Stage:
-    with opened(path) as file:
-        low, length = file.attrs["box_lo"], file.attrs["box_length"]
-        spacing = min((length.prod() / len(file["position"])) ** (1 / 3), length.max() / 10)
-    return Stage(low, low + length, 0.85 * spacing, 3)
-
-
-def sph_stage(path: Path) -> Stage:
-    raise NotImplementedError

@@ -11,9 +11,10 @@ from . import curves
 from .comparison import comparisons
 from .errors import Refusal
 from .fields import TemperatureMap
-from .particles import COLOURS, ParticleView, colours_in, md_stage, sph_stage
+from .particles import COLOURS, ParticleView, colours_in
 from .results import read_results
 from .snapshots import Scene, animate, opened, snapshot_paths
+from .stage import md_stage, sph_stage
 
 UNITS = {
     "si": {"time": "s", "length": "m", "speed": "m/s", "pressure": "Pa", "density": "kg/m³"},
@@ -42,7 +43,9 @@ class Output:
         self.series = curves.read_columns(folder / "series.csv")
         self.snapshots = snapshot_paths(folder)
         results = folder / "results.json"
-        self.input = read_results(results).input if results.exists() else {}
+        run = read_results(results) if results.exists() else None
+        self.input = run.input if run else {}
+        self.on_one_rank = run is not None and run.ranks == 1
         self.is_md = "atoms" in self.series and "virial" in self.series
         self.units = UNITS[self._md_units() if self.is_md else "si"]
         self.probes = {
@@ -85,7 +88,8 @@ def _scenes(output: Output, options: Options) -> dict[str, Callable[[list[Path]]
     if not available:
         return {"temperature": TemperatureMap}
 
-    usual = ["pressure", "speed", "rank"] + ["type"] * ("type.2" in output.input)
+    usual = ["pressure", "speed"] + ["rank"] * (not output.on_one_rank)
+    usual += ["type"] * ("type.2" in output.input)
     stage = md_stage(first) if output.is_md else sph_stage(first)
     return {
         f"particles-{colour}": functools.partial(

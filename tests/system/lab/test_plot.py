@@ -5,11 +5,14 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import EXE
+from conftest import EXE, MPIEXEC, ROOT
+from matplotlib import colormaps
 from PIL import Image
 
-from miniapp_lab import fields
+from miniapp_lab import fields, stage
 from miniapp_lab.comparison import comparisons
+from miniapp_lab.particles import ParticleView
+from miniapp_lab.plot import UNITS
 
 from .tools import execute
 
@@ -66,6 +69,33 @@ def test_md_of_a_run_that_was_killed(lab):
     lab("plot", "out/md", "--no-animation", "--colour", "Speed")
     assert pictures("out/md") == ["energy.png", "particles-speed.png", "rdf.png", "series.png"]
     assert "have no pressure" in lab("plot", "out/md", "--colour", "pressure", code=2)
+
+
+def test_sph_gets_particles_and_probes(lab):
+    execute(MPIEXEC, "-n", 2, EXE, "sph.ini", "output.snapshot_every=20")
+    Path("tank.csv").write_text("t,front_m\n0,0.75\n")
+    lab("plot", "out/sph", "--reference", "tank.csv")
+    particles = [f"particles-{colour}.png" for colour in ("pressure", "rank", "speed")]
+    assert pictures("out/sph") == ["animation.gif", *particles, "probes.png", "series.png"]
+
+    path = Path("out/sph/snapshot-000000000.h5")
+    view = ParticleView([path], stage.sph_stage(path), "pressure", UNITS["si"])
+    view.show(path)
+    deep, shallow, air, wall = (
+        colour_at(view.figure, view.axes, *place)
+        for place in ((0.3, 0.01), (0.3, 0.24), (1, 0.1), (1, -0.05))
+    )
+    np.testing.assert_allclose([deep, shallow], colormaps["viridis"]([1.0, 0.0])[:, :3], atol=0.1)
+    np.testing.assert_allclose([air, wall], [[1] * 3, [0.71] * 3], atol=0.01)
+
+
+@pytest.mark.parametrize("most", [10**6, 10**4])
+@pytest.mark.parametrize("tank", ["tank.top=open", "tank.top=closed", "tank.periodic=y"])
+def test_the_tank_is_found_among_the_walls(lab, monkeypatch, most, tank):
+    monkeypatch.setattr(stage, "MOST_PARTICLES", most)
+    execute(EXE, ROOT / "inputs/spheric2.ini", "run.steps=0", "output.snapshot_every=1", tank)
+    found = stage.sph_stage(Path("out/spheric2/snapshot-000000000.h5"))
+    np.testing.assert_allclose([found.low, found.high], [[0, -0.5, 0], [3.22, 0.5, 1]], atol=1e-3)
 
 
 def test_references_are_paired_by_name_or_by_hand_and_scaled(tmp_path):

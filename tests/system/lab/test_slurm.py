@@ -148,4 +148,4 @@ def test_reframe_accepts_a_sound_machine_but_not_a_slow_one(lab):
 
     cases = json.loads(Path("report.json").read_text())["runs"][0]["testcases"]
     failures = {case["case"]: case["fail_phase"] for case in cases}
-    assert failures == {"heat2d": None, "lj_melt": "performance"}
+    assert failures == {"heat2d": None, "lj_melt": "performance", "spheric2": None}

@@ -1,10 +1,14 @@
 """Studies that really run, on this machine."""
 
 import fcntl
+import re
 from pathlib import Path
 
 import pytest
 from conftest import EXE, MPIEXEC, ROOT, needs_cpu
+
+from miniapp_lab.messages import layout_of
+from miniapp_lab.results import read_results
 
 from .tools import CASES, HERE, Page, execute, results_in, rows_of
 
@@ -44,6 +48,18 @@ def test_weak_scaling_grows_the_problem_and_is_projected(lab, workload):
     assert last["ranks"] == "4096"
     assert float(last["bytes_per_step"]) > 0
     assert float(last["projected_rate"]) > 0
+
+
+@pytest.mark.parametrize("mode", ["strong", "weak"])
+@pytest.mark.parametrize("case", ["heat3d", "lj_melt", "spheric2"])
+def test_the_projection_takes_the_grid_of_ranks_that_miniapp_would(lab, case, mode):
+    line = [EXE, ROOT / f"inputs/{case}.ini", f"run.scaling={mode}", "run.steps=0"]
+    execute(*line)
+    layout = layout_of(read_results(Path(f"out/{case}/results.json")))
+    for ranks in (6, 16):
+        printed = execute(*line, "--dry-run", "--ranks", ranks)
+        grid = " x ".join(map(str, layout.on(ranks, mode == "weak").grid))
+        assert re.search(rf"^Decomposition: +{grid} ", printed, re.MULTILINE)
 
 
 def test_a_failed_run_is_shown_and_in_no_curve_even_once_it_is_made_good(lab):

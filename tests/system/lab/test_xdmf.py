@@ -66,6 +66,24 @@ def test_md(md, through_vtk):
     assert_same_as_the_file(seen, run)
 
 
+@pytest.mark.parametrize(
+    ("tank", "water"), [("0.9 0.7", "0.4 0.3"), ("0.9 0.5 0.7", "0.4 0.5 0.3")]
+)
+def test_sph(miniapp, tmp_path, through_vtk, tank, water):
+    """The fluid starts on the centres of a lattice, under the weight of what lies above."""
+    text = "[run]\nworkload = sph\nsteps = 0\n[sph]\nspacing = 0.1\n"
+    (tmp_path / "sph.ini").write_text(f"{text}[tank]\nmax = {tank}\n[fluid.a]\nmax = {water}\n")
+    run = miniapp(ini="sph.ini", ranks=2, output_snapshot_every=1)
+    seen = through_vtk(run)
+    fluid, sites = seen["kind"] == 0, [round(10 * float(length)) for length in water.split()]
+    points = seen["points"][fluid, : len(sites)]
+    found = sorted(map(tuple, np.round(10 * points - 0.5, 9)))
+    assert found == list(itertools.product(*map(range, sites)))
+    np.testing.assert_allclose(seen["pressure"][fluid], 9810 * (0.3 - points[:, -1]), rtol=0.01)
+    assert set(seen["rank"]) == {0, 1}
+    assert_same_as_the_file(seen, run)
+
+
 def assert_same_as_the_file(seen, run):
     snapshot = run.snapshot()
     seen["position"] = seen.pop("points")

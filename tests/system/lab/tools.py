@@ -14,6 +14,19 @@ from conftest import EXE, MPIEXEC
 CASES = {
     "heat": "[run]\nsteps = 40\n[heat]\ncells = 48 36\n",
     "md": "[run]\nworkload = md\nsteps = 20\n[md]\nlattice_cells = 5 6 8\n",
+    "sph": """
+[run]
+workload = sph
+steps = 20
+[sph]
+spacing = 0.025
+[tank]
+max = 1.5 0.5
+[fluid.water]
+max = 0.75 0.25
+[probe.front]
+kind = front
+""",
 }
 
 
