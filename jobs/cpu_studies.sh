@@ -4,35 +4,32 @@
 #   jobs/cpu_studies.sh [FOLDER [RANKS...]]      out/cpu-studies and 1 2 4 8 16 by default
 #
 # It needs build/cpu/miniapp, or MINIAPP_EXE. The projections are fitted on up to four ranks and
-# compared with the larger runs. FOLDER.tar.gz gets everything; run it again to fill any gaps.
+# compared with the larger runs. Run it again to fill any gaps.
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 . "$(dirname "$0")/setup.sh"
 
 out=${1:-out/cpu-studies}
-out=${out%/}
 ranks=("${@:2}")
 ((${#ranks[@]})) || ranks=(1 2 4 8 16)
 exe=${MINIAPP_EXE:-$root/build/cpu/miniapp}
-launcher=${MINIAPP_LAUNCHER:-mpirun --allow-run-as-root --oversubscribe --bind-to none}
+launcher="mpirun --allow-run-as-root --oversubscribe --use-hwthread-cpus --bind-to none"
 export OMP_NUM_THREADS=1
-status=0
-studies=()
 
-# study NAME MODE INPUT [section.key=value ...]
+# study NAME MODE INPUT [section.key=value ...]. A failed run shows in the report and its exit code.
 study() {
-    studies+=("$out/$1-$2")
     lab study "$root/inputs/$3" "${@:4}" output.report_every=0 --mode "$2" --exe "$exe" \
-        --launcher "$launcher" --ranks "${ranks[@]}" --repeats "${MINIAPP_REPEATS:-3}" \
-        --out "$out/$1-$2" --no-report || status=$?
+        --launcher "$launcher" --ranks "${ranks[@]}" --repeats "$repeats" \
+        --out "$out/$1-$2" --no-report || (($? == 1 || $? == 3))
 }
 
-study heat strong heat2d.ini heat.cells="4096 4096" run.steps=160
-study heat weak heat2d.ini heat.cells="1024 1024" run.steps=480
-study md strong lj_melt.ini md.lattice_cells=32 run.steps=40
-study md weak lj_melt.ini md.lattice_cells=12 run.steps=160
-
-lab report "${studies[@]}" --out "$out" --fit-up-to 4 || status=$?
-tar -czf "$out.tar.gz" -C "$(dirname "$out")" "$(basename "$out")"
-say "everything is in $out.tar.gz"
-exit $status
+# Round by round, so that a slow spell does not hit one study alone.
+for repeats in 1 2 3; do
+    study sph strong bench/dambreak_1m.ini sph.spacing=0.0125 run.steps=14
+    study md strong lj_melt.ini md.lattice_cells=24 run.steps=50
+    study heat strong heat2d.ini heat.cells="3072 3072" run.steps=320
+    study sph weak bench/dambreak_1m.ini sph.spacing=0.02 run.steps=8
+    study md weak lj_melt.ini md.lattice_cells=12 run.steps=60
+    study heat weak heat2d.ini heat.cells="1024 1024" run.steps=480
+done
+lab report "$out"/{heat,md,sph}-{strong,weak} --out "$out" --fit-up-to 4
