@@ -3,8 +3,8 @@
 #
 #   jobs/cpu_studies.sh [FOLDER [RANKS...]]      out/cpu-studies and 1 2 4 8 16 by default
 #
-# It needs build/cpu/miniapp, or MINIAPP_EXE. The projections are fitted on up to four ranks and
-# compared with the larger runs. Run it again to fill any gaps.
+# It needs build/cpu/miniapp, or MINIAPP_EXE. The projections are fitted on up to four ranks, with
+# their probe, and compared with the larger runs. Run it again to fill any gaps.
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 . "$(dirname "$0")/setup.sh"
@@ -23,13 +23,15 @@ study() {
         --out "$out/$1-$2" --no-report || (($? == 1 || $? == 3))
 }
 
+[[ -e $out/probe.json ]] || $launcher -n 4 "$exe" --probe output.directory="$out"
+
 # Round by round, so that a slow spell does not hit one study alone.
 for repeats in 1 2 3; do
-    study sph strong bench/dambreak_1m.ini sph.spacing=0.0125 run.steps=14
-    study md strong lj_melt.ini md.lattice_cells=24 run.steps=50
-    study heat strong heat2d.ini heat.cells="3072 3072" run.steps=320
-    study sph weak bench/dambreak_1m.ini sph.spacing=0.02 run.steps=8
-    study md weak lj_melt.ini md.lattice_cells=12 run.steps=60
-    study heat weak heat2d.ini heat.cells="1024 1024" run.steps=480
+    study sph strong dambreak2d.ini sph.spacing=0.00028575 run.steps=20
+    study md strong lj_melt.ini md.lattice_cells=20 run.steps=40
+    study heat strong heat2d.ini heat.cells="3072 3072" run.steps=160
+    study sph weak dambreak2d.ini sph.spacing=0.000714375 run.steps=20
+    study md weak lj_melt.ini md.lattice_cells=10 run.steps=60
+    study heat weak heat2d.ini heat.cells="1024 1024" run.steps=240
 done
-lab report "$out"/{heat,md,sph}-{strong,weak} --out "$out" --fit-up-to 4
+lab report "$out"/{heat,md,sph}-{strong,weak} --out "$out" --fit-up-to 4 --probe "$out/probe.json"
