@@ -27,11 +27,11 @@ study() {
 
 # Round by round, so that a slow spell does not hit one study alone.
 for repeats in 1 2 3; do
-    study sph strong dambreak2d.ini sph.spacing=0.00028575 run.steps=20
-    study md strong lj_melt.ini md.lattice_cells=20 run.steps=40
-    study heat strong heat2d.ini heat.cells="3072 3072" run.steps=160
+    study sph strong dambreak2d.ini sph.spacing=0.00028575 run.steps=18
+    study md strong lj_melt.ini md.lattice_cells=20 run.steps=70
+    study heat strong heat2d.ini heat.cells="3072 3072" run.steps=144
     study sph weak dambreak2d.ini sph.spacing=0.000714375 run.steps=20
-    study md weak lj_melt.ini md.lattice_cells=10 run.steps=60
-    study heat weak heat2d.ini heat.cells="1024 1024" run.steps=240
+    study md weak lj_melt.ini md.lattice_cells=10 run.steps=100
+    study heat weak heat2d.ini heat.cells="1024 1024" run.steps=224
 done
 lab report "$out"/{heat,md,sph}-{strong,weak} --out "$out" --fit-up-to 4 --probe "$out/probe.json"

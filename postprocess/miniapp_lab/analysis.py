@@ -12,6 +12,7 @@ from .study import open_study
 from .words import counted, ranks_text
 
 SHORT_RUN_SECONDS = 0.1
+LARGE_DIFFERENCE = 0.25  # between repeats, or between a projection and a measurement
 
 
 class Finding(NamedTuple):
@@ -82,7 +83,7 @@ def _gaps(curve: Curve) -> list[Finding]:
 
 def _doubts(curve: Curve) -> list[Finding]:
     """Reasons why the times may not be those of a real allocation."""
-    shared, short, threads = [], [], set()
+    shared, short, unsteady, threads = [], [], [], set()
     for point in curve.points:
         run = point.runs[0]
         threads |= {device["threads"] for device in run.devices}
@@ -93,6 +94,7 @@ def _doubts(curve: Curve) -> list[Finding]:
             crowded = curve.study.cores is not None and sum(here) > curve.study.cores
         shared += [point.ranks] * crowded
         short += [point.ranks] * (point.seconds.median < SHORT_RUN_SECONDS)
+        unsteady += [point.ranks] * (point.seconds.max / point.seconds.min > 1 + LARGE_DIFFERENCE)
 
     texts = []
     if shared:
@@ -102,6 +104,11 @@ def _doubts(curve: Curve) -> list[Finding]:
         texts.append(
             f"On {ranks_text(*short)} the loop took under {SHORT_RUN_SECONDS} s, "
             "which is too short to time well. Raise run.steps."
+        )
+    if unsteady:
+        texts.append(
+            f"On {ranks_text(*unsteady)} the repeats differ by more than {LARGE_DIFFERENCE:.0%}, "
+            "so the median is uncertain. Use nodes that nothing else runs on, or raise --repeats."
         )
     if len(threads) > 1 and curve.example.backend == "cpu":
         texts.append("The runs differ in their threads per rank.")
@@ -113,7 +120,7 @@ def _tests_of(projection: Projection | str, curve: Curve) -> list[Finding]:
         return []
     return [
         Finding(
-            "plain",
+            "warning" if abs(row.error or 0) > LARGE_DIFFERENCE else "plain",
             f"Fitted on {ranks_text(*projection.fitted_on)}, the projection for {row.ranks} is "
             f"{row.rate:.5g} {curve.example.unit}, against {row.measured_rate:.5g} measured "
             f"({row.error:+.0%}).",

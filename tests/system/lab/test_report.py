@@ -55,6 +55,7 @@ def test_medians_spread_and_the_limit(lab):
     page = Page(Path("s/report.html"))
     assert "above 75% efficiency is 4, with 80%. On 8 ranks it is 50%." in page.text
     assert "the halo exchange, at 38% of the time" in page.text
+    assert "On 2 and 4 ranks the repeats differ by more than 25%" in page.text
     assert "Projection: these figures were not measured" in page.text
     sources = [
         value for _, found in page.tags for key, value in found.items() if key in ("src", "href")
@@ -119,7 +120,8 @@ def test_projection_finds_a_machine_that_follows_its_model(tmp_path, mode, seed)
     analysis = analysis_of(tmp_path, runs, Request(4096, 4, link), mode=mode)
     assert analysis.projection.rows[-1].rate == pytest.approx(run(64, 64)["rate"]["value"], 1e-4)
     assert "Fitted on 1, 2 and 4 ranks, the projection for 16" in findings(analysis)
-    assert "(+100%)" in findings(analysis)
+    assert "(+100%)" in analysis.findings()[-1].text
+    assert analysis.findings()[-1].level == "warning"
 
 
 def test_roofline_is_per_rank(lab):
