@@ -141,12 +141,6 @@ void device_wait(enum stream stream)
     (void)stream;
 }
 
-bool device_is_idle(enum stream stream)
-{
-    (void)stream;
-    return true;
-}
-
 void device_background_begin(void)
 {
 }

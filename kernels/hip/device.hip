@@ -145,17 +145,6 @@ void device_wait(stream queue)
     HIP_CHECK(hipStreamSynchronize(gpu.stream[queue]));
 }
 
-bool device_is_idle(stream queue)
-{
-    const hipError_t result = hipStreamQuery(gpu.stream[queue]);
-    if (result == hipErrorNotReady) {
-        (void)hipGetLastError(); /* or some runtimes blame the next launch for it */
-        return false;
-    }
-    gpu_check(result, "hipStreamQuery");
-    return true;
-}
-
 void device_background_begin(void)
 {
     HIP_CHECK(hipEventRecord(background_begin, gpu.stream[STREAM_MAIN]));

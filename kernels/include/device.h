@@ -57,7 +57,6 @@ C_LINKAGE void device_fill(void *memory, int value, int64_t bytes, enum stream s
 C_LINKAGE void device_prefix_sums(int32_t *values, int64_t count);
 
 C_LINKAGE void device_wait(enum stream stream);
-C_LINKAGE bool device_is_idle(enum stream stream);
 
 /* Bracket work in the main stream. Once it is done, device_background_seconds() tells how long it
  * ran while the host was free to do something else: never, in the CPU back end. */

@@ -71,11 +71,12 @@ static void connect_peers(struct halo *halo, const struct grid *grid, enum trans
 {
     const int real_bytes = grid->layout.real_bytes;
     const int64_t ranks = box_cells(box_of_shape(grid->decomposition->ranks));
+    const int local = decomposition_local_rank(grid->decomposition, grid->rank);
     struct exchange_peer *peers = memory_alloc(sends->count + receives->count, sizeof *peers);
     for (int rank = 0; rank < ranks; rank++) {
         const struct exchange_peer peer = {rank, cells_for(sends, rank) * real_bytes,
                                            cells_for(receives, rank) * real_bytes};
-        if (rank != grid->rank && peer.send_bytes + peer.receive_bytes > 0)
+        if (rank != local && peer.send_bytes + peer.receive_bytes > 0)
             peers[halo->peer_count++] = peer;
     }
     halo->exchange = exchange_create(transport);
@@ -87,10 +88,11 @@ struct halo *halo_create(const struct grid *grid, enum transport transport)
 {
     const int real_bytes = grid->layout.real_bytes;
     const struct halo_pieces sends = halo_plan_sends(grid), receives = halo_plan_receives(grid);
-    const int64_t own_start = lay_out(&sends, grid->rank, false, 0);
-    lay_out(&sends, grid->rank, true, own_start);
-    const int64_t received_start = lay_out(&receives, grid->rank, true, own_start);
-    const int64_t end = lay_out(&receives, grid->rank, false, received_start);
+    const int local = decomposition_local_rank(grid->decomposition, grid->rank);
+    const int64_t own_start = lay_out(&sends, local, false, 0);
+    lay_out(&sends, local, true, own_start);
+    const int64_t received_start = lay_out(&receives, local, true, own_start);
+    const int64_t end = lay_out(&receives, local, false, received_start);
 
     struct halo *halo = memory_alloc(1, sizeof *halo);
     halo->packing = table_create(&sends, real_bytes);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -151,4 +152,9 @@ struct box decomposition_box(const struct decomposition *decomposition, int rank
 int64_t decomposition_owner(const struct decomposition *decomposition, int axis, int64_t cell)
 {
     return interval_holding(decomposition->cuts[axis], decomposition->ranks[axis], cell);
+}
+
+int decomposition_local_rank(const struct decomposition *decomposition, int rank)
+{
+    return decomposition->loopback ? INT_MAX : rank;
 }

@@ -11,6 +11,7 @@ struct decomposition {
     int64_t ranks[3];
     int64_t shape[3];
     int64_t *cuts[3];
+    bool loopback; /* a rank's halos for itself go through MPI too */
 };
 
 /* Find the grid of `count` ranks that cuts through the fewest cells, and leaves none without cells.
@@ -34,6 +35,10 @@ void decomposition_destroy(struct decomposition *decomposition);
 void decomposition_place(const struct decomposition *decomposition, int rank, int64_t place[3]);
 int decomposition_rank(const struct decomposition *decomposition, const int64_t place[3]);
 struct box decomposition_box(const struct decomposition *decomposition, int rank);
+
+/* The rank whose halos `rank` copies without MPI: itself, or with loopback one that there is not.
+ */
+int decomposition_local_rank(const struct decomposition *decomposition, int rank);
 
 /* The place along an axis that owns this cell, or the nearest place for a cell outside. */
 int64_t decomposition_owner(const struct decomposition *decomposition, int axis, int64_t cell);

@@ -3,7 +3,7 @@
 
 #include "parallel/transport.h"
 
-/* What goes to one other rank, and what comes from it. Either may be nothing. */
+/* What goes to one rank, and what comes from it. Either may be nothing. */
 struct exchange_peer {
     int rank;
     int64_t send_bytes, receive_bytes;

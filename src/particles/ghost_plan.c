@@ -3,7 +3,7 @@
 struct planning {
     const struct space *space;
     const struct decomposition *decomposition;
-    int rank;
+    int rank, local_rank;
     struct box owned;
     struct ghost_plan plan;
     int64_t cells;
@@ -56,8 +56,9 @@ static void add_owned(struct planning *planning)
             const bool at_the_end = side == 0
                                         ? planning->owned.lo[axis] == 0
                                         : planning->owned.hi[axis] == planning->space->cells[axis];
-            const bool has_peer = planning->decomposition->ranks[axis] > 1 &&
-                                  (planning->space->periodic[axis] || !at_the_end);
+            const bool has_peer =
+                (planning->decomposition->ranks[axis] > 1 || planning->decomposition->loopback) &&
+                (planning->space->periodic[axis] || !at_the_end);
             edges[2 * axis + side] =
                 box_peel(&interior, axis, side, has_peer ? planning->space->reach[axis] : 0);
         }
@@ -94,7 +95,7 @@ static void find_peers(struct planning *planning)
     struct ghost_plan *plan = &planning->plan;
     for (int direction = 0; direction < GHOST_DIRECTIONS; direction++) {
         const int rank = neighbour_toward(planning, direction).rank;
-        bool is_new = rank >= 0 && rank != planning->rank;
+        bool is_new = rank >= 0 && rank != planning->local_rank;
         for (int peer = 0; peer < plan->peer_count; peer++)
             is_new = is_new && plan->peer[peer] != rank;
         if (is_new)
@@ -108,13 +109,14 @@ struct ghost_plan ghost_plan_create(const struct space *space,
     struct planning planning = {.space = space,
                                 .decomposition = decomposition,
                                 .rank = rank,
+                                .local_rank = decomposition_local_rank(decomposition, rank),
                                 .owned = decomposition_box(decomposition, rank)};
     find_peers(&planning);
     add_owned(&planning);
     for (int received = 0; received < 2; received++) {
         for (int peer = 0; peer < planning.plan.peer_count; peer++)
             add_messages(&planning, received, planning.plan.peer[peer]);
-        add_messages(&planning, received, rank);
+        add_messages(&planning, received, planning.local_rank);
     }
     return planning.plan;
 }

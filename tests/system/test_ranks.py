@@ -114,3 +114,23 @@ def test_a_failure_on_one_rank_ends_all(miniapp, tmp_path):
     (tmp_path / "file").write_text("")
     run = miniapp(ranks=3, out="file/out", code=1)
     assert "file/out" in run.message
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("heat3d", ["heat.cells=230 210 24", "heat.boundary=periodic", "heat.initial=random"]),
+        ("lj_melt", ["md.lattice_cells=6", "md.temperature=4"]),
+        ("taylor_green", ["sph.spacing=0.04"]),
+    ],
+)
+def test_loopback_sends_own_halos_through_mpi(shipped, name, keys):
+    """The staged halo of the grid takes several parts."""
+    plain = shipped(name, *keys, run_steps=12)
+    assert plain.results["timers"]["halo"]["max"] == 0
+    for ranks, aware, overlap in (1, "no", "yes"), (1, "auto", "no"), (2, "no", "yes"):
+        how = {"parallel_gpu_aware": aware, "parallel_overlap": overlap, "ranks": ranks}
+        run = shipped(name, *keys, run_steps=12, parallel_loopback="yes", **how)
+        assert run.digest == plain.digest
+        assert run.results["timers"]["halo"]["max"] > 0

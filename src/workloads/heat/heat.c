@@ -40,6 +40,7 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
         plan.shape[axis] *= plan.ranks[axis];
     heat_config_check_size(heat->input, plan.dims, plan.shape);
     heat->decomposition = decomposition_create(plan.dims, plan.shape, plan.ranks);
+    heat->decomposition.loopback = input_integer(heat->input, "parallel.loopback");
 
     const struct grid largest = grid_of_rank(heat, ranks - 1);
     plan.device_bytes = 2 * largest.field_bytes + halo_device_bytes(&largest);

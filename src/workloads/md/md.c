@@ -62,6 +62,7 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     lay_out_space(md);
     cells_choose_ranks(&md->space, 3, md->input, "the cutoff and the skin", -1, ranks, plan.ranks);
     md->decomposition = decomposition_create(3, md->space.cells, plan.ranks);
+    md->decomposition.loopback = input_integer(md->input, "parallel.loopback");
 
     for (int axis = 0; axis < 3; axis++)
         plan.shape[axis] = md->copies[axis] * (config->from_file ? 1 : config->lattice.cells[axis]);

@@ -75,6 +75,7 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
     cells_choose_ranks(&sph->space, scene->dims, sph->input, "the kernel and the skin",
                        config->physics.free_surface ? scene->up : -1, ranks, plan.ranks);
     sph->decomposition = decomposition_create(scene->dims, sph->space.cells, plan.ranks);
+    sph->decomposition.loopback = input_integer(sph->input, "parallel.loopback");
 
     const int64_t fluid = config->census.fluid * scene->copies;
     for (int axis = 0; axis < 3; axis++)

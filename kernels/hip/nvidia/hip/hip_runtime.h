@@ -10,7 +10,6 @@
 #define hipEvent_t cudaEvent_t
 #define hipStream_t cudaStream_t
 
-#define hipErrorNotReady cudaErrorNotReady
 #define hipHostMallocDefault cudaHostAllocDefault
 #define hipMemcpyDefault cudaMemcpyDefault
 #define hipStreamNonBlocking cudaStreamNonBlocking
@@ -38,7 +37,6 @@
 #define hipSetDevice cudaSetDevice
 #define hipStreamCreateWithPriority cudaStreamCreateWithPriority
 #define hipStreamDestroy cudaStreamDestroy
-#define hipStreamQuery cudaStreamQuery
 #define hipStreamSynchronize cudaStreamSynchronize
 
 /* Our kernels shuffle only where the whole warp does. */
