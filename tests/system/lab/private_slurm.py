@@ -12,7 +12,7 @@ from .tools import execute, require
 PARTITIONS = ["gputest", "gpu", "gpumedium", "gpularge", "small-g", "standard-g"]
 CONFIGURATION = """
 ClusterName=private
-SlurmctldHost={host}(127.0.0.1)
+SlurmctldHost={host}({address})
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -33,7 +33,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 SlurmdParameters=config_overrides
 GresTypes=gpu
-NodeName={host} NodeAddr=127.0.0.1 CPUs=512 Gres=gpu:v100:4,gpu:gh200:4
+NodeName={host} NodeAddr={address} CPUs=512 Gres=gpu:v100:4,gpu:gh200:4
 PartitionName=main Nodes=ALL Default=YES
 """
 
@@ -53,9 +53,9 @@ def free_ports(count):
         return [server.getsockname()[1] for server in servers]
 
 
-def configure(folder):
+def configure(folder, address):
     host = socket.gethostname().split(".")[0]
-    text = CONFIGURATION.format(host=host, folder=folder, ports=free_ports(2))
+    text = CONFIGURATION.format(host=host, address=address, folder=folder, ports=free_ports(2))
     text += "".join(f"PartitionName={name} Nodes=ALL\n" for name in PARTITIONS)
     (folder / "slurm.conf").write_text(text)
     for name in ("state", "spool"):
@@ -76,8 +76,8 @@ def private_slurm(folder, monkeypatch):
     require(os.environ.get("MINIAPP_PRIVATE_SLURM"), "MINIAPP_PRIVATE_SLURM=1")
     require(os.geteuid() == 0, "root, for a private Slurm")
     address = socket.gethostbyname(socket.gethostname())
-    require(address == "127.0.0.1", "a host name that means 127.0.0.1, since Slurm listens there")
-    configure(folder)
+    require(address.startswith("127."), "a host name that means loopback, since Slurm listens there")
+    configure(folder, address)
     for name in list(os.environ):
         if name.startswith(("SLURM", "SBATCH_", "SRUN_", "SQUEUE_", "SCANCEL_")):
             monkeypatch.delenv(name)

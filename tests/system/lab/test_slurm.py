@@ -101,7 +101,7 @@ def test_a_refused_job_says_why_and_leaves_no_run(lab):
 
 
 def test_a_stopped_job_requeues_itself_and_ends_as_an_unbroken_run(lab):
-    """Each part would run for ever, but for a signal; the input gets its end before the last."""
+    """Each part would run for ever unless stopped; the input gets its end before the last."""
     case = Path("long.ini")
     text = "[run]\n{}\n[heat]\ncells = 300 200\n[output]\nreport_every = 0\n"
     case.write_text(text.format("steps = 1e12"))
@@ -119,10 +119,11 @@ def test_a_stopped_job_requeues_itself_and_ends_as_an_unbroken_run(lab):
     signal(1, "USR1")
     requeued(1, lambda step: "steps = 1e12")
     signal(2, "TERM")
-    requeued(2, lambda step: f"steps = {step + 100}")
+    requeued(2, lambda step: "steps = 1e12\nmax_walltime = 0.1")
+    requeued(3, lambda step: f"steps = {step + 100}")
     wait_until_gone(job)
 
-    assert log_of(job).count("Stopped early") == 2
+    assert log_of(job).count("Stopped early") == 3
     assert results_in(Path("out/long"))["first_step"] > 0
     assert job_fields(job)["JobState"] == "COMPLETED"
     assert digest_in(log_of(job)) == digest_in(execute(EXE, case, "output.directory=unbroken"))
