@@ -39,6 +39,15 @@ def test_molecular_dynamics(md):
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
 
 
+def test_pipeline_and_sgemm(shipped):
+    keys = {"run_steps": 1, "checkpoint_every": 1, "ranks": 2, "env": FIND_LEAKS}
+    runs = [
+        shipped("pipeline", pipeline_cells="9 9", **keys),
+        shipped("sgemm", "--overwrite", sgemm_size=9, **keys),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
+
+
 def test_sph(sph, tmp_path):
     write_ascii(tmp_path / "a.stl", box((1, 0, -1), (1.2, 0.2, 1)))
     keys = {"checkpoint_every": 5, "output_snapshot_every": 5, "env": FIND_LEAKS}
