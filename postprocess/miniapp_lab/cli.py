@@ -1,4 +1,4 @@
-"""The three commands. Matplotlib is slow to load, so it waits until there is something to draw."""
+"""The commands. Matplotlib is slow to load, so it waits until there is something to draw."""
 
 import fcntl
 import os
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from . import launch, options, slurm
 from .analysis import analyse
+from .bench import bench, find_cases
 from .errors import BAD_INPUT, FAILED, Refusal
 from .projection import Request
 from .results import Link, read_probe
@@ -42,6 +43,10 @@ def _program(name: str, remedy: str) -> Path:
     raise Refusal(f"{name} is not a program that can be run. {remedy}")
 
 
+def _miniapp(args: Namespace) -> Path:
+    return _program(args.exe, "Give the path of miniapp with --exe.")
+
+
 def _launcher(args: Namespace) -> str:
     try:
         words = shlex.split(args.launcher or "") or ["srun" if args.site else "mpirun"]
@@ -60,7 +65,7 @@ def _describe_study(args: Namespace) -> Study:
     for override in args.overrides:
         if re.match(r"\s*(run\.scaling|output\.directory)\s*=", override, re.IGNORECASE):
             raise Refusal(f"the study itself sets {override}. Use --mode and --out.")
-    exe = _program(args.exe, "Give the path of miniapp with --exe.")
+    exe = _miniapp(args)
     folder = args.out or Path("out", f"{args.input.stem}-{args.mode}")
     return Study(
         folder=folder,
@@ -135,6 +140,8 @@ def main(arguments: list[str] | None = None) -> int:
         if args.command == "study":
             args.overrides += rest  # they may come after the options, as with miniapp
             return _study(args)
+        if args.command == "bench":
+            return bench(_miniapp(args), find_cases(args.inputs, args.only), args.repeats, args.out)
         if args.command == "plot":
             return _plot(args)
         usual = args.studies[0] if len(args.studies) == 1 else Path("out/report")

@@ -70,14 +70,33 @@ def _add_slurm_options(parser: ArgumentParser) -> None:
     )
 
 
+def _add_run_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--exe", default="miniapp", metavar="PATH", help="(default: miniapp, from PATH)")
+    add("--repeats", type=_count, default=3, metavar="N", help="(default: 3)")
+
+
+def _add_bench(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    _add_run_options(parser)
+    for name, usual in (("--inputs", "inputs/bench"), ("--out", "out/bench")):
+        add(name, type=Path, default=Path(usual), metavar="DIR", help=f"(default: {usual})")
+    add(
+        "--only",
+        nargs="+",
+        default=[""],
+        metavar="TEXT",
+        help="cases with any of these in the name",
+    )
+
+
 def _add_study(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("input", type=Path, metavar="INPUT.ini")
     add("overrides", nargs="*", metavar="section.key=value")
-    add("--exe", default="miniapp", metavar="PATH", help="(default: miniapp, from PATH)")
+    _add_run_options(parser)
     add("--mode", type=str.lower, choices=("strong", "weak"), default="strong")
     add("--ranks", type=_count, nargs="+", required=True, metavar="N")
-    add("--repeats", type=_count, default=3, metavar="N", help="(default: 3)")
     add("--out", type=Path, metavar="DIR", help="(default: out/NAME-MODE)")
     add("--label", metavar="TEXT", help="the study's name in reports (default: that of DIR)")
     add(
@@ -139,6 +158,7 @@ def parser() -> ArgumentParser:
         ("study", _add_study, "make the runs that a scaling study lacks, and report it"),
         ("report", _add_report, "write report.html for one study, or for several together"),
         ("plot", _add_plot, "draw the output of a run"),
+        ("bench", _add_bench, "run the benchmark inputs on one rank, and print a table"),
     ):
         add(commands.add_parser(name, help=text, description=text, allow_abbrev=False))
     return top

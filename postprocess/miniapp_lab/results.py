@@ -61,6 +61,7 @@ class Results:
     input: dict[str, Json]
     build: dict[str, str]
     devices: list[Json]
+    device_bytes: int
     achieved: Achieved | None
 
     @property
@@ -97,6 +98,7 @@ def _results(fields: Json) -> Results:
             name: Spread(t["min"], t["mean"], t["max"]) for name, t in fields["timers"].items()
         },
         failed_checks=[name for name, check in fields["checks"].items() if not check["passed"]],
+        device_bytes=fields["memory"]["peak_device_bytes"],
         achieved=_achieved(fields.get("achieved")),
     )
 

@@ -76,7 +76,9 @@ def private_slurm(folder, monkeypatch):
     require(os.environ.get("MINIAPP_PRIVATE_SLURM"), "MINIAPP_PRIVATE_SLURM=1")
     require(os.geteuid() == 0, "root, for a private Slurm")
     address = socket.gethostbyname(socket.gethostname())
-    require(address.startswith("127."), "a host name that means loopback, since Slurm listens there")
+    require(
+        address.startswith("127."), "a host name that means loopback, since Slurm listens there"
+    )
     configure(folder, address)
     for name in list(os.environ):
         if name.startswith(("SLURM", "SBATCH_", "SRUN_", "SQUEUE_", "SCANCEL_")):
