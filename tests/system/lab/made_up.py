@@ -37,6 +37,7 @@ def made_up_results(grid, size, compute, halo=0.0, slowest=None, **fields):
         "timers": timers,
         "input": {"parallel": {"decomposition": "auto"}, "heat": heat},
         "build": {"version": "0.1.0"},
+        "memory": {"peak_device_bytes": 0},
         "devices": [
             {"host": "node", "name": "a GPU", "address": str(rank), "threads": 1}
             for rank in range(ranks)
