@@ -15,6 +15,8 @@ static const char USAGE[] =
     "                          output folder, and starts at step 0 if there are none\n"
     "  --overwrite             let a new run remove an earlier run's checkpoints\n"
     "  --dry-run [--ranks N]   check the input; print the decomposition and the memory per rank\n"
+    "  --probe                 with no input file: measure each rank's device and links into\n"
+    "                          probe.json. It takes output.directory and parallel.gpu_aware\n"
     "  --help [WORKLOAD]       this text, with the keys of all workloads or of one\n"
     "  --version\n"
     "\n"
