@@ -1,5 +1,6 @@
 /* The host as a device. Every call finishes before it returns, so streams are always idle. */
 #include "device.h"
+#include "cgroup.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -52,10 +53,11 @@ void device_open(int index, int cores, struct device_info *info)
     if (uname(&system) != 0)
         on_failure("uname", strerror(errno));
     const int64_t bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    *info = (struct device_info){.address = "host",
-                                 .total_bytes = bytes,
-                                 .free_bytes = bytes,
-                                 .threads = omp_get_max_threads()};
+    *info = (struct device_info){
+        .address = "host",
+        .total_bytes = bytes,
+        .free_bytes = min64(bytes, cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup")),
+        .threads = omp_get_max_threads()};
     snprintf(info->name, sizeof info->name, "%s CPU", system.machine);
 }
 

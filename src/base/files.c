@@ -110,11 +110,16 @@ int file_reserve(const char *path, int64_t bytes)
     return cause;
 }
 
+void file_move(const char *from, const char *to)
+{
+    if (rename(from, to) != 0)
+        fail_to("rename", from);
+}
+
 void file_finish(const char *path)
 {
     char *unfinished = text_format("%s" FILE_UNFINISHED, path);
-    if (rename(unfinished, path) != 0)
-        fail_to("rename", unfinished);
+    file_move(unfinished, path);
     free(unfinished);
 }
 

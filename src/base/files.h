@@ -29,6 +29,8 @@ void file_commit(FILE *file, const char *path);
  * If there is too little, remove that file and return errno; else 0. */
 int file_reserve(const char *path, int64_t bytes);
 
+void file_move(const char *from, const char *to);
+
 /* Give path + FILE_UNFINISHED its final name. */
 void file_finish(const char *path);
 

@@ -141,12 +141,12 @@ static const char *parse(const struct key *key, const char *text, const char *fo
         return parse_flag(text, value);
     case KEY_PATH:
     case KEY_TEXT:
-        if (!json_takes_text(text))
-            return "is not UTF-8 text";
         value->text = key->type == KEY_TEXT || *text == '/' || strcmp(folder, ".") == 0
                           ? text_copy(text)
                           : text_format("%s/%s", folder, text);
-        return NULL;
+        if (!json_takes_text(text))
+            return "is not UTF-8 text";
+        return json_takes_text(value->text) ? NULL : "starts from a folder whose name is not UTF-8";
     default:
         if (key->words && isalpha((unsigned char)*text))
             return "is not a choice here";

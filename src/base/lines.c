@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,6 +44,17 @@ char *lines_next(struct lines *lines)
     if (!feof(lines->file))
         refuse_file(lines->path);
     return NULL;
+}
+
+char *lines_cut_comment(char *line)
+{
+    char *mark = line + strcspn(line, "#;");
+    while (*mark == ';' && mark > line && !isspace((unsigned char)mark[-1]))
+        mark += 1 + strcspn(mark + 1, "#;");
+    if (!*mark)
+        return mark;
+    *mark = '\0';
+    return text_trim(mark + 1);
 }
 
 void lines_refuse(const struct lines *lines, const char *format, ...)

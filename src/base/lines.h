@@ -21,5 +21,9 @@ void lines_close(struct lines *lines);
  * It may be changed in place, and lasts until the next call. */
 char *lines_next(struct lines *lines);
 
+/* Cut a line of numbers at #, or at a ; that starts a word. Returns the comment, which may be
+ * empty. */
+char *lines_cut_comment(char *line);
+
 /* Fail with "PATH:LINE: " and the message. */
 _Noreturn void lines_refuse(const struct lines *lines, const char *format, ...) PRINTF_LIKE(2, 3);

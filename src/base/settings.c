@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -10,6 +11,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* One less than inih keeps, so that a name that it has cut is never taken. */
+enum { MAX_SECTION_BYTES = 48 };
 
 /* inih cuts long lines, joins indented ones and does not count them, and its switches for that
  * differ between builds. So we feed it tidy lines, and take each value from the whole line. */
@@ -61,6 +65,13 @@ static char *lower_case(char *text)
 
 static void put(struct settings *settings, struct setting setting)
 {
+    if (!json_takes_text(setting.name))
+        fail(STATUS_BAD_INPUT,
+             "%s: the name of this section or key is not UTF-8 text. Save or type it as UTF-8.",
+             setting.place);
+    if (strrchr(setting.name, '.') - setting.name > MAX_SECTION_BYTES)
+        fail(STATUS_BAD_INPUT, "%s: the name of this section is over %d bytes long. Shorten it.",
+             setting.place, MAX_SECTION_BYTES);
     struct setting *slot = (struct setting *)settings_find(settings, setting.name);
     if (slot) {
         char *earlier = slot->written; /* an override does not rename a section */
@@ -107,7 +118,7 @@ static int take_setting(void *context, const char *heading, const char *key, con
     struct reading *reading = context;
     const struct lines *lines = &reading->lines;
     char *copy = text_copy(heading);
-    const char *section = text_trim(copy);
+    const char *section = strlen(copy) > MAX_SECTION_BYTES ? copy : text_trim(copy);
     if (!*section)
         lines_refuse(lines, "%s is outside any section. Put a heading such as [run] above it.",
                      key);

@@ -22,10 +22,7 @@ bool words_next_line(struct words *words)
 {
     char *line;
     while ((line = lines_next(&words->lines))) {
-        char *hash = strchr(line, '#');
-        words->comment = hash ? text_trim(hash + 1) : "";
-        if (hash)
-            *hash = '\0';
+        words->comment = lines_cut_comment(line);
         words->rest = text_trim(line);
         if (*words->rest)
             return true;

@@ -1,4 +1,4 @@
-/* Reads a user's table of numbers, line by line and word by word. From # on, a line is a comment.
+/* Reads a user's table of numbers, line by line and word by word, without its comments.
  * Problems end the run with STATUS_BAD_INPUT. */
 #pragma once
 

@@ -32,26 +32,6 @@ struct store *checkpoint_begin(const char *folder, int64_t step, double time, co
     return store;
 }
 
-static void prune(const char *folder, int64_t step, int64_t keep)
-{
-    int count;
-    int64_t *steps = numbered_steps(checkpoints_in(folder), &count);
-    for (int index = count - 1; index >= 0; index--)
-        if (steps[index] <= step && keep-- <= 0) {
-            char *path = numbered_path(checkpoints_in(folder), steps[index]);
-            file_remove(path);
-            free(path);
-        }
-    free(steps);
-}
-
-void checkpoint_commit(struct store *store, const char *folder, int64_t step, int64_t keep)
-{
-    store_commit(store);
-    if (ranks_is_root())
-        prune(folder, step, keep);
-}
-
 /* Returns NULL, or why the file is unusable. */
 static const char *try_open(const char *path, struct checkpoint *checkpoint)
 {
@@ -136,6 +116,74 @@ int64_t checkpoint_last_step(const char *folder)
     const int64_t last = count > 0 ? steps[count - 1] : -1;
     free(steps);
     return last;
+}
+
+/* Move checkpoints to a new folder inside theirs, where nothing looks for them or removes them. */
+static void set_aside(const char *folder, const int64_t steps[], int count, const char *reason)
+{
+    char *aside = NULL;
+    for (int number = 1; !aside || file_exists(aside); number++) {
+        free(aside);
+        aside = text_format("%s/set-aside-%d", folder, number);
+    }
+    folder_create(aside);
+    for (int index = 0; index < count; index++) {
+        char *from = numbered_path(checkpoints_in(folder), steps[index]);
+        char *to = numbered_path(checkpoints_in(aside), steps[index]);
+        file_move(from, to);
+        warn("moved %s to %s, since %s. Remove it if you do not need it.", from, aside, reason);
+        free(to);
+        free(from);
+    }
+    free(aside);
+}
+
+/* The newest goes last: until then, a kill leaves the earlier run as it would go on. */
+void checkpoint_set_aside_after(const char *folder, int64_t step)
+{
+    int count, first = 0;
+    int64_t *steps = numbered_steps(checkpoints_in(folder), &count);
+    while (first < count && steps[first] <= step)
+        first++;
+    if (first < count)
+        set_aside(folder, steps + first, count - first, "the run goes on from an earlier step");
+    free(steps);
+}
+
+int64_t checkpoint_sound_from(const char *folder, const struct checkpoint *restart)
+{
+    char *path = numbered_path(checkpoints_in(folder), restart->step);
+    const bool read = reduce_any(restart->store && file_is_same(path, store_path(restart->store)));
+    free(path);
+    return restart->step + !read;
+}
+
+/* NULL for a sound one. */
+static const char *damage_of(const char *path)
+{
+    struct store *store = store_open(path);
+    const char *damage = store_find_damage(store);
+    store_close(store);
+    return damage;
+}
+
+void checkpoint_prune(const char *folder, int64_t keep, int64_t *sound_from)
+{
+    int count;
+    int64_t *steps = agreed_steps(folder, &count);
+    const bool too_many = count > keep;
+    for (int index = count - 1; index >= 0 && too_many; index--) {
+        char *path = numbered_path(checkpoints_in(folder), steps[index]);
+        const char *damage = keep > 0 && steps[index] < *sound_from ? damage_of(path) : NULL;
+        if (damage && ranks_is_root())
+            set_aside(folder, &steps[index], 1, damage);
+        if (!damage && keep-- <= 0 && ranks_is_root())
+            file_remove(path);
+        free(path);
+    }
+    if (too_many)
+        *sound_from = 0;
+    free(steps);
 }
 
 void checkpoint_clean(const char *folder, bool all)

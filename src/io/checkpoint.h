@@ -13,10 +13,15 @@ struct checkpoint {
     json_t *input; /* the resolved input of the run that wrote it */
 };
 
-/* Start a checkpoint. The workload adds its state to the store, and then comes the commit, which
- * also removes all but the `keep` newest checkpoints up to this step. */
+/* Start a checkpoint. The workload adds its state to the store, and then comes store_commit(). */
 struct store *checkpoint_begin(const char *folder, int64_t step, double time, const json_t *input);
-void checkpoint_commit(struct store *store, const char *folder, int64_t step, int64_t keep);
+
+/* Remove all but the `keep` newest sound checkpoints. Those from step *sound_from on are known to
+ * be sound. An older one is read before it counts, once, and set aside if it is damaged. */
+void checkpoint_prune(const char *folder, int64_t keep, int64_t *sound_from);
+
+/* Where *sound_from starts, in a run that has removed or set aside what came after `restart`. */
+int64_t checkpoint_sound_from(const char *folder, const struct checkpoint *restart);
 
 /* Ends the run if the file is not a sound checkpoint. */
 struct checkpoint checkpoint_open(const char *path);
@@ -28,6 +33,9 @@ void checkpoint_close(struct checkpoint *checkpoint);
 
 /* The highest step among the folder's checkpoints, sound or not; -1 if it has none. */
 int64_t checkpoint_last_step(const char *folder);
+
+/* For one rank to call: move those after a step into a folder set-aside-N, and say so. */
+void checkpoint_set_aside_after(const char *folder, int64_t step);
 
 /* For one rank to call: remove what interrupted writes left, and with `all` everything. */
 void checkpoint_clean(const char *folder, bool all);

@@ -7,6 +7,7 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +51,15 @@ static void store_free(struct store *store)
     free(store);
 }
 
+/* In opening a file, Open MPI 4 takes a semaphore of the node's that is named after the file. A run
+ * that is killed just then leaves it taken, and the next one would wait for ever. */
+static void remove_stale_semaphore(const char *path)
+{
+    char *name = text_format("/OMPIO_%s", basename(path));
+    sem_unlink(name); /* there is seldom one */
+    free(name);
+}
+
 struct store *store_create(const char *path)
 {
     struct store *store = store_new(path);
@@ -58,6 +68,7 @@ struct store *store_create(const char *path)
     /* The oldest file format in which HDF5 checksums its own structures. Every library reads it. */
     H5_CHECK(store, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     char *unfinished = text_format("%s" FILE_UNFINISHED, path);
+    remove_stale_semaphore(unfinished);
     store->file = H5_CHECK(store, H5Fcreate(unfinished, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     free(unfinished);
     H5_CHECK(store, H5Pclose(access));

@@ -45,16 +45,21 @@ static void lock(const char *folder)
              folder);
 }
 
-void output_open(const struct run *run)
+void output_open(struct run *run, const struct checkpoint *restart)
 {
     if (ranks_is_root()) {
         folder_create(run->folder);
         lock(run->folder);
+    }
+    output_refuse_clash(run); /* again: another run may have come and gone during the set-up */
+    run->sound_from = checkpoint_sound_from(run->folder, restart);
+    if (ranks_is_root()) {
         const bool continuing = run->continues_output;
         const int64_t last_kept = continuing ? run->step : -1;
         if (!continuing)
             output_remove_results(run);
         checkpoint_clean(run->folder, !continuing && run->options->overwrite);
+        checkpoint_set_aside_after(run->folder, last_kept);
         snapshot_remove_after(run->folder, last_kept);
         trajectory_remove_after(run->folder, last_kept);
         series_remove_after(run->folder, last_kept);
@@ -85,13 +90,14 @@ void output_workload_files(const struct run *run, bool finished)
     reduce_barrier();
 }
 
-void output_checkpoint(const struct run *run)
+void output_checkpoint(struct run *run)
 {
     json_t *input = input_to_json(run->input);
     struct store *store =
         checkpoint_begin(run->folder, run->step, run->workload->time(run->state), input);
     run->workload->save(run->state, store);
-    checkpoint_commit(store, run->folder, run->step, input_integer(run->input, "checkpoint.keep"));
+    store_commit(store);
+    checkpoint_prune(run->folder, input_integer(run->input, "checkpoint.keep"), &run->sound_from);
     json_decref(input);
     reduce_barrier();
 }

@@ -1,6 +1,7 @@
 /* The stages of a run. Everything that can refuse the input comes before anything is written. */
 #include "run/run.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
@@ -20,6 +21,10 @@ static void resolve_folder(struct run *run)
         const char *name = basename(run->options->input_path), *dot = strrchr(name, '.');
         char *folder = text_format(
             "out/%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
+        if (!json_takes_text(folder))
+            fail(STATUS_BAD_INPUT,
+                 "the name of %s is not UTF-8. Rename it, or set output.directory.",
+                 run->options->input_path);
         input_resolve_text(run->input, "output.directory", folder);
         free(folder);
     }
@@ -107,7 +112,7 @@ static enum status solve(struct run *run, struct checkpoint *restart)
     run->workload->start(run->state, run->transport, restart);
     timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */
     report_banner(run, restart);
-    output_open(run);
+    output_open(run, restart);
     checkpoint_close(restart);
 
     loop_run(run);

@@ -17,6 +17,7 @@ struct run {
 
     bool restarted;
     bool continues_output; /* restarted from a checkpoint in the output folder */
+    int64_t sound_from;    /* see checkpoint_prune() */
     int64_t first_step, step;
     int64_t last_step; /* INT64_MAX if only the time limits the run */
     double end_time;   /* infinite if only the steps do */

@@ -3,7 +3,7 @@
 #
 #   tests/fuzz/run.sh [SECONDS_EACH [ini | field | data | eam | stl ...]]
 #
-# It needs clang-15, libclang-rt-15-dev and libomp-15-dev, or another clang in CC. It stops at the
+# It needs clang-15 with its sanitizers and libomp-15-dev, or another clang in CC. It stops at the
 # first finding, which stays in build/fuzz/READER beside the corpus.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)

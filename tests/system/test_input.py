@@ -1,5 +1,8 @@
 """The command line, the input file and field files: what is read, and what is refused."""
 
+import os
+import subprocess
+
 import h5py
 import numpy as np
 import pytest
@@ -57,6 +60,7 @@ def test_ordinary_spellings_mean_the_same(miniapp, tmp_path, text):
         ("boundary_z_min = 1", "2-D grid lacks"),
         ("cells = 4 4 4\nsteps_per_pass = 5", "at most 4"),
         ("mode = 1\nMODE = 1", "already set at case.ini:2"),
+        (f"[probe.{'long' * 20}]\nat = 1 1", "over 48 bytes"),
         ("cells 40 30", "key = value"),
         ("[run] steps = 1", "line of its own"),
         ("[run]\nworkload = cfd", "It takes: heat"),
@@ -101,6 +105,30 @@ def test_paths_start_from_the_file_or_the_working_directory(miniapp, tmp_path):
         run = miniapp(ini="mes cas é/plate.ini", out=None, **keys)
         assert run.folder == tmp_path / "out/plate"
         assert run.results["observables"]["mean_temperature"] == pytest.approx(mean)
+
+
+def test_names_that_are_not_utf8_are_refused_at_the_start(miniapp, sph, tmp_path):
+    """The input goes into checkpoints and results as JSON, which could not hold them."""
+    latin = os.fsdecode(b"s\xe4ule")
+    (tmp_path / latin).mkdir()
+    (tmp_path / latin / f"{latin}.ini").write_text("[output]\ndirectory = out\n")
+    (tmp_path / f"{latin}.ini").write_text(CLEAN)
+    assert "UTF-8" in sph(f"fluid.{latin}.max=0.2 0.2", code=2).message
+    for ini in (f"{latin}.ini", f"{latin}/{latin}.ini"):
+        assert "UTF-8" in miniapp(ini=ini, out=None, code=2).message
+
+
+def test_a_locale_with_a_decimal_comma_changes_nothing(miniapp, tmp_path):
+    (tmp_path / "comma.txt").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+    )
+    subprocess.run(["localedef", "-c", "-i", "comma.txt", "./comma"], cwd=tmp_path)
+    comma = {"LOCPATH": str(tmp_path), "LC_ALL": "comma"}
+    assert (
+        subprocess.check_output(["locale", "decimal_point"], env={**os.environ, **comma}) == b",\n"
+    )
+    run = miniapp(env=comma, heat_dt="1.5e-5")
+    assert [run.results["time"], run.column("time")[-1]] == pytest.approx([37 * 1.5e-5] * 2)
 
 
 def test_rows_of_a_text_field_run_along_y(miniapp, tmp_path):

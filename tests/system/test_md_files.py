@@ -53,6 +53,13 @@ Velocities
             " # atomic": "",
             "0.25 0 0\n": ".25 0 0",
         },
+        {
+            "two": "\ntwo",
+            "toms": "TOMS",
+            "Masses": "masses ; here",
+            "xlo": "XLO",
+            "1.7 0.5": "1.7 .5 ;",
+        },
         {"Masses": "Atom Type Labels\n\n1 A\n2 B2\n\nMasses", "\n2 3": "\nB2 3", "40 1": "40 A"},
     ],
 )
@@ -73,6 +80,7 @@ def test_spellings_of_a_data_file(md, tmp_path, edits):
     [
         ("0 bonds", "0.5 0 0 xy xz yz", ":5: tilt"),
         ("0 bonds", "4 bonds", ':5: "4 bonds" is not supported'),
+        ("0 bonds", "2 atoms", ":5: the header has such a line already"),
         ("Velocities", "Bonds", ':22: a section "Bonds" is not supported'),
         ("# atomic", "# charge", ":16: the atom style charge"),
         ("7 1 0.5", "7 1 0 0.5", ":18: this atom has 6 values"),
@@ -96,12 +104,29 @@ def test_bad_data_files(md, tmp_path, old, new, said):
     assert not run.folder.exists()
 
 
+def test_spellings_of_an_eam_table(md, tmp_path):
+    *header, values = COPPER.read_text().split("\n", 6)
+    lines = [*header, *values.replace("e", "D").splitlines()]
+    odd = "\ufeff\r\n" + " ; a note\r\n\r\n\t".join(lines).upper().replace(" ", " \t")
+    (tmp_path / "mé tal.EAM.ALLOY").write_bytes(odd.encode())
+    found, wanted = (
+        md(md_eam_file=path, md_lattice_cells=3, run_steps=2).digest
+        for path in ("mé tal.EAM.ALLOY", COPPER)
+    )
+    assert found == wanted
+
+
 @pytest.mark.parametrize(
     ("name", "edit", "said"),
     [
         ("a.eam.alloy", lambda text: text[: text.rindex("\n", 0, -500)], "cut short"),
         ("a.eam.alloy", lambda text: text + "1 2 3\n", "the file goes on"),
         ("a.eam.alloy", lambda text: text.replace("1 Cu", "2 Cu"), ":4: this line should name 2"),
+        (
+            "a.eam.alloy",
+            lambda text: text.replace("\n29 ", " 5\n29 "),
+            ':5: "5" follows the cutoff',
+        ),
         ("a.eam", lambda text: text, ':2: "tapered", for the atomic number'),
         ("a.txt", lambda text: text, "Set eam_format"),
     ],

@@ -3,11 +3,12 @@
 import fcntl
 import os
 import re
+import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import h5py
 import pytest
-from conftest import BACKEND, ROOT
+from conftest import BACKEND, ROOT, launch_line
 
 
 def test_results_and_standard_output_agree(miniapp):
@@ -90,3 +91,22 @@ def test_a_folder_in_use_is_left_alone(miniapp):
     os.close(descriptor)
     assert "another run" in second.message
     assert second.results == first.results
+
+
+def test_an_unwritable_folder_is_found_before_the_first_step(miniapp, tmp_path):
+    first = miniapp(checkpoint_every=10)
+    before = {path.name: path.read_bytes() for path in first.folder.iterdir()}
+    unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    line = launch_line(1, "case.ini", "run.steps=1e12", "output.directory=out", "--restart", "auto")
+    first.folder.chmod(0o555)
+    done = subprocess.run(
+        unprivileged * (os.geteuid() == 0) + line,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    first.folder.chmod(0o755)
+    assert done.returncode == 1
+    assert "cannot write to the folder out: Permission denied" in done.stderr
+    assert {path.name: path.read_bytes() for path in first.folder.iterdir()} == before

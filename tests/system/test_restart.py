@@ -78,6 +78,19 @@ def test_going_back_replaces_later_output(miniapp):
     assert run.steps_of("snapshot") == [0, 5, 10, 20]
 
 
+def test_going_back_sets_later_checkpoints_aside(miniapp):
+    keys = {"checkpoint_every": 10, "checkpoint_keep": 9}
+    first = miniapp(**keys)
+    later = {path.name: path.read_bytes() for path in sorted(first.folder.glob("check*"))[1:]}
+    back = ("--restart", first.path_of("checkpoint", 10))
+    run = miniapp(*back, ranks=2, run_steps=20, heat_source=1, **keys)
+    assert run.stderr.count("to out/set-aside-1") == len(later) == 3
+    assert miniapp(*RESUME, heat_source=1, **keys).results["first_step"] == 20
+    assert miniapp(*back, run_steps=10, **keys).steps_of("checkpoint") == [10]
+    assert len(list(first.folder.glob("set-aside-2/*"))) == 3
+    assert {path.name: path.read_bytes() for path in first.folder.glob("set-aside-1/*")} == later
+
+
 def flip_a_data_bit(path):
     with h5py.File(path) as file:
         offset = file["temperature"].id.get_offset()
@@ -110,6 +123,38 @@ def test_damage_is_refused_by_name_and_skipped_by_auto(miniapp, damage):
     assert "no checkpoint in out is sound" in miniapp(*RESUME, code=1).message
 
 
+def test_damaged_checkpoints_do_not_count_as_kept(miniapp):
+    keys = {"checkpoint_every": 10, "checkpoint_keep": 4}
+    first = miniapp(run_steps=40, **keys)
+    flip_a_data_bit(first.path_of("checkpoint", 20))
+    cut_short(first.path_of("checkpoint", 40))
+    run = miniapp(*RESUME, ranks=2, run_steps=50, **keys)
+    assert run.steps_of("checkpoint") == [10, 30, 40, 50]
+    aside = sorted(path.name for path in run.folder.glob("set-aside-*/*"))
+    assert aside == [run.path_of("checkpoint", step).name for step in (20, 40)]
+
+
+@pytest.mark.parametrize("workload", ["heat", "md", "sph"])
+@pytest.mark.parametrize("flips", [1, pytest.param(60, marks=pytest.mark.long)])
+def test_a_bit_flipped_anywhere_is_found_or_harmless(miniapp, tmp_path, workload, flips):
+    """HDF5 leaves gaps between its structures, which nothing reads."""
+    saved = ROOT / f"tests/data/{workload}-format1.h5"
+    ini, random = saved.with_suffix(".ini"), np.random.default_rng(7)
+    wanted, found = None, 0
+    for _ in range(flips):
+        data = bytearray(saved.read_bytes())
+        data[random.integers(len(data))] ^= 1 << random.integers(8)
+        (tmp_path / "a.h5").write_bytes(data)
+        run = miniapp("--restart", "a.h5", "--overwrite", ini=ini, ranks=2, code=None)
+        if "Solution validates" in run.stdout:
+            wanted = wanted or miniapp("--restart", saved, ini=ini, out="sound").digest
+            assert run.digest == wanted
+        else:
+            assert "cannot restart from the checkpoint a.h5" in run.message
+            found += 1
+    assert found > flips / 2
+
+
 def test_what_is_no_checkpoint_of_ours_is_refused(miniapp):
     run = miniapp(checkpoint_every=100, output_snapshot_every=100)
     newer = run.path_of("checkpoint", 37)
@@ -135,6 +180,12 @@ def test_what_is_no_checkpoint_of_ours_is_refused(miniapp):
 def test_another_problem_is_refused(miniapp, key, value, named):
     miniapp(checkpoint_every=100)
     assert f"[heat] {named} = " in miniapp(*RESUME, code=2, **{key: value}).message
+
+
+def test_another_workload_is_refused(md):
+    message = md("--restart", ROOT / "tests/data/sph-format1.h5", code=2).message
+    assert "[run] workload = md does not match" in message
+    assert '"sph"' in message
 
 
 def test_changed_rates_are_reported_and_still_checked(miniapp):

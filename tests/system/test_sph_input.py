@@ -12,7 +12,7 @@ def test_a_surface_fills_as_the_box_that_it_bounds(sph, tmp_path):
     wanted = sph("obstacle.a.min=1 0", "obstacle.a.max=1.3 0.2")
     assert wanted.observables["particles"] == sph().observables["particles"] + 24
     text = write_ascii(tmp_path / "a.stl", BLOCK).read_text()
-    odd = "\ufeff" + text.upper().replace("\n", "\r\n\r\n").replace("  ", "\t").strip()
+    odd = "\ufeff" + text.upper().replace("\n", " ; a note\r\n\r\n").replace("  ", "\t").strip()
     (tmp_path / "pièce 1.stl").write_bytes(odd.encode())
     write_binary(tmp_path / "mm.stl", 1000 * (BLOCK - (1, 0, 0)))
     for keys in ["stl=a.stl"], ["stl=pièce 1.stl"], ["stl=mm.stl", "scale=0.001", "offset=1 0"]:

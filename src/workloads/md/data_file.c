@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const int64_t MAX_LABEL = INT64_C(1000000000000000), MAX_BOXES_AWAY = 1000000;
 static const double MAX_SPEED = 1e30;
@@ -89,7 +90,7 @@ static void read_atoms(struct reading *reading)
     struct words *words = &reading->words;
     struct md_source *source = reading->source;
     struct data_atoms *atoms = &reading->atoms;
-    if (*words->comment && strncmp(words->comment, "atomic", strlen("atomic")) != 0)
+    if (*words->comment && strncasecmp(words->comment, "atomic", strlen("atomic")) != 0)
         lines_refuse(&words->lines,
                      "the atom style %.80s is not supported. Write the file in atomic style.",
                      words->comment);
@@ -150,9 +151,9 @@ static void read_section(struct reading *reading, bool lennard_jones)
     if (!isalpha((unsigned char)*words->rest))
         lines_refuse(&words->lines, "this section has more lines than the header asks for. Correct "
                                     "the header, or remove them.");
-    if (strcmp(words->rest, "Atoms") == 0 && !reading->has_atoms)
+    if (strcasecmp(words->rest, "Atoms") == 0 && !reading->has_atoms)
         read_atoms(reading);
-    else if (strcmp(words->rest, "Velocities") == 0 && reading->has_atoms)
+    else if (strcasecmp(words->rest, "Velocities") == 0 && reading->has_atoms)
         read_velocities(reading);
     else if (!data_read_type_section(words, reading->source, lennard_jones))
         lines_refuse(&words->lines,

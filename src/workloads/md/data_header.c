@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 static const double LARGEST = 1e30;
 
@@ -11,14 +12,14 @@ static bool starts_with_a_letter(const struct words *words)
     return isalpha((unsigned char)*words->rest);
 }
 
-/* Whether the line's last words are these, however they are spaced. */
+/* Whether the line's last words are these, in any spacing and letter case. */
 static bool ends_with(const struct words *words, const char *keywords)
 {
     const char *at = words->rest + strlen(words->rest);
     for (const char *wanted = keywords + strlen(keywords); wanted > keywords; wanted--) {
         while (at > words->rest && isspace((unsigned char)at[-1]))
             at--;
-        if (wanted[-1] != ' ' && (at == words->rest || *--at != wanted[-1]))
+        if (wanted[-1] != ' ' && (at == words->rest || strncasecmp(--at, wanted - 1, 1) != 0))
             return false;
     }
     return at == words->rest || isspace((unsigned char)at[-1]);
@@ -29,11 +30,18 @@ static bool has_form(const struct words *words, int count, const char *keywords)
     return words_left(words) == count && ends_with(words, keywords);
 }
 
+static void refuse_repeat_if(const struct words *words, bool repeated, const char *owner)
+{
+    if (repeated)
+        lines_refuse(&words->lines, "%s has such a line already. Remove one of the two.", owner);
+}
+
 static bool read_bounds(struct words *words, struct md_source *source)
 {
     static const char *const keywords[3] = {"xlo xhi", "ylo yhi", "zlo zhi"};
     for (int axis = 0; axis < 3; axis++)
         if (has_form(words, 4, keywords[axis])) {
+            refuse_repeat_if(words, source->length[axis] > 0, "the header");
             source->lo[axis] = words_real(words, "the low bound", -LARGEST, LARGEST);
             source->length[axis] =
                 words_real(words, "the high bound", -LARGEST, LARGEST) - source->lo[axis];
@@ -49,8 +57,10 @@ static void read_header_line(struct words *words, struct md_source *source)
     const char *const untilted = "Only boxes with right angles are, given by xlo xhi, ylo yhi and "
                                  "zlo zhi.";
     if (has_form(words, 2, "atoms")) {
+        refuse_repeat_if(words, source->atoms > 0, "the header");
         source->atoms = words_integer(words, "the number of atoms", 1, (int64_t)MD_MAX_ATOMS);
     } else if (has_form(words, 3, "atom types")) {
+        refuse_repeat_if(words, source->types > 0, "the header");
         source->types = (int)words_integer(words, "the number of types", 1, MD_MAX_TYPES);
     } else if (has_form(words, 6, "xy xz yz")) {
         for (int factor = 0; factor < 3; factor++)
@@ -77,7 +87,7 @@ static void read_header_line(struct words *words, struct md_source *source)
 void data_read_header(struct words *words, struct md_source *source)
 {
     words_require_line(words, "its header");
-    if (words->lines.number == 1) /* the title */
+    if (words->lines.number == 1 || starts_with_a_letter(words)) /* the title */
         words_require_line(words, "its header");
     for (; !starts_with_a_letter(words); words_require_line(words, "the Atoms section"))
         read_header_line(words, source);
@@ -131,17 +141,11 @@ static void set_name(struct md_source *source, int type, const char *name)
         snprintf(source->name[type], MD_NAME_BYTES, "%.*s", (int)strcspn(name, " \t"), name);
 }
 
-static void refuse_repeat_if(const struct words *words, bool repeated)
-{
-    if (repeated)
-        lines_refuse(&words->lines, "this type has such a line already. Remove one of the two.");
-}
-
 /* ASE and OVITO name the element in the comment. */
 static void read_mass(struct words *words, struct md_source *source)
 {
     const int type = data_read_type(words, source);
-    refuse_repeat_if(words, !isnan(source->mass[type]));
+    refuse_repeat_if(words, !isnan(source->mass[type]), "this type");
     source->mass[type] = words_real(words, "the mass", 1 / LARGEST, LARGEST);
     set_name(source, type, words->comment);
 }
@@ -155,7 +159,7 @@ static void read_label(struct words *words, struct md_source *source)
 static void read_coefficients(struct words *words, struct md_source *source, int a, int b)
 {
     struct lj_pair pair = {.cutoff = NAN};
-    refuse_repeat_if(words, !isnan(source->pair[a][b].sigma));
+    refuse_repeat_if(words, !isnan(source->pair[a][b].sigma), "this type");
     pair.epsilon = words_real(words, "epsilon", 0, LARGEST);
     pair.sigma = words_real(words, "sigma", 0, LARGEST);
     if (words_left(words) > 0)
@@ -181,7 +185,7 @@ static void refuse_other_styles(const struct words *words)
     static const char *const styles[] = {"",           "lj/cut",    "lj/cut/opt",  "lj/cut/omp",
                                          "lj/cut/gpu", "lj/cut/kk", "lj/cut/intel"};
     for (size_t index = 0; index < sizeof styles / sizeof *styles; index++)
-        if (strcmp(words->comment, styles[index]) == 0)
+        if (strcasecmp(words->comment, styles[index]) == 0)
             return;
     lines_refuse(
         &words->lines,

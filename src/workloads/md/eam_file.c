@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/words.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { FEWEST_KNOTS = 6, MOST_KNOTS = 1000000 };
@@ -11,11 +12,14 @@ static const double LARGEST = 1e30;
 /* Hartree times Bohr radius in eV Angstrom, as rounded when the .eam tables were fitted. */
 static const double CHARGE_SQUARED = 27.2 * 0.529;
 
+/* The first lines are remarks, even if blank. Blank lines among them may also have been added. */
 static void skip_comments(struct words *words, int lines)
 {
+    int skipped = 0;
     do
         words_require_line(words, "its header");
-    while (words->lines.number <= lines);
+    while (skipped++ < lines &&
+           (words->lines.number <= lines || !isdigit((unsigned char)*words->rest)));
 }
 
 static void read_names(struct words *words, struct eam_file *file)
@@ -49,6 +53,9 @@ static void read_knots(struct words *words, struct eam_file *file)
     file->distance.count = (int)words_integer(words, "Nr", FEWEST_KNOTS, MOST_KNOTS);
     file->distance.spacing = words_real(words, "dr", 1 / LARGEST, LARGEST);
     file->cutoff = words_real(words, "the cutoff", 1 / LARGEST, LARGEST);
+    if (*words->rest)
+        lines_refuse(&words->lines, "\"%.80s\" follows the cutoff. Remove it, or put # before it.",
+                     words->rest);
 }
 
 /* They start on a new line, and may be spread over lines in any way. */

@@ -29,6 +29,9 @@ static void lay_out_space(struct md *md)
     if (atoms > MD_MAX_ATOMS)
         input_refuse(md->input, size_key(md), "gives %g atoms, and the limit is %g. Lower it.",
                      atoms, MD_MAX_ATOMS);
+    if (source->highest_label > INT64_MAX / md_copy_count(md))
+        input_refuse(md->input, size_key(md),
+                     "has ids too high to repeat for so many ranks. Number the atoms from 1.");
     md->atoms = (int64_t)atoms;
     md->space.range = md->config.cutoff + md->config.skin;
     for (int axis = 0; axis < 3; axis++) {
