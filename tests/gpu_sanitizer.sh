@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Run small cases of every workload under NVIDIA's compute-sanitizer. It prints a line for each, and
+# fails if any has a finding; the logs stay in out/sanitizer.
+#
+#   tests/gpu_sanitizer.sh MINIAPP [memcheck | racecheck | initcheck ...]
+set -euo pipefail
+miniapp=${1:?give the path of the nvidia build of miniapp}
+tools=("${@:2}")
+((${#tools[@]} > 0)) || tools=(memcheck racecheck initcheck)
+inputs=$(dirname "$0")/../inputs
+status=0
+
+# check NAME INPUT STEPS [KEY=VALUE...]: with loopback, so that halos are packed and unpacked too.
+check() {
+    local tool folder verdict
+    for tool in "${tools[@]}"; do
+        folder=out/sanitizer/$1-$tool verdict=clean
+        mkdir -p "$folder"
+        compute-sanitizer --tool "$tool" --error-exitcode 9 "$miniapp" "$inputs/$2.ini" --overwrite \
+            "run.steps=$3" "checkpoint.every=$3" "output.snapshot_every=$3" parallel.loopback=yes \
+            parallel.gpu_aware=no "output.directory=$folder" "${@:4}" >"$folder.log" 2>&1 ||
+            verdict=FAILED status=1
+        echo "$1 $tool: $verdict"
+    done
+}
+
+check heat-2d heat2d 21 heat.cells=301x203 heat.boundary=periodic heat.initial=random
+check heat-3d heat3d 5 heat.cells=70x45x33 heat.boundary=periodic
+check lj kob_andersen 25 md.lattice_cells=6 md.thermostat=langevin md.rdf_every=20
+check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose-hoover
+check sph-2d cavity 6 sph.spacing=0.04 sph.integrator=symplectic sph.precision=double
+check sph-3d spheric2 25 sph.spacing=0.07 sph.precision=mixed tank.periodic=y
+check pipeline bench/pipeline 2 pipeline.cells=700x301 pipeline.edges=random
+check sgemm bench/sgemm 1 sgemm.size=261
+exit "$status"
