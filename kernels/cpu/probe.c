@@ -54,7 +54,7 @@ DEFINE_CHAINS(chains_of_doubles, double, fma)
 
 double probe_multiply_add(bool single_precision, double *sink)
 {
-    const double lanes = (double)VECTOR_BYTES / (single_precision ? sizeof(float) : sizeof(double));
+    const double lanes = VECTOR_BYTES / (double)(single_precision ? sizeof(float) : sizeof(double));
     double total = 0, operations = 0;
 #pragma omp parallel reduction(+ : total, operations)
     {

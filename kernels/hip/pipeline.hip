@@ -139,16 +139,16 @@ __device__ static inline void store_column(const cursor &at, double *to, const s
 {
     double cells[TILE_ROWS];
 #pragma unroll
-    for (int row = 0; row < TILE_ROWS; row++)
-        cells[row] = at.kept[row * ROW_PITCH];
+    for (int row = 0, slot = 0; row < TILE_ROWS; row++, slot += ROW_PITCH)
+        cells[row] = at.kept[slot];
     if (at.row + TILE_ROWS <= job.rows) {
 #pragma unroll
         for (int row = 0; row < TILE_ROWS; row++)
             store_once(to + row * job.stride, cells[row]);
     } else {
 #pragma unroll 1
-        for (int row = 0; at.row + row < job.rows; row++)
-            to[row * job.stride] = at.kept[row * ROW_PITCH];
+        for (int row = 0, slot = 0; at.row + row < job.rows; row++, slot += ROW_PITCH)
+            to[row * job.stride] = at.kept[slot];
     }
 }
 

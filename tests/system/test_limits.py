@@ -27,7 +27,7 @@ def blank(miniapp, tmp_path):
         ("heat.file=vast.h5", "4.4e+12 in all"),
         ("run.workload=md;md.lattice_cells=1000;run.scaling=weak", "the limit is 1e+12"),
         ("run.workload=md;md.data_file=ids.data;run.scaling=weak", "Number the atoms from 1"),
-        (f"{TANK};sph.spacing=1e-300", "it takes 3 to 1000000"),
+        (f"{TANK};sph.spacing=1e-9", "it takes 3 to 1000000"),
         (f"{TANK};sph.spacing=2e-6", "the limit for y times z"),
         (f"{TANK};sph.spacing=0.005;run.scaling=weak", "the limit is 1e+12"),
     ],

@@ -29,7 +29,7 @@ static void lay_out_space(struct md *md)
     if (atoms > MD_MAX_ATOMS)
         input_refuse(md->input, size_key(md), "gives %g atoms, and the limit is %g. Lower it.",
                      atoms, MD_MAX_ATOMS);
-    if (source->highest_label > INT64_MAX / md_copy_count(md))
+    if ((double)source->highest_label * (double)md_copy_count(md) >= (double)INT64_MAX)
         input_refuse(md->input, size_key(md),
                      "has ids too high to repeat for so many ranks. Number the atoms from 1.");
     md->atoms = (int64_t)atoms;
