@@ -27,9 +27,11 @@ check() {
 check heat-2d heat2d 21 heat.cells=301x203 heat.boundary=periodic heat.initial=random
 check heat-3d heat3d 5 heat.cells=70x45x33 heat.boundary=periodic
 check lj kob_andersen 25 md.lattice_cells=6 md.thermostat=langevin md.rdf_every=20
-check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose-hoover
+check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose-hoover \
+    md.rebuild_every=5
 check sph-2d cavity 6 sph.spacing=0.04 sph.integrator=symplectic sph.precision=double
-check sph-3d spheric2 25 sph.spacing=0.07 "fluid.water.velocity=-8 2 0" sph.precision=mixed tank.periodic=y
+check sph-3d spheric2 40 sph.spacing=0.07 \
+    "fluid.reservoir.velocity=-3 3 0" sph.precision=mixed tank.periodic=y
 check pipeline bench/pipeline 2 pipeline.cells=700x301 pipeline.edges=random
 check sgemm bench/sgemm 1 sgemm.size=261
 exit "$status"
