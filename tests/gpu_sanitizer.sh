@@ -16,7 +16,9 @@ check() {
     for tool in "${tools[@]}"; do
         folder=out/sanitizer/$1-$tool verdict=clean
         mkdir -p "$folder"
-        compute-sanitizer --tool "$tool" --error-exitcode 9 "$miniapp" "$inputs/$2.ini" --overwrite \
+        # A GPU-aware MPI tells host pointers by making calls that fail. miniapp checks its own calls.
+        compute-sanitizer --tool "$tool" --error-exitcode 9 --report-api-errors no \
+            "$miniapp" "$inputs/$2.ini" --overwrite \
             "run.steps=$3" "checkpoint.every=$3" "output.snapshot_every=$3" parallel.loopback=yes \
             parallel.gpu_aware=no "output.directory=$folder" "${@:4}" >"$folder.log" 2>&1 ||
             verdict=FAILED status=1
@@ -30,8 +32,8 @@ check lj kob_andersen 25 md.lattice_cells=6 md.thermostat=langevin md.rdf_every=
 check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose-hoover \
     md.rebuild_every=5
 check sph-2d cavity 6 sph.spacing=0.04 sph.integrator=symplectic sph.precision=double
-check sph-3d spheric2 40 sph.spacing=0.07 \
-    "fluid.reservoir.velocity=-3 3 0" sph.precision=mixed tank.periodic=y
+check sph-3d spheric2 40 sph.spacing=0.07 sph.precision=mixed tank.periodic=y \
+    "fluid.reservoir.velocity=-3 3 0"
 check pipeline bench/pipeline 2 pipeline.cells=700x301 pipeline.edges=random
 check sgemm bench/sgemm 1 sgemm.size=261
 exit "$status"

@@ -31,6 +31,9 @@ max = 0.5 0.6
 
 needs_gpu = pytest.mark.skipif(BACKEND == "cpu", reason="needs a GPU build")
 needs_cpu = pytest.mark.skipif(BACKEND != "cpu", reason="is about the CPU build")
+too_slow_sanitized = pytest.mark.skipif(
+    "ASAN_OPTIONS" in os.environ, reason="is too slow with ASan"
+)
 
 
 @dataclass

@@ -1,14 +1,13 @@
 """Molecular dynamics against published data, theory and plain loops."""
 
 import csv
-import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from atoms import COPPER, Atoms, cleri_rosato_energy, lennard_jones, separations, shaken_crystal
-from conftest import ROOT
+from conftest import ROOT, too_slow_sanitized
 
 approx = pytest.approx
 
@@ -36,7 +35,7 @@ def test_nist_configurations(md, reference, tmp_path, number):
 @pytest.mark.parametrize(
     "thermostat", ["langevin", pytest.param("nose-hoover", marks=pytest.mark.long)]
 )
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="is too slow under the sanitizers")
+@too_slow_sanitized
 def test_nist_liquid(md, thermostat):
     """NIST's Monte Carlo at T = 0.85 and density 0.86: U = -6.0305 per atom, p = 1.266."""
     keys = {"md_lattice": "sc", "md_lattice_cells": 8, "md_density": 0.86, "md_cutoff": 3}

@@ -5,7 +5,9 @@ Each test prints its error (pytest -s), which docs/sph.md quotes.
 
 import numpy as np
 import pytest
-from conftest import needs_gpu
+from conftest import needs_gpu, too_slow_sanitized
+
+pytestmark = too_slow_sanitized
 
 GRAVITY = 9.81
 
@@ -82,7 +84,7 @@ def test_taylor_green_vortices_decay(shipped, size):
     assert abs(stated("kinetic energy", energy[-1] / energy[0] / exact**2 - 1)) < 0.1
 
 
-@coarse_and_shipped(0.04)
+@coarse_and_shipped(0.03125)
 def test_the_cavity_agrees_with_ghia(shipped, reference, size):
     wanted, probes = {}, []
     for axis, file in ("x", "u"), ("y", "v"):

@@ -49,6 +49,7 @@ def execute(*line, code=0, env=None, **options):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
+        errors="replace",
         timeout=300,
         **options,
     )
