@@ -18,6 +18,10 @@ struct atom_sums {
     double force[3], energy, virial, cut_energy;
 };
 
+#ifdef EACH_HAS_LANES
+#include "md_lanes.h"
+#endif
+
 KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct variant variant)
 {
     return atoms->species[variant.typed ? type : 0].element;
@@ -59,7 +63,7 @@ KERNEL_INLINE void add_quad(const struct md_pairs *job, struct variant variant, 
                             const site *centre, const struct quad *quad, struct atom_sums *sums)
 {
     real apart[3][QUAD], r2[QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
-    SIDE_BY_SIDE
+    UNROLL
     for (int k = 0; k < QUAD; k++) {
         const site other = site_of(&job->atoms.view, quad->index[k], variant.typed);
         const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
@@ -128,10 +132,15 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct va
     const int32_t row = job->first_row + item, i = list->owned[row];
     const site centre = site_of(&job->atoms.view, i, variant.typed);
     struct atom_sums sums = {{0, 0, 0}, 0, 0, 0};
-    for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
-        const struct quad quad = row_next(&reader);
-        add_quad(job, variant, i, &centre, &quad, &sums);
-    }
+#ifdef EACH_HAS_LANES
+    if (!variant.eam)
+        add_row_in_lanes(job, variant, row, &centre, &sums);
+    else
+#endif
+        for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
+            const struct quad quad = row_next(&reader);
+            add_quad(job, variant, i, &centre, &quad, &sums);
+        }
 
     const int32_t type = variant.typed ? centre.type : 0;
     if (variant.pass == MD_PASS_DENSITY)

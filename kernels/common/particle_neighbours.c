@@ -69,7 +69,8 @@ KERNEL_INLINE void scan_run(const struct search *search, struct row *row, int32_
 /* The squared distance to the layer of cells `offset` away, from `within` (0 to 1) of one's own. */
 KERNEL_INLINE float gap_squared(float within, int offset, float cell_width)
 {
-    const float gap = fmaxf(fmaxf((float)offset - within, within - (float)(offset + 1)), 0.0F);
+    const float gap =
+        larger_float(larger_float((float)offset - within, within - (float)(offset + 1)), 0.0F);
     return gap * cell_width * gap * cell_width;
 }
 
@@ -104,7 +105,7 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
             if (left < 0)
                 continue;
             const float half_chord = sqrtf(left) * search->cells_per_length;
-            const int first = (int)fmaxf(floorf(within[0] - half_chord), (float)-reach[0]);
+            const int first = (int)larger_float(floorf(within[0] - half_chord), (float)-reach[0]);
             const int last = (int)fminf(within[0] + half_chord, (float)reach[0]);
             const int32_t offset = z * search->plane_stride + y * search->row_stride;
             scan_run(search, &row, i, &centre, home[offset + first], home[offset + last + 1]);

@@ -11,8 +11,8 @@
 #define KERNEL_INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 4")
 
-/* For a loop whose turns are independent: here they become the lanes of a vector. */
-#define SIDE_BY_SIDE _Pragma("GCC unroll 1")
+/* An item has a core's vector lanes to itself, where on a GPU it is one lane. */
+#define EACH_HAS_LANES
 
 #define PRAGMA(text) _Pragma(#text)
 

@@ -8,7 +8,6 @@
 
 #define KERNEL_INLINE __device__ static __forceinline__
 #define UNROLL _Pragma("unroll")
-#define SIDE_BY_SIDE UNROLL
 
 constexpr int EACH_THREADS = 128;
 
