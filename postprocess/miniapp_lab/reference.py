@@ -49,9 +49,10 @@ def _heads_and_rows(path: Path) -> tuple[list[Line], list[Line]]:
             (rows if rows or ROW_START.match(bare) else heads).append((place, bare))
     if not rows:
         raise Refusal(f"{path} has no rows of numbers.")
-    if not heads and not comments:
+    heads = heads or [comment for comment in comments[-1:] if not ROW_START.match(comment[1])]
+    if not heads:
         raise Refusal(f"{rows[0][0]}: numbers come before any header. Name the columns above them.")
-    return heads or comments[-1:], rows
+    return heads, rows
 
 
 def _cells(line: Line, separator: str) -> list[str]:
@@ -71,7 +72,7 @@ def _names(heads: list[Line], separator: str) -> list[str]:
     """Titles may stand above the header, and a row of units below it."""
     place, names = heads[-1][0], _cells(heads[-1], separator)
     if any(map(NUMBER.fullmatch, names)):
-        word = next(name for name in names if name and not NUMBER.fullmatch(name))
+        word = next((name for name in names if name and not NUMBER.fullmatch(name)), heads[-1][1])
         raise Refusal(f'{place}: "{word}" is not a finite number, and a header holds no numbers.')
     if len(heads) > 1 and separator != " ":
         above = _cells(heads[-2], separator)

@@ -67,6 +67,7 @@ def test_an_empty_cell_is_a_gap(tmp_path, separator):
         ("t,h\n0,1\nthe,end\n", ':3: t = "the" is not'),
         ("t,a,b\n0,1,2\n1,2", ":3: .* cut short"),
         ("0,1\n1,2\n", ":1: numbers come before any header"),
+        ("# 7\n0,1\n", ":2: numbers come before any header"),
         ("t\n0\n", ":1: there is one column"),
         ("t,h\n", " has no rows"),
         (CLEAN.encode("utf-16"), " is not UTF-8"),
