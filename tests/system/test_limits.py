@@ -69,7 +69,7 @@ def test_too_large_for_the_memory_names_the_ranks_that_would_do(blank, keys):
         "heat.cells=61 45;heat.initial=random",
         "heat.cells=17 13 11;heat.initial=random;heat.boundary=periodic",
         "run.workload=md;md.lattice_cells=8;md.temperature=3;md.thermostat=langevin",
-        f"run.workload=md;md.lattice_cells=8;md.temperature=3000;md.eam_file={COPPER}",
+        f"run.workload=md;md.lattice_cells=11;md.temperature=3000;md.eam_file={COPPER}",
         "run.workload=sph;tank.max=2 2;fluid.a.max=1 1;fluid.a.velocity=4 0;sph.spacing=0.04",
         f"{TANK};sph.spacing=0.05;fluid.a.velocity=2 1 0",
     ],

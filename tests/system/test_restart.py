@@ -141,11 +141,12 @@ def test_a_bit_flipped_anywhere_is_found_or_harmless(miniapp, tmp_path, workload
     saved = ROOT / f"tests/data/{workload}-format1.h5"
     ini, random = saved.with_suffix(".ini"), np.random.default_rng(7)
     wanted, found = None, 0
+    ranks = 1 if workload == "md" else 2  # its box is too small to cut
     for _ in range(flips):
         data = bytearray(saved.read_bytes())
         data[random.integers(len(data))] ^= 1 << random.integers(8)
         (tmp_path / "a.h5").write_bytes(data)
-        run = miniapp("--restart", "a.h5", "--overwrite", ini=ini, ranks=2, code=None)
+        run = miniapp("--restart", "a.h5", "--overwrite", ini=ini, ranks=ranks, code=None)
         if "Solution validates" in run.stdout:
             wanted = wanted or miniapp("--restart", saved, ini=ini, out="sound").digest
             assert run.digest == wanted
