@@ -9,6 +9,11 @@ set(environment
   OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
   MINIAPP_EXE=$<TARGET_FILE:miniapp> MINIAPP_MPIEXEC=${MPIEXEC_EXECUTABLE}
   MINIAPP_CMAKE=${CMAKE_COMMAND})
+if(MINIAPP_BACKEND STREQUAL cpu)
+  # Looking for networks doubles the time that Open MPI takes to start. Naming PCI devices, under
+  # ASan, makes it seven times as long.
+  list(APPEND environment OMPI_MCA_pml=ob1 HWLOC_COMPONENTS=-pci)
+endif()
 if(MINIAPP_SANITIZE)
   # Telling our leaks from MPI's is slow, so test_leaks.py alone looks for them.
   list(APPEND environment ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99)
