@@ -32,8 +32,8 @@ def test_molecular_dynamics(md):
     keys = {"checkpoint_every": 5, "output_snapshot_every": 5, "md_write_data": "yes"}
     keys |= {"md_eam_file": COPPER, "env": FIND_LEAKS}
     runs = [
-        md("type.2.mass=9", md_lattice_cells=4, run_steps=5, ranks=2, **keys),
-        md("type.2.mass=9", "--restart", "auto", md_lattice_cells=4, run_steps=7, **keys),
+        md("type.2.mass=9", md_lattice_cells=6, run_steps=5, ranks=2, **keys),
+        md("type.2.mass=9", "--restart", "auto", md_lattice_cells=6, run_steps=7, **keys),
         md(md_data_file="out/final.data", out="again", env=FIND_LEAKS),
     ]
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
