@@ -118,6 +118,7 @@ def test_names_that_are_not_utf8_are_refused_at_the_start(miniapp, sph, tmp_path
         assert "UTF-8" in miniapp(ini=ini, out=None, code=2).message
 
 
+@pytest.mark.skipif(not os.path.isdir("/usr/share/i18n/charmaps"), reason="needs glibc's locales")
 def test_a_locale_with_a_decimal_comma_changes_nothing(miniapp, tmp_path):
     (tmp_path / "comma.txt").write_text(
         'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
