@@ -44,7 +44,7 @@ static inline int best_tile_length(int64_t length, int64_t tiles_across, int64_t
                                    int idle_rows)
 {
     constexpr int MOST_WAVES = 16;
-    constexpr double SLOWEST_TILE_EXTRA = 0.4;
+    constexpr double SLOWEST_TILE_EXTRA = 0.05;
     int64_t best = length;
     double best_time = INFINITY;
     for (int target = 1; target <= MOST_WAVES; target++) {

@@ -5,7 +5,7 @@
  * strip: it takes a row from shared memory, carries it through LEVELS steps in registers, and
  * leaves it for the next stage. All threads together load the first row and store the last, so
  * global accesses are contiguous although a lane computes on a run of columns. */
-#include "heat_deep.h"
+#include "heat_strips.h"
 
 constexpr int STAGES = 4;
 constexpr int THREADS = STAGES * GROUP_LANES;
@@ -137,24 +137,22 @@ __device__ static inline void stream_strip(const heat_pass<real> &pass, const lo
     }
 }
 
-/* Most tiles meet no fixed cell and write only whole vectors, so they need no test per cell. */
-template <typename real>
-__device__ static inline bool tile_is_plain(const heat_pass<real> &pass, const local_box &tile)
-{
-    bool plain = tile.lo[0] >= pass.cells.lo[0] && tile.hi[0] % vector<real>::CELLS == 0;
-    for (int axis = 0; axis < 2; axis++)
-        plain = plain && tile.lo[axis] - pass.steps >= pass.live.lo[axis] &&
-                tile.hi[axis] + pass.steps <= pass.live.hi[axis];
-    return plain;
-}
-
 /* With fewer than STAGES * LEVELS steps, the spare levels pass rows on unchanged. */
 template <typename real, int LEVELS>
-__global__ static void __launch_bounds__(THREADS) heat_deep_2d(heat_pass<real> pass)
+__global__ static void __launch_bounds__(THREADS)
+    heat_deep_2d(heat_pass<real> pass, strip_parts all)
 {
     __shared__ relay_rows<real> relay;
-    const local_box tile = pass_tile(pass, blockIdx.x);
-    if (pass.steps == STAGES * LEVELS && tile_is_plain(pass, tile))
+    local_box tile = {};
+    bool plain = false;
+    unsigned index = blockIdx.x; /* wraps around in the parts after its own */
+#pragma unroll
+    for (int part = 0; part < PARTS; index -= tiling_count(all.tiles[part++]))
+        if (index < tiling_count(all.tiles[part])) {
+            tile = tiling_tile(all.tiles[part], index);
+            plain = part == PART_PLAIN && pass.steps == STAGES * LEVELS;
+        }
+    if (plain)
         stream_strip<real, LEVELS, true>(pass, tile, relay);
     else
         stream_strip<real, LEVELS, false>(pass, tile, relay);
@@ -172,11 +170,8 @@ static void launch(heat_pass<real> pass, stream queue)
     static const int64_t resident = resident_blocks(heat_deep_2d<real, LEVELS>, THREADS);
     int64_t width;
     heat_section_deep_2d<real>(pass.steps, &width);
-    const int rows = pass.cells.hi[1] - pass.cells.lo[1];
-    const int64_t strips = pass_cut(&pass, vector<real>::CELLS, (int)width, rows, 1);
-    const int length = best_tile_length(rows, strips, resident, STAGES * (2 * LEVELS + 1));
-    const int64_t tiles = pass_cut(&pass, vector<real>::CELLS, (int)width, length, 1);
-    LAUNCH((heat_deep_2d<real, LEVELS>), (unsigned)tiles, THREADS, queue, pass);
+    const strip_parts all = cut_strips(pass, (int)width, resident, STAGES * (2 * LEVELS + 1));
+    LAUNCH((heat_deep_2d<real, LEVELS>), all.blocks, THREADS, queue, pass, all);
 }
 
 template <typename real>

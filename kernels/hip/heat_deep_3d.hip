@@ -16,6 +16,18 @@ struct patch_borders {
     vector<real> first[GROUPS][GROUP_LANES], last[GROUPS][GROUP_LANES];
 };
 
+template <typename real, int STEPS>
+__device__ static inline void share_borders(patch_borders<real> (&borders)[STEPS],
+                                            const vector<real> (&centre)[STEPS][ROWS],
+                                            int first_level, int end_level)
+{
+#pragma unroll
+    for (int level = first_level; level < end_level; level++) {
+        borders[level].first[threadIdx.y][threadIdx.x] = centre[level][0];
+        borders[level].last[threadIdx.y][threadIdx.x] = centre[level][ROWS - 1];
+    }
+}
+
 /* One step for a thread's patch. `plane` comes in as this level's newest plane, and leaves as the
  * next level's, which lies one plane further back. Cells without a bit in `live` keep their values.
  */
@@ -50,11 +62,11 @@ __device__ static inline void step_patch(const real *weight, vector<real> (&belo
 }
 
 template <typename real, int STEPS>
-__global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> pass)
+__global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> pass, tiling tiles)
 {
     __shared__ patch_borders<real> borders[STEPS];
-    const local_box tile = pass_tile(pass, blockIdx.x);
-    constexpr int CELLS = vector<real>::CELLS;
+    const local_box tile = tiling_tile(tiles, blockIdx.x);
+    constexpr int CELLS = vector<real>::CELLS, HALF = STEPS / 2;
     const int lane = (int)threadIdx.x, group = (int)threadIdx.y;
     const int x = tile.lo[0] - margin_x<real>(STEPS) + lane * CELLS;
     const int y = tile.lo[1] - STEPS + group * ROWS;
@@ -82,6 +94,7 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
     }
 
     vector<real> below[STEPS][ROWS] = {}, centre[STEPS][ROWS] = {};
+    share_borders(borders, centre, 0, HALF);
 #pragma unroll 1
     for (int z = first; z <= last;) {
 #pragma unroll
@@ -94,19 +107,18 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
                 ahead[r] = *(const vector<real> *)(from + row_offset[r]);
             }
 
+            /* Each half of the levels shares its borders while the other half computes. */
 #pragma unroll
             for (int level = 0; level < STEPS; level++) {
-                borders[level].first[group][lane] = centre[level][0];
-                borders[level].last[group][lane] = centre[level][ROWS - 1];
-            }
-            __syncthreads();
-#pragma unroll
-            for (int level = 0; level < STEPS; level++)
+                if (level == 0 || level == HALF) {
+                    __syncthreads();
+                    share_borders(borders, centre, level ? 0 : HALF, level ? HALF : STEPS);
+                }
                 step_patch(pass.weight, below[level], centre[level], plane,
                            borders[level].last[max(group - 1, 0)][lane],
                            borders[level].first[min(group + 1, GROUPS - 1)][lane],
                            box_spans(pass.live, 2, z - level - 1) ? live : 0);
-            __syncthreads();
+            }
 
             const unsigned mask = box_spans(tile, 2, z - STEPS) ? written : 0;
 #pragma unroll
@@ -129,12 +141,15 @@ static void launch(heat_pass<real> pass, stream queue)
     static const int64_t resident = resident_blocks(heat_deep_3d<real, STEPS>, THREADS);
     int64_t section[2];
     heat_section_deep_3d<real>(STEPS, section);
-    const int width = (int)section[0], height = (int)section[1];
+    const auto cut = [&](int length) {
+        return tiling_create(pass.cells, vector<real>::CELLS, (int)section[0], (int)section[1],
+                             length);
+    };
     const int planes = pass.cells.hi[2] - pass.cells.lo[2];
-    const int64_t columns = pass_cut(&pass, vector<real>::CELLS, width, height, planes);
-    const int length = best_tile_length(planes, columns, resident, 2 * STEPS);
-    const int64_t tiles = pass_cut(&pass, vector<real>::CELLS, width, height, length);
-    LAUNCH((heat_deep_3d<real, STEPS>), (unsigned)tiles, dim3(GROUP_LANES, GROUPS), queue, pass);
+    const tiling tiles =
+        cut(best_tile_length(planes, tiling_count(cut(planes)), resident, 2 * STEPS));
+    LAUNCH((heat_deep_3d<real, STEPS>), tiling_count(tiles), dim3(GROUP_LANES, GROUPS), queue, pass,
+           tiles);
 }
 
 template <typename real>

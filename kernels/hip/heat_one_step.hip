@@ -42,9 +42,9 @@ __device__ static inline vector<real> step_vector(const heat_pass<real> &pass, c
 /* One cell per thread leaves too few bytes in flight to keep memory busy. So a thread takes a
  * vector from each of a few rows, and starts their loads together. */
 template <typename real>
-__global__ static void heat_one_step_2d(heat_pass<real> pass)
+__global__ static void heat_one_step_2d(heat_pass<real> pass, tiling tiles)
 {
-    const local_box tile = pass_tile(pass, blockIdx.x);
+    const local_box tile = tiling_tile(tiles, blockIdx.x);
     const int x = tile.lo[0] + (int)threadIdx.x * vector<real>::CELLS;
     const unsigned written = vector_mask(pass, tile, x);
     if (written == 0)
@@ -70,9 +70,9 @@ __global__ static void heat_one_step_2d(heat_pass<real> pass)
  * small threads keep the bytes in flight. */
 template <typename real>
 __global__ static void __launch_bounds__(THREADS, BLOCKS_PER_PROCESSOR_3D)
-    heat_one_step_3d(heat_pass<real> pass)
+    heat_one_step_3d(heat_pass<real> pass, tiling tiles)
 {
-    const local_box tile = pass_tile(pass, blockIdx.x);
+    const local_box tile = tiling_tile(tiles, blockIdx.x);
     const int x = tile.lo[0] + (int)threadIdx.x * vector<real>::CELLS;
     const int y = tile.lo[1] + (int)threadIdx.y;
     const unsigned written = vector_mask(pass, tile, x);
@@ -98,8 +98,8 @@ void heat_launch_one_step(heat_pass<real> pass, int dims, stream queue)
 {
     constexpr int ALIGNMENT = GRID_ROW_ALIGNMENT / sizeof(real), CELLS = vector<real>::CELLS;
     if (dims == 2) {
-        const int64_t tiles = pass_cut(&pass, ALIGNMENT, THREADS * CELLS, ROWS_2D, 1);
-        LAUNCH(heat_one_step_2d<real>, (unsigned)tiles, THREADS, queue, pass);
+        const tiling tiles = tiling_create(pass.cells, ALIGNMENT, THREADS * CELLS, ROWS_2D, 1);
+        LAUNCH(heat_one_step_2d<real>, tiling_count(tiles), THREADS, queue, pass, tiles);
         return;
     }
 
@@ -110,9 +110,9 @@ void heat_launch_one_step(heat_pass<real> pass, int dims, stream queue)
         (int)round_up(divide_up(rows, divide_up(rows * row_bytes, BAND_BYTES_3D)), threads.y);
     for (; pass.cells.lo[1] < end; pass.cells.lo[1] += band) {
         pass.cells.hi[1] = (int)min64(pass.cells.lo[1] + band, end);
-        const int64_t tiles =
-            pass_cut(&pass, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, PLANES_3D);
-        LAUNCH(heat_one_step_3d<real>, (unsigned)tiles, threads, queue, pass);
+        const tiling tiles =
+            tiling_create(pass.cells, ALIGNMENT, THREADS_X_3D * CELLS, (int)threads.y, PLANES_3D);
+        LAUNCH(heat_one_step_3d<real>, tiling_count(tiles), threads, queue, pass, tiles);
     }
 }
 

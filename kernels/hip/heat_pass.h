@@ -10,6 +10,12 @@ struct local_box {
     int lo[3], hi[3];
 };
 
+/* Tiles are numbered with x fastest, so that those that run together share cache lines. */
+struct tiling {
+    local_box covered;
+    int size[3], count[3];
+};
+
 template <typename real>
 struct heat_pass {
     real *next;
@@ -19,10 +25,6 @@ struct heat_pass {
     int steps;
     local_box cells; /* to be written */
     local_box live;
-
-    /* Tiles are numbered with x fastest, so that those that run together share cache lines. */
-    int first_x; /* cells.lo[0], rounded down to an aligned address */
-    int tile_size[3], tile_count[3];
 };
 
 template <typename real>
@@ -48,35 +50,33 @@ static heat_pass<real> pass_create(const heat_problem *problem, void *next, cons
     return pass;
 }
 
-/* Cover the pass with tiles, whose x starts at a multiple of `alignment`. Returns how many. */
-template <typename real>
-static int64_t pass_cut(heat_pass<real> *pass, int alignment, int size_x, int size_y, int size_z)
+/* The tiles start at a multiple of `alignment` in x, and so perhaps before the cells. */
+static inline tiling tiling_create(local_box cells, int alignment, int size_x, int size_y,
+                                   int size_z)
 {
-    const int size[3] = {size_x, size_y, size_z};
-    pass->first_x = pass->cells.lo[0] / alignment * alignment;
-    int64_t tiles = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const int first = axis == 0 ? pass->first_x : pass->cells.lo[axis];
-        pass->tile_size[axis] = size[axis];
-        pass->tile_count[axis] = (int)divide_up(pass->cells.hi[axis] - first, size[axis]);
-        tiles *= pass->tile_count[axis];
-    }
+    tiling tiles = {cells, {size_x, size_y, size_z}, {}};
+    tiles.covered.lo[0] -= cells.lo[0] % alignment;
+    for (int axis = 0; axis < 3; axis++)
+        if (cells.hi[axis] > cells.lo[axis])
+            tiles.count[axis] =
+                (int)divide_up(cells.hi[axis] - tiles.covered.lo[axis], tiles.size[axis]);
     return tiles;
 }
 
-/* The tile's lo[0] is aligned, and so may lie before the cells to be written. */
-template <typename real>
-__device__ static inline local_box pass_tile(const heat_pass<real> &pass, unsigned index)
+SHARED_INLINE unsigned tiling_count(const tiling &tiles)
 {
-    const unsigned row = index / pass.tile_count[0];
-    const unsigned place[3] = {index % pass.tile_count[0], row % pass.tile_count[1],
-                               row / pass.tile_count[1]};
+    return (unsigned)tiles.count[0] * tiles.count[1] * tiles.count[2];
+}
+
+__device__ static inline local_box tiling_tile(const tiling &tiles, unsigned index)
+{
+    const unsigned row = index / tiles.count[0];
+    const unsigned place[3] = {index % tiles.count[0], row % tiles.count[1], row / tiles.count[1]};
     local_box tile;
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
-        const int first = axis == 0 ? pass.first_x : pass.cells.lo[axis];
-        tile.lo[axis] = first + (int)place[axis] * pass.tile_size[axis];
-        tile.hi[axis] = min(tile.lo[axis] + pass.tile_size[axis], pass.cells.hi[axis]);
+        tile.lo[axis] = tiles.covered.lo[axis] + (int)place[axis] * tiles.size[axis];
+        tile.hi[axis] = min(tile.lo[axis] + tiles.size[axis], tiles.covered.hi[axis]);
     }
     return tile;
 }
