@@ -190,6 +190,17 @@ __device__ static inline void add_directly(entries<tile> &own, const sgemm_produ
     add_terms(own, direct);
 }
 
+/* Blocks go down a band of tiles before they go across. Those that run together then cover a square
+ * of C, which needs less of A and B in the cache than whole rows do. */
+__device__ static inline dim3 tile_of_block()
+{
+    constexpr unsigned BAND_TILES = 16;
+    const unsigned top = blockIdx.y / BAND_TILES * BAND_TILES;
+    const unsigned height = min(BAND_TILES, gridDim.y - top);
+    const unsigned in_band = (blockIdx.y - top) * gridDim.x + blockIdx.x;
+    return dim3(in_band / height, top + in_band % height);
+}
+
 template <typename tile>
 __global__ static void __launch_bounds__(tile::THREADS, tile::BLOCKS)
     multiply(const sgemm_product job)
@@ -197,8 +208,9 @@ __global__ static void __launch_bounds__(tile::THREADS, tile::BLOCKS)
     /* 32 threads cover 4 x 8 squares, in an order that lets shared memory serve pairs at once. */
     const int lane = (int)threadIdx.x % 32, group = (int)threadIdx.x / 32;
     entries<tile> own = {};
-    own.first_row = (int)blockIdx.y * tile::ROWS;
-    own.first_column = (int)blockIdx.x * tile::COLUMNS;
+    const dim3 place = tile_of_block();
+    own.first_row = (int)place.y * tile::ROWS;
+    own.first_column = (int)place.x * tile::COLUMNS;
     own.down = group / (tile::ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2;
     own.across = group % (tile::ACROSS / 8) * 8 + lane / 2 % 8;
 
