@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cells.h"
+#include "early_launch.h"
 #include "physics/summary.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ template <auto body, typename job_type>
 __global__ static void __launch_bounds__(EACH_THREADS) each(const job_type job, int64_t count)
 {
     const int64_t item = (int64_t)blockIdx.x * EACH_THREADS + threadIdx.x;
+    await_earlier_kernels();
     if (item < count)
         body(&job, (int32_t)item);
 }
@@ -23,8 +25,8 @@ template <auto body, typename job_type>
 static void launch_each(const job_type *job, int64_t count, stream queue)
 {
     if (count > 0)
-        LAUNCH((each<body, job_type>), (unsigned)divide_up(count, EACH_THREADS), EACH_THREADS,
-               queue, *job, count);
+        launch_early<each<body, job_type>>((unsigned)divide_up(count, EACH_THREADS), EACH_THREADS,
+                                           queue, *job, count);
 }
 
 #define FOR_EACH(body, job, count, queue) launch_each<body>(job, count, queue)

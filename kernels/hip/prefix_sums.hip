@@ -1,6 +1,6 @@
 /* Prefix sums in two launches. Each block takes one stretch of the values: first to total it, then
  * to write its sums, starting from the totals of the stretches before. */
-#include "gpu.h"
+#include "early_launch.h"
 
 constexpr int THREADS = 256, PER_THREAD = 4, TILE = THREADS * PER_THREAD;
 constexpr int MAX_BLOCKS = 1024;
@@ -33,6 +33,7 @@ __device__ static int32_t block_total(const int32_t *values, int64_t first, int6
 
 __global__ static void total_stretches(const int32_t *values, int64_t stretch)
 {
+    await_earlier_kernels();
     const int32_t total = block_total(values, blockIdx.x * stretch, (blockIdx.x + 1) * stretch);
     if (threadIdx.x == 0)
         stretch_totals[blockIdx.x] = total;
@@ -40,6 +41,7 @@ __global__ static void total_stretches(const int32_t *values, int64_t stretch)
 
 __global__ static void sum_stretches(int32_t *values, int64_t stretch, int64_t count)
 {
+    await_earlier_kernels();
     int32_t carried = block_total(stretch_totals, 0, blockIdx.x);
     const int64_t end = min64((blockIdx.x + 1) * stretch, count);
     for (int64_t tile = blockIdx.x * stretch; tile < end; tile += TILE) {
@@ -64,7 +66,7 @@ void device_prefix_sums(int32_t *values, int64_t count)
     const int64_t stretch = round_up(max64(divide_up(count, MAX_BLOCKS), 1), TILE);
     const unsigned blocks = (unsigned)divide_up(count, stretch);
     if (blocks > 1) /* nothing needs the last stretch's total */
-        LAUNCH(total_stretches, blocks - 1, THREADS, STREAM_MAIN, values, stretch);
+        launch_early<total_stretches>(blocks - 1, THREADS, STREAM_MAIN, values, stretch);
     if (blocks > 0)
-        LAUNCH(sum_stretches, blocks, THREADS, STREAM_MAIN, values, stretch, count);
+        launch_early<sum_stretches>(blocks, THREADS, STREAM_MAIN, values, stretch, count);
 }
