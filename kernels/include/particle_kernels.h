@@ -12,13 +12,15 @@ enum { COPY_MAX_COLUMNS = 24 };
 /* How a value changes in a periodic image. 0, 1 and 2 are the coordinates along those axes. */
 enum { SHIFT_POINT = 3, SHIFT_NONE };
 
+struct column_copying {
+    char *to;
+    const char *from;
+    int32_t bytes; /* 4, 8 or 16 */
+    int32_t shift;
+};
+
 struct particle_copying {
-    struct {
-        char *to;
-        const char *from;
-        int32_t bytes; /* 4, 8 or 16 */
-        int32_t shift;
-    } column[COPY_MAX_COLUMNS];
+    struct column_copying column[COPY_MAX_COLUMNS];
     int columns;
 
     /* Item k goes from entry from_index[k] to entry to_index[k]; without a list, entry k. An item

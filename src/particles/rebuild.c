@@ -4,7 +4,6 @@
 #include "parallel/timers.h"
 #include "particles/balance.h"
 #include "particles/ghosts.h"
-#include "particles/record.h"
 #include "particles/route.h"
 
 static struct particle_report *empty_report(struct particles *particles)
@@ -29,17 +28,27 @@ static void enter_messages(void)
     }
 }
 
-/* Each travelling column is gathered into a spare one, and the two change places. */
-static void reorder(struct particles *particles, const int32_t *old_index)
+/* Gather some travelling columns into idle ones of their size, and let them change places. Returns
+ * those for which no idle one was left. */
+static column_set reorder_some(struct particles *particles, column_set waiting,
+                               const int32_t *old_index)
 {
+    column_set idle = COLUMNS(PARTICLE_BIN, 1) | COLUMNS(PARTICLE_SPARE_4, 1) |
+                      COLUMNS(PARTICLE_SPARE_8, 1) |
+                      (COLUMNS(PARTICLE_ANCHOR, 3) & ~particles->travelling);
+    struct particle_copying copy = {.from_index = old_index};
     for (int column = 0; column < PARTICLE_MAX_COLUMNS; column++)
-        if (particles->travelling >> column & 1) {
-            const int spare = particles->bytes[column] == 4 ? PARTICLE_SPARE_4 : PARTICLE_SPARE_8;
-            const struct record record = record_of_columns(particles, COLUMNS(column, 1));
-            record_pack(&record, particles_column(particles, spare), old_index, particles->count,
-                        STREAM_MAIN);
-            particles_swap_columns(particles, column, spare, 1);
-        }
+        for (int spare = 0; spare < PARTICLE_FIRST_FREE && waiting >> column & 1; spare++)
+            if (idle >> spare & 1 && particles->bytes[spare] == particles->bytes[column]) {
+                copy.column[copy.columns++] = (struct column_copying){
+                    particles_column(particles, spare), particles_column(particles, column),
+                    particles->bytes[column], SHIFT_NONE};
+                particles_swap_columns(particles, column, spare, 1);
+                idle &= ~COLUMNS(spare, 1);
+                waiting &= ~COLUMNS(column, 1);
+            }
+    particle_copy(&copy, particles->count, STREAM_MAIN);
+    return waiting;
 }
 
 int64_t particles_sort(struct particles *particles)
@@ -65,7 +74,8 @@ int64_t particles_sort(struct particles *particles)
     device_fill(view.place, 0xff, count * (int64_t)sizeof *view.place, STREAM_MAIN); /* ghosts */
     particle_order_by_id(&view);
     particles->count = count;
-    reorder(particles, view.place);
+    for (column_set waiting = particles->travelling; waiting;)
+        waiting = reorder_some(particles, waiting, view.place);
     return -1;
 }
 

@@ -39,19 +39,26 @@ static struct md_opening next_opening(const struct md *md)
         .alarm = md->alarm.data};
 }
 
+/* It may be read after the next wait for the main stream. */
+static const struct md_alarm *request_alarm(const struct md *md)
+{
+    device_copy(md->host_alarm.data, md->alarm.data, md->alarm.bytes, STREAM_MAIN);
+    return md->host_alarm.data;
+}
+
 struct md_alarm md_read_alarm(const struct md *md)
 {
-    buffer_download(md->host_alarm.data, &md->alarm);
-    return *(const struct md_alarm *)md->host_alarm.data;
+    const struct md_alarm *alarm = request_alarm(md);
+    device_wait(STREAM_MAIN);
+    return *alarm;
 }
 
 struct agreed_alarm {
     bool runaway, list_is_stale;
 };
 
-static struct agreed_alarm agree_on_alarm(const struct md *md)
+static struct agreed_alarm agree_on_alarm(struct md_alarm mine)
 {
-    const struct md_alarm mine = md_read_alarm(md);
     double raised[] = {mine.step != UINT64_MAX, mine.list_is_stale};
     if (ranks_count() > 1) {
         timers_enter(TIMER_REDUCE);
@@ -178,12 +185,17 @@ static double close_chain(struct md *md)
 static bool keep_list_fresh(struct md *md)
 {
     const int64_t every = md->config.rebuild_every;
-    if (every > 0 && md->step % every != 0)
+    if (every == 0) {
+        const struct agreed_alarm alarm = agree_on_alarm(md_read_alarm(md));
+        if (alarm.list_is_stale)
+            md_rebuild(md);
+        return !alarm.runaway;
+    }
+    if (md->step % every != 0)
         return true;
-    const struct agreed_alarm alarm = agree_on_alarm(md);
-    if (every > 0 || alarm.list_is_stale)
-        md_rebuild(md);
-    return !alarm.runaway;
+    const struct md_alarm *alarm = request_alarm(md);
+    md_rebuild(md); /* which waits */
+    return !agree_on_alarm(*alarm).runaway;
 }
 
 int64_t md_advance(void *self, int64_t steps, double end_time)
@@ -192,7 +204,7 @@ int64_t md_advance(void *self, int64_t steps, double end_time)
     const enum thermostat thermostat = md->config.thermostat;
     const int64_t first = md->step;
     double owed_scale = 1;
-    bool opened = false, last = agree_on_alarm(md).runaway;
+    bool opened = false, last = agree_on_alarm(md_read_alarm(md)).runaway;
     while (!last) {
         if (!opened)
             open_step(md, owed_scale);
