@@ -1,31 +1,39 @@
 /* The wavefront in one launch.
  *
- * A block takes a strip of columns and streams down it. Each of its lanes computes one small tile
- * per turn, a turn behind the lane to its left. The other threads keep memory out of the lanes'
- * way: storers write the finished rows, and senders and receivers pass the last column of one strip
- * to the block of the next. */
+ * A block takes a strip of columns and streams down it, one diagonal per step: in step s, column c
+ * computes row s - c. The cells of a step do not depend on each other, so 32 lanes hold a whole
+ * diagonal in registers. The other threads keep memory out of the lanes' way, a turn of a few steps
+ * apart from them: storers put the diagonals back into rows, and senders and receivers pass the
+ * last column of one strip to the block of the next. */
 #include "cells.h"
 #include "physics/pipeline.h"
 #include "pipeline_kernels.h"
 
-constexpr int TILE_ROWS = 4, TILE_COLUMNS = 8;
-constexpr int LANES = 32, STRIP = LANES * TILE_COLUMNS;
+constexpr int LANES = 32, LANE_COLUMNS = 4, STRIP = LANES * LANE_COLUMNS;
+constexpr int TURN_STEPS = 8; /* between barriers */
 
 /* The first thread with each role. There is a storer for every column. */
 constexpr int RECEIVERS = LANES, SENDERS = 2 * LANES, STORERS = 3 * LANES;
 constexpr int THREADS = STORERS + STRIP;
 
-/* Storers wait until this many lanes have passed a row, which makes a whole cache line. */
-constexpr int GROUP = GRID_ROW_ALIGNMENT / sizeof(double) / TILE_COLUMNS;
+/* Where the roles start in the block. Warps are dealt to four schedulers, so the fourth of seven
+ * has one to itself. */
+constexpr int FIRST_LANE = 3 * LANES;
+
+/* Storers wait until a row is complete across a cache line. */
+constexpr int LINE = GRID_ROW_ALIGNMENT / sizeof(double);
 
 /* Receivers fetch the rows of this many turns at once, and that far ahead. */
-constexpr int FETCH_TURNS = 2, FETCH_ROWS = FETCH_TURNS * TILE_ROWS;
-static_assert(FETCH_ROWS <= LANES && FETCH_TURNS <= GROUP, "each row needs a receiver and a place");
+constexpr int FETCH_TURNS = 2, FETCH_ROWS = FETCH_TURNS * TURN_STEPS;
+static_assert(FETCH_ROWS <= LANES, "each row needs a receiver");
 
-/* The tiles of one turn. Lane l has place l + 1, and place 0 is for the column before the strip.
- * The padding spreads a row over the banks. */
-typedef double turn_tiles[TILE_ROWS][TILE_COLUMNS][LANES + 16 / TILE_COLUMNS];
-constexpr int KEPT_TURNS = GROUP + 1;
+/* Rings of the latest steps, and of the column before the strip. Lanes write pairs of cells, and
+ * the padding spreads a line over the banks. */
+constexpr unsigned KEPT_STEPS = 2 * TURN_STEPS + LINE, KEPT_ROWS = 2 * FETCH_ROWS;
+struct alignas(16) rings {
+    double computed[KEPT_STEPS][LANE_COLUMNS / 2][LANES + 16 / LANE_COLUMNS][2];
+    double received[KEPT_ROWS];
+};
 
 /* Each strip has a mailbox with one word for every row of the column before it. A word is its own
  * flag, so no fence is needed: it is EMPTY, which is a NaN, until the value arrives. */
@@ -63,66 +71,52 @@ __global__ static void open_sweep(sweep job)
         post(&job.mailboxes[row], job.first[row * job.stride - 1]);
 }
 
-/* What a thread works on in this turn. */
-struct cursor {
-    double *kept;         /* in the first row of a turn_tiles */
-    const double *before; /* the same, one turn ago */
-    int turns_to_wrap;    /* until `kept` goes back to the first turn_tiles */
-    int row;              /* of the strip; may lie outside it */
+/* A lane's latest cells, and the cells that were to their left. */
+struct front {
+    double above[LANE_COLUMNS], diagonal[LANE_COLUMNS];
 };
 
-constexpr int COLUMN_PITCH = sizeof(turn_tiles) / sizeof(double) / TILE_ROWS / TILE_COLUMNS;
-constexpr int ROW_PITCH = TILE_COLUMNS * COLUMN_PITCH, TURN_PITCH = TILE_ROWS * ROW_PITCH;
-
-/* For the turn before lane 0 starts, in which the receivers fetch its first rows. */
-__device__ static inline cursor first_cursor(turn_tiles kept[KEPT_TURNS], int thread)
+/* While STARTING, some columns have not reached row 0, and keep the cell above it. */
+template <bool STARTING>
+__device__ static inline void compute_turn(front &own, rings &kept, int first_step, int lane)
 {
-    const auto at = [&](int turn, int tile_row, int column, int place, int row) {
-        const int slot = (turn + KEPT_TURNS) % KEPT_TURNS;
-        double *cell = &kept[slot][tile_row][column][place];
-        return cursor{cell, cell, KEPT_TURNS - slot, row};
-    };
-    const int index = thread % LANES, column = thread - STORERS, lane = column / TILE_COLUMNS;
-    if (thread < RECEIVERS)
-        return at(0, 0, 0, index + 1, (-1 - index) * TILE_ROWS);
-    if (thread < SENDERS)
-        return at(index / TILE_ROWS, index % TILE_ROWS, TILE_COLUMNS - 1, 0, index);
-    if (thread < STORERS)
-        return at(-1, index % TILE_ROWS, TILE_COLUMNS - 1, LANES, (-1 - LANES) * TILE_ROWS + index);
-    const int last_lane = lane | (GROUP - 1);
-    return at(lane - last_lane - 1, 0, column % TILE_COLUMNS, lane + 1,
-              (-2 - last_lane) * TILE_ROWS);
-}
+    auto *computed = &kept.computed[first_step % KEPT_STEPS];
+    double received[TURN_STEPS];
+#pragma unroll
+    for (int step = 0; step < TURN_STEPS; step++)
+        received[step] = kept.received[first_step % KEPT_ROWS + step];
 
-/* `above` is the row over the tile, from the column before it on. It moves down with the lane. */
-__device__ static inline void compute_tile(const cursor &at, double above[TILE_COLUMNS + 1])
-{
-    double lefts[TILE_ROWS];
+    const int first_row = first_step - lane * LANE_COLUMNS;
 #pragma unroll
-    for (int row = 0; row < TILE_ROWS; row++)
-        lefts[row] = at.before[(row + 1) * ROW_PITCH - COLUMN_PITCH - 1];
+    for (int step = 0; step < TURN_STEPS; step++) {
+        const double passed = __shfl_up(own.above[LANE_COLUMNS - 1], 1, LANES);
 #pragma unroll
-    for (int row = 0; row < TILE_ROWS; row++) {
-        double diagonal = above[0];
-        above[0] = lefts[row];
-#pragma unroll
-        for (int column = 0; column < TILE_COLUMNS; column++) {
-            const double cell = pipeline_cell(above[column], above[column + 1], diagonal);
-            diagonal = above[column + 1];
-            at.kept[row * ROW_PITCH + column * COLUMN_PITCH] = above[column + 1] = cell;
+        for (int c = LANE_COLUMNS - 1; c >= 0; c--) {
+            const double left = c > 0 ? own.above[c - 1] : lane > 0 ? passed : received[step];
+            if (!STARTING || first_row >= c - step)
+                own.above[c] = pipeline_cell(left, own.above[c], own.diagonal[c]);
+            own.diagonal[c] = left;
+            computed[step][c / 2][lane][c % 2] = own.above[c];
         }
     }
 }
 
+__device__ static inline double computed_cell(const rings &kept, unsigned column, int row)
+{
+    const double *cells =
+        &kept.computed[0][column % LANE_COLUMNS / 2][column / LANE_COLUMNS][column % 2];
+    return cells[(row + column) % KEPT_STEPS * (sizeof *kept.computed / sizeof(double))];
+}
+
 /* `ahead` was read one fetch ago, and may have been too early. */
-__device__ static inline void receive(const cursor &at, mail *inbox, int rows, long long *ahead)
+__device__ static inline void receive(rings &kept, mail *inbox, int row, int rows, long long *ahead)
 {
     while (*ahead == EMPTY)
-        *ahead = inbox[at.row];
-    *at.kept = __longlong_as_double(*ahead);
-    inbox[at.row] = EMPTY;
-    if (at.row + FETCH_ROWS < rows)
-        *ahead = inbox[at.row + FETCH_ROWS];
+        *ahead = inbox[row];
+    kept.received[row % KEPT_ROWS] = __longlong_as_double(*ahead);
+    inbox[row] = EMPTY;
+    if (row + FETCH_ROWS < rows)
+        *ahead = inbox[row + FETCH_ROWS];
 }
 
 /* Nothing reads the cell soon, so it should not push the mailboxes out of the cache. */
@@ -135,28 +129,29 @@ __device__ static inline void store_once(double *cell, double value)
 #endif
 }
 
-__device__ static inline void store_column(const cursor &at, double *to, const sweep &job)
+__device__ static inline void store_turn(const rings &kept, double *to, const sweep &job,
+                                         int column, int first_row)
 {
-    double cells[TILE_ROWS];
+    if (first_row + TURN_STEPS <= job.rows) {
+        double cells[TURN_STEPS];
 #pragma unroll
-    for (int row = 0, slot = 0; row < TILE_ROWS; row++, slot += ROW_PITCH)
-        cells[row] = at.kept[slot];
-    if (at.row + TILE_ROWS <= job.rows) {
+        for (int row = 0; row < TURN_STEPS; row++)
+            cells[row] = computed_cell(kept, column, first_row + row);
 #pragma unroll
-        for (int row = 0; row < TILE_ROWS; row++)
+        for (int row = 0; row < TURN_STEPS; row++)
             store_once(to + row * job.stride, cells[row]);
     } else {
 #pragma unroll 1
-        for (int row = 0, slot = 0; at.row + row < job.rows; row++, slot += ROW_PITCH)
-            to[row * job.stride] = at.kept[slot];
+        for (int row = 0; first_row + row < job.rows; row++)
+            to[row * job.stride] = computed_cell(kept, column, first_row + row);
     }
 }
 
 __global__ static void __launch_bounds__(THREADS, 1) sweep_strips(sweep job)
 {
-    __shared__ turn_tiles kept[KEPT_TURNS];
+    __shared__ rings kept;
     __shared__ int strip;
-    const int thread = (int)threadIdx.x;
+    const int thread = (int)(threadIdx.x + THREADS - FIRST_LANE) % THREADS;
     if (thread == 0)
         strip = atomicAdd(&next_strip, 1);
     __syncthreads();
@@ -166,36 +161,37 @@ __global__ static void __launch_bounds__(THREADS, 1) sweep_strips(sweep job)
     mail *inbox = job.mailboxes + strip * mailbox_words(job.rows);
     mail *outbox = inbox + mailbox_words(job.rows);
     long long ahead = EMPTY;
-    double above[TILE_COLUMNS + 1];
+    front own = {};
 #pragma unroll
-    for (int at = 0; at <= TILE_COLUMNS; at++) {
-        const int column = thread * TILE_COLUMNS + at - 1;
-        above[at] = thread < LANES && column < columns ? first[column - job.stride] : 0;
-    }
-    const bool has_work = thread < SENDERS   ? thread < RECEIVERS + FETCH_ROWS
-                          : thread < STORERS ? thread < SENDERS + TILE_ROWS && columns > STRIP
-                                             : thread - STORERS < columns;
-    const unsigned rows = has_work ? job.rows : 0;
-
-    cursor at = first_cursor(kept, thread);
-    int64_t offset = at.row * job.stride + thread - STORERS; /* of a storer's cell */
-    const unsigned turns = (unsigned)divide_up(job.rows, TILE_ROWS) + LANES + 1;
-    for (unsigned turn = 0; turn < turns; turn++) {
-        if ((unsigned)at.row < rows) {
-            if (thread < RECEIVERS)
-                compute_tile(at, above);
-            else if (thread >= STORERS)
-                store_column(at, first + offset, job);
-            else if (thread >= SENDERS)
-                post(&outbox[at.row], *at.kept);
-            else if (turn % FETCH_TURNS == 0)
-                receive(at, inbox, job.rows, &ahead);
+    for (int c = 0, column = thread * LANE_COLUMNS; c < LANE_COLUMNS; c++, column++)
+        if (thread < LANES && column < columns) {
+            own.above[c] = first[column - job.stride];
+            own.diagonal[c] = first[column - 1 - job.stride];
         }
-        at.before = at.kept;
-        at.kept += at.turns_to_wrap == 1 ? (1 - KEPT_TURNS) * TURN_PITCH : TURN_PITCH;
-        at.turns_to_wrap = at.turns_to_wrap == 1 ? KEPT_TURNS : at.turns_to_wrap - 1;
-        at.row += TILE_ROWS;
-        offset += TILE_ROWS * job.stride;
+
+    const int index = thread < STORERS ? thread % LANES : thread - STORERS;
+    const int lag = (index / LINE + 1) * LINE; /* steps until a storer's line has a row */
+    double *stored = first + (-2 * TURN_STEPS - lag) * job.stride + index;
+
+    /* Receivers work for the next turn, and senders and storers on the last. */
+    for (int step = -TURN_STEPS; step < job.rows + STRIP + TURN_STEPS; step += TURN_STEPS) {
+        const int next = step + TURN_STEPS, last = step - TURN_STEPS;
+        if (thread < RECEIVERS) {
+            if (step >= STRIP)
+                compute_turn<false>(own, kept, step, thread);
+            else if (step >= 0)
+                compute_turn<true>(own, kept, step, thread);
+        } else if (thread < SENDERS) {
+            if (next % FETCH_ROWS == 0 && index < FETCH_ROWS && next + index < job.rows)
+                receive(kept, inbox, next + index, job.rows, &ahead);
+        } else if (thread < STORERS) {
+            const int row = last + index - (STRIP - 1);
+            if (columns > STRIP && index < TURN_STEPS && row >= 0 && row < job.rows)
+                post(&outbox[row], computed_cell(kept, STRIP - 1, row));
+        } else if (index < columns && last >= lag) {
+            store_turn(kept, stored, job, index, last - lag);
+        }
+        stored += TURN_STEPS * job.stride;
         __syncthreads();
     }
 }

@@ -68,8 +68,8 @@ static void check_shape(int64_t columns, int64_t rows)
 static void sweeps_equal_a_plain_loop(void **state)
 {
     (void)state;
-    static const int64_t shapes[][2] = {{1, 1},   {1, 300},  {700, 1},   {256, 4},
-                                        {257, 5}, {512, 64}, {1100, 150}};
+    static const int64_t shapes[][2] = {{1, 1},   {1, 300}, {700, 1},  {128, 8},   {129, 9},
+                                        {256, 4}, {257, 5}, {512, 64}, {1100, 150}};
     for (int index = 0; index < LENGTH(shapes); index++)
         check_shape(shapes[index][0], shapes[index][1]);
     for (int trial = 0; trial < 20; trial++)
