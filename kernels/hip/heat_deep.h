@@ -48,7 +48,8 @@ static inline int best_tile_length(int64_t length, int64_t tiles_across, int64_t
     int64_t best = length;
     double best_time = INFINITY;
     for (int target = 1; target <= MOST_WAVES; target++) {
-        const int64_t rows = divide_up(length, max64(target * resident / tiles_across, 1));
+        const int64_t tiles_along = target * resident / max64(tiles_across, 1);
+        const int64_t rows = divide_up(length, max64(tiles_along, 1));
         const int64_t waves = divide_up(divide_up(length, rows) * tiles_across, resident);
         const double time = ((double)waves + SLOWEST_TILE_EXTRA) * (double)(rows + idle_rows);
         if (time < best_time) {
