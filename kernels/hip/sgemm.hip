@@ -13,12 +13,14 @@ struct alignas(16) quad {
     float at[QUAD];
 };
 
-template <int ROWS_, int COLUMNS_, int DEPTH_, int OWN_ROWS_, int OWN_COLUMNS_, int BLOCKS_>
+template <int ROWS_, int COLUMNS_, int DEPTH_, int OWN_ROWS_, int OWN_COLUMNS_, int BLOCKS_,
+          unsigned BAND_>
 struct tiling {
     static constexpr int ROWS = ROWS_, COLUMNS = COLUMNS_;                 /* of a block's tile */
     static constexpr int DEPTH = DEPTH_;                                   /* of a slice */
     static constexpr int OWN_ROWS = OWN_ROWS_, OWN_COLUMNS = OWN_COLUMNS_; /* of a thread */
     static constexpr int BLOCKS = BLOCKS_;                                 /* per processor */
+    static constexpr unsigned BAND = BAND_;                                /* rows of tiles */
 
     static constexpr int DOWN = ROWS / OWN_ROWS, ACROSS = COLUMNS / OWN_COLUMNS;
     static constexpr int THREADS = DOWN * ACROSS;
@@ -192,11 +194,13 @@ __device__ static inline void add_directly(entries<tile> &own, const sgemm_produ
 
 /* Blocks go down a band of tiles before they go across. Those that run together then cover a square
  * of C, which needs less of A and B in the cache than whole rows do. */
+template <typename tile>
 __device__ static inline dim3 tile_of_block()
 {
-    constexpr unsigned BAND_TILES = 16;
-    const unsigned top = blockIdx.y / BAND_TILES * BAND_TILES;
-    const unsigned height = min(BAND_TILES, gridDim.y - top);
+    if (tile::BAND == 1)
+        return dim3(blockIdx.x, blockIdx.y);
+    const unsigned top = blockIdx.y / tile::BAND * tile::BAND;
+    const unsigned height = min(tile::BAND, gridDim.y - top);
     const unsigned in_band = (blockIdx.y - top) * gridDim.x + blockIdx.x;
     return dim3(in_band / height, top + in_band % height);
 }
@@ -208,7 +212,7 @@ __global__ static void __launch_bounds__(tile::THREADS, tile::BLOCKS)
     /* 32 threads cover 4 x 8 squares, in an order that lets shared memory serve pairs at once. */
     const int lane = (int)threadIdx.x % 32, group = (int)threadIdx.x / 32;
     entries<tile> own = {};
-    const dim3 place = tile_of_block();
+    const dim3 place = tile_of_block<tile>();
     own.first_row = (int)place.y * tile::ROWS;
     own.first_column = (int)place.x * tile::COLUMNS;
     own.down = group / (tile::ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2;
@@ -247,11 +251,12 @@ static void launch(const sgemm_product *product)
     LAUNCH(multiply<tile>, tiles_of<tile>(product), tile::THREADS, STREAM_MAIN, *product);
 }
 
-/* Large tiles are faster, if there are enough to fill most of the GPU. */
+/* Large tiles are faster, if there are enough to fill most of the GPU. With fewer, most blocks run
+ * at once, and bands only cost time. */
 void sgemm_own(const sgemm_product *product)
 {
-    using large = tiling<128, 128, 8, 16, 8, 2>;
-    using small = tiling<64, 64, 16, 8, 4, 4>;
+    using large = tiling<128, 128, 8, 16, 8, 2, 16>;
+    using small = tiling<64, 64, 16, 8, 4, 4, 1>;
     const dim3 tiles = tiles_of<large>(product);
     if ((int64_t)tiles.x * tiles.y >= gpu.processors * large::BLOCKS * 3 / 4)
         launch<large>(product);
