@@ -87,6 +87,15 @@ class Run:
         return self.snapshot(step)["temperature"].T
 
 
+@pytest.fixture(scope="session", autouse=True)
+def lasting_mpi_folder(tmp_path_factory):
+    """Open MPI 4 removes the folder that its launches share once it is empty, even from under a
+    launch that is starting, which then fails. This one is never empty."""
+    folder = tmp_path_factory.mktemp("mpi")
+    (folder / "keep").mkdir()
+    os.environ["OMPI_MCA_orte_top_session_dir"] = str(folder)
+
+
 def launch_line(ranks, *arguments):
     launcher = [MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
     return [*launcher, EXE, *map(str, arguments)]
