@@ -93,7 +93,7 @@ def lasting_mpi_folder(tmp_path_factory):
     launch that is starting, which then fails. This one is never empty."""
     folder = tmp_path_factory.mktemp("mpi")
     (folder / "keep").mkdir()
-    os.environ["OMPI_MCA_orte_top_session_dir"] = str(folder)
+    os.environ.update(OMPI_MCA_orte_top_session_dir=str(folder))
 
 
 def launch_line(ranks, *arguments):
