@@ -1,15 +1,14 @@
 """Every benchmark input on one rank of this machine, as a Markdown table."""
 
 import shlex
-import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
 
 from .errors import FAILED, Refusal
+from .launch import run_alone
 from .results import Probe, Results, read_probe, read_results
-from .study import own_message
+from .scaling import range_of
 from .words import counted
 
 VARIANT = "# also:"
@@ -42,14 +41,8 @@ def find_cases(folder: Path, wanted: list[str]) -> list[Case]:
 
 def _run(exe: Path, arguments: list[str], folder: Path) -> str:
     """Returns why it failed, or nothing."""
-    done = subprocess.run(
-        [exe, *arguments, f"output.directory={folder}"],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    return f"exit code {done.returncode}: {own_message(done.stderr)}" if done.returncode else ""
+    code, error = run_alone([str(exe), *arguments, f"output.directory={folder}"])
+    return f"exit code {code}: {error}" if code else ""
 
 
 def share_of_limit(results: Results, probe: Probe) -> str:
@@ -64,13 +57,13 @@ def share_of_limit(results: Results, probe: Probe) -> str:
 def _row(case: Case, probe: Probe) -> list[str]:
     if case.failure:
         return [f"`{case.name}`", "failed", case.failure.replace("|", "\\|"), "", "", ""]
-    rates = [run.rate for run in case.runs]
-    middle = min(case.runs, key=lambda run: abs(run.rate - median(rates)))
+    rate = range_of(run.rate for run in case.runs)
+    middle = min(case.runs, key=lambda run: abs(run.rate - rate.median))
     return [
         f"`{case.name}`",
-        f"{median(rates):,.{0 if median(rates) >= 100 else 2}f}",
+        f"{rate.median:,.{0 if rate.median >= 100 else 2}f}",
         middle.unit,
-        f"{(max(rates) - min(rates)) / median(rates):.1%}",
+        f"{(rate.max - rate.min) / rate.median:.1%}",
         f"{middle.device_bytes / 2**20:,.0f}",
         share_of_limit(middle, probe),
     ]

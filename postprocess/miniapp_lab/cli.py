@@ -1,13 +1,11 @@
 """The commands. Matplotlib is slow to load, so it waits until there is something to draw."""
 
-import fcntl
 import os
 import re
 import shlex
 import shutil
 import sys
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from .errors import BAD_INPUT, FAILED, Refusal
 from .projection import Request
 from .results import Link, read_probe
 from .scaling import curve_of
-from .study import Study, checksum, open_study
+from .study import Study, checksum
 
 SBATCH_OPTIONS = ("account", "partition", "reservation", "time")
 SITE_OPTIONS = ("gpus_per_node", "cpus_per_task")
@@ -97,17 +95,7 @@ def _study(args: Namespace) -> int:
     if args.probe:
         read_probe(args.probe)  # now, and not after hours in the queue
     launch.refuse_bad_input(study)
-    study.folder.mkdir(parents=True, exist_ok=True)
-    with open(study.folder / ".lock", "w") as lock:
-        with suppress(OSError):  # some parallel file systems cannot lock
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise Refusal(f"another study is at work in {study.folder}. Wait for it.") from None
-        if (study.folder / "study.json").exists():
-            study.continue_from(open_study(study.folder), keep_label=not args.label)
-        study.save()
-        study.discard_interrupted()
+    with study.claimed(keep_label=not args.label):
         if args.site:
             _run_on_slurm(study, args)
         else:

@@ -1,4 +1,4 @@
-"""Making the runs that a study lacks, on this machine."""
+"""Running miniapp on this machine: once, or for all the runs that a study lacks."""
 
 import os
 import shlex
@@ -16,15 +16,21 @@ def environment() -> dict[str, str]:
     return {"OMP_NUM_THREADS": "1", **os.environ}
 
 
+def run_alone(line: list[str]) -> tuple[int, str]:
+    """Without a launcher. Returns the exit code, and the message that goes with a failure."""
+    done = subprocess.run(
+        line, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+    )
+    return done.returncode, own_message(done.stderr)
+
+
 def refuse_bad_input(study: Study) -> None:
     """Once, before any run. Other failures may be this machine's alone, as on a login node."""
     folder = f"output.directory={study.folder}"
     line = [*study.arguments(), folder, "--dry-run", "--ranks", str(study.ranks[0])]
-    done = subprocess.run(
-        line, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    if done.returncode == BAD_INPUT:
-        raise Refusal(own_message(done.stderr))
+    code, error = run_alone(line)
+    if code == BAD_INPUT:
+        raise Refusal(error)
 
 
 class Progress:

@@ -4,9 +4,13 @@ Whoever starts a run writes its exit code beside its results. Attempts that fail
 machine that fails now and then cannot hide behind the runs that went well.
 """
 
+import fcntl
 import hashlib
 import json
+import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,7 +19,9 @@ from .errors import INVALID, Refusal
 from .results import Json, Results, read_json, read_results
 
 State = Literal["valid", "invalid", "failed", "unfinished"]
+DESCRIPTION = "study.json"
 LOG, EXIT_CODE, JOB = "log.txt", "exit-code", "job"
+RUN_FOLDER = re.compile(r"ranks-(\d+)/run-(\d+)")
 
 
 @dataclass(frozen=True)
@@ -73,10 +79,6 @@ def read_run(folder: Path) -> Run:
     return Run(folder, ranks, "valid", results=results)
 
 
-def _number(path: Path) -> int:
-    return int(path.name.split("-")[1])
-
-
 @dataclass
 class Study:
     folder: Path
@@ -93,9 +95,13 @@ class Study:
     ranks: list[int]
 
     def runs(self) -> list[Run]:
-        folders = self.folder.glob("ranks-*/run-*")
-        named = [f for f in folders if f.name[4:].isdigit() and f.parent.name[6:].isdigit()]
-        return [read_run(f) for f in sorted(named, key=lambda f: (_number(f.parent), _number(f)))]
+        """By rank count, and then in the order of their making."""
+        numbered = [
+            (int(match[1]), int(match[2]), folder)
+            for folder in self.folder.glob("ranks-*/run-*")
+            if (match := RUN_FOLDER.fullmatch(f"{folder.parent.name}/{folder.name}"))
+        ]
+        return [read_run(folder) for _, _, folder in sorted(numbered)]
 
     def missing(self, ranks: int, runs: list[Run]) -> int:
         return max(self.repeats - sum(r.ranks == ranks and r.state == "valid" for r in runs), 0)
@@ -128,9 +134,9 @@ class Study:
     def save(self) -> None:
         fields = {"format_version": 1, **asdict(self)}
         del fields["folder"]
-        unfinished = self.folder / "study.json.tmp"
+        unfinished = self.folder / f"{DESCRIPTION}.tmp"
         unfinished.write_text(json.dumps(fields, indent=2) + "\n")
-        unfinished.replace(self.folder / "study.json")
+        unfinished.replace(self.folder / DESCRIPTION)
 
     def continue_from(self, earlier: "Study", keep_label: bool) -> None:
         """Runs of different problems or programs must not share a curve."""
@@ -145,17 +151,36 @@ class Study:
         if keep_label:
             self.label = earlier.label
 
+    @contextmanager
+    def claimed(self, keep_label: bool) -> Iterator[None]:
+        """Within it, the folder describes this study, and no other process adds runs to it."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with open(self.folder / ".lock", "w") as lock:
+            with suppress(OSError):  # some parallel file systems cannot lock
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    text = f"another study is at work in {self.folder}. Wait for it."
+                    raise Refusal(text) from None
+            if (self.folder / DESCRIPTION).exists():
+                self.continue_from(open_study(self.folder), keep_label)
+            self.save()
+            self.discard_interrupted()
+            yield
+
 
 def checksum(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def open_study(folder: Path) -> Study:
-    if not (folder / "study.json").exists():
-        raise Refusal(f"{folder} has no study.json. Give the --out folder of `miniapp-lab study`.")
+    if not (folder / DESCRIPTION).exists():
+        raise Refusal(
+            f"{folder} has no {DESCRIPTION}. Give the --out folder of `miniapp-lab study`."
+        )
 
     def parse(fields: Json) -> Study:
         names = Study.__dataclass_fields__.keys() - {"folder"}
         return Study(folder=folder, **{name: fields[name] for name in names})
 
-    return read_json(folder / "study.json", parse)
+    return read_json(folder / DESCRIPTION, parse)
