@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple
 
 from .errors import Refusal
 from .projection import Projection, Request, project
-from .results import Probe, read_probe
+from .results import Probe, Results, read_probe
 from .scaling import GOOD_EFFICIENCY, LOSSES, Curve, curve_of
 from .study import open_study
 from .words import counted, ranks_text
 
 SHORT_RUN_SECONDS = 0.1
+LOSSLESS_EFFICIENCY = 0.99
 LARGE_DIFFERENCE = 0.25  # between repeats, or between a projection and a measurement
 
 
@@ -47,7 +48,7 @@ def _limit(curve: Curve) -> Finding:
     else:
         text += f" On {ranks_text(limiting.ranks)} it is {efficiency:.0%}."
     cause, share = max(curve.losses(limiting).items(), key=lambda loss: loss[1])
-    if efficiency < 0.99:
+    if efficiency < LOSSLESS_EFFICIENCY:
         text += f" The largest loss there is {LOSSES[cause]}, at {share:.0%} of the time."
     return Finding("plain", text)
 
@@ -81,20 +82,22 @@ def _gaps(curve: Curve) -> list[Finding]:
     return found
 
 
+def _is_crowded(run: Results, cores: int | None) -> bool:
+    """Whether its ranks shared GPUs, or had more threads than the machine has cores."""
+    if run.backend != "cpu":
+        return len({(device["host"], device["address"]) for device in run.devices}) < run.ranks
+    first_host = run.devices[0]["host"]
+    threads = sum(device["threads"] for device in run.devices if device["host"] == first_host)
+    return cores is not None and threads > cores
+
+
 def _doubts(curve: Curve) -> list[Finding]:
     """Reasons why the times may not be those of a real allocation."""
-    shared, short, unsteady, threads = [], [], [], set()
-    for point in curve.points:
-        run = point.runs[0]
-        threads |= {device["threads"] for device in run.devices}
-        if run.backend != "cpu":
-            crowded = len({(d["host"], d["address"]) for d in run.devices}) < run.ranks
-        else:
-            here = [d["threads"] for d in run.devices if d["host"] == run.devices[0]["host"]]
-            crowded = curve.study.cores is not None and sum(here) > curve.study.cores
-        shared += [point.ranks] * crowded
-        short += [point.ranks] * (point.seconds.median < SHORT_RUN_SECONDS)
-        unsteady += [point.ranks] * (point.seconds.max / point.seconds.min > 1 + LARGE_DIFFERENCE)
+    points = curve.points
+    shared = [p.ranks for p in points if _is_crowded(p.runs[0], curve.study.cores)]
+    short = [p.ranks for p in points if p.seconds.median < SHORT_RUN_SECONDS]
+    unsteady = [p.ranks for p in points if p.seconds.max / p.seconds.min > 1 + LARGE_DIFFERENCE]
+    threads = {device["threads"] for p in points for device in p.runs[0].devices}
 
     texts = []
     if shared:

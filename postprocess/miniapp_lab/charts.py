@@ -31,7 +31,8 @@ def _rank_axis(axes: Axes, counts: list[int]) -> None:
     room = (counts[-1] / counts[0]) ** (1 / 9)
     ticks = counts[:1]
     for count in counts:
-        ticks += [count] * (count > ticks[-1] * room)
+        if count > ticks[-1] * room:
+            ticks.append(count)
     axes.set_xscale("log")
     axes.set_xticks(ticks, [str(tick) for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
@@ -64,8 +65,9 @@ def scaling(curves: dict[int, Curve]) -> Figure:
     figure, (time, speed_up, efficiency) = panels(3, (3.7, 3.6))
     counts = sorted(point.ranks for curve in curves.values() for point in curve.points)
     ends = np.array([counts[0], counts[-1]])
+    strong = all(curve.study.mode == "strong" for curve in curves.values())
     for index, curve in curves.items():
-        base, strong = curve.points[0], curve.study.mode == "strong"
+        base = curve.points[0]
         ideal = base.seconds.median * (base.ranks / ends if strong else np.ones(2))
         time.plot(ends, ideal, color=GREY, linestyle="--", linewidth=1)
         _spread(time, curve, [point.seconds for point in curve.points], index)
@@ -119,13 +121,14 @@ def phases(curve: Curve, index: int) -> Figure:
 
 
 def roofline(curve: Curve, probe: Probe, index: int) -> Figure | None:
+    """None if the runs did not count their flops and bytes."""
+    if not curve.example.achieved:
+        return None
     reached = {
         point.ranks: np.median([(a.flops_per_byte, a.gflop_per_s / point.ranks) for a in found], 0)
         for point in curve.points
         if (found := [run.achieved for run in point.runs if run.achieved])
     }
-    if not curve.example.achieved:
-        return None
     figure, (axes,) = panels(1, (8, 3.8))
     intensity = [place[0] for place in reached.values()]
     ridges = [peak / probe.copy_gb_per_s for peak in probe.gflop_per_s.values()]

@@ -10,6 +10,11 @@ from .results import Results
 # of a Lennard-Jones liquid. Copper's EAM table is within 2% of it.
 USUAL_MD_REACH = 2.65
 
+# What is sent of a ghost. An SPH particle's flow is its velocity and density.
+POSITION_BYTES = {"double": 24, "mixed": 16}
+FLOW_BYTES = {"double": 32, "mixed": 16}
+EMBEDDING_BYTES = 8
+
 
 @dataclass(frozen=True)
 class Traffic:
@@ -39,7 +44,7 @@ class Layout:
     grid: tuple[int, ...]
     periodic: tuple[bool, ...]
     depth: float
-    ghost_bytes: int
+    ghost_bytes: int  # in one exchange, on average
     exchanges_per_step: float
     sums_per_step: float
     slabs: bool
@@ -50,6 +55,7 @@ class Layout:
         return _boxes(self.extent, self.grid)
 
     def traffic(self) -> Traffic:
+        """`held` is the box with its ghosts, and `blocks` the ranks that it reaches into."""
         held, blocks = 1.0, 1
         for length, cuts, periodic in zip(self.box, self.grid, self.periodic, strict=True):
             sides = 2 if cuts > 2 or (cuts == 2 and periodic) else cuts - 1
@@ -134,18 +140,20 @@ def _heat(run: Results) -> Layout:
 
 
 def _md(run: Results) -> Layout:
+    """Each step sends the ghosts' positions, and for EAM then their embedding slopes."""
     md = run.input["md"]
     cutoff = max(section.get("cutoff") or 0 for section in run.input.values())
     known = cutoff and md["density"]
-    exchanges = 2 if md["potential"] == "eam" else 1
-    position_bytes = 16 if md["precision"] == "mixed" else 24
+    sent = [POSITION_BYTES[md["precision"]]]
+    if md["potential"] == "eam":
+        sent.append(EMBEDDING_BYTES)
     return Layout(
         extent=_particle_extent(run, run.observables["atoms"]),
         grid=tuple(run.decomposition),
         periodic=(True, True, True),
         depth=(cutoff + md["skin"]) * md["density"] ** (1 / 3) if known else USUAL_MD_REACH,
-        ghost_bytes=(position_bytes + 8 * (exchanges - 1)) // exchanges,
-        exchanges_per_step=exchanges,
+        ghost_bytes=sum(sent) // len(sent),
+        exchanges_per_step=len(sent),
         sums_per_step=1 / max(md["rebuild_every"], 1) + (md["thermostat"] == "nose-hoover"),
         slabs=_has_slabs(run),
     )
@@ -168,14 +176,15 @@ def _sph(run: Results) -> Layout:
     """Each stage sends the ghosts' positions once, and their velocities and densities twice."""
     sph, tank = run.input["sph"], run.input["tank"]
     stages = 2 if sph["integrator"] == "symplectic" else 1
-    position_bytes, flow_bytes = (16, 16) if sph["precision"] == "mixed" else (24, 32)
+    position, flow = POSITION_BYTES[sph["precision"]], FLOW_BYTES[sph["precision"]]
+    sent = [position + flow, flow]
     return Layout(
         extent=_fluid_extent(run),
         grid=tuple(run.decomposition),
         periodic=tuple(axis in tank["periodic"] for axis in "xyz"[: len(run.size)]),
         depth=(2 + sph["skin"]) * sph["smoothing"],
-        ghost_bytes=position_bytes // 2 + flow_bytes,
-        exchanges_per_step=2 * stages,
+        ghost_bytes=sum(sent) // len(sent),
+        exchanges_per_step=len(sent) * stages,
         sums_per_step=stages,
         slabs=_has_slabs(run),
         tank=Tank(tuple(run.size), math.ceil(2 * sph["smoothing"]), tank["top"] == "open"),

@@ -1,12 +1,12 @@
 """The command line."""
 
-import math
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from . import __version__
+from .projection import Request
 from .reference import parse_number
-from .slurm import SITES
+from .slurm import SITES, USUAL_MINUTES
 
 MOST_RANKS = 1_000_000
 
@@ -41,11 +41,17 @@ def _add_report_options(parser: ArgumentParser) -> None:
         metavar=("MICROSECONDS", "GB_PER_S"),
         help="the network's latency and bandwidth per rank, in place of the probe's",
     )
-    add("--project-to", type=_count, default=4096, metavar="RANKS", help="(default: 4096)")
+    add(
+        "--project-to",
+        type=_count,
+        default=Request.most_ranks,
+        metavar="RANKS",
+        help="(default: %(default)s)",
+    )
     add(
         "--fit-up-to",
         type=_count,
-        default=math.inf,
+        default=Request.fit_up_to,
         metavar="RANKS",
         help="fit the projection on these only, and compare it with the larger runs",
     )
@@ -57,7 +63,9 @@ def _add_slurm_options(parser: ArgumentParser) -> None:
     for name in ("account", "partition", "reservation"):
         add(f"--{name}", metavar="NAME")
     add(
-        "--time", help="the limit of a job, which makes all repeats of one rank count (default: 15)"
+        "--time",
+        help="the limit of a job, which makes all repeats of one rank count "
+        f"(default: {USUAL_MINUTES})",
     )
     add("--gpus-per-node", type=_count_or_none, metavar="N", help="0 asks for no GPUs")
     add("--cpus-per-task", type=_count, metavar="N")

@@ -88,8 +88,11 @@ def _scenes(output: Output, options: Options) -> dict[str, Callable[[list[Path]]
     if not available:
         return {"temperature": TemperatureMap}
 
-    usual = ["pressure", "speed"] + ["rank"] * (not output.on_one_rank)
-    usual += ["type"] * ("type.2" in output.input)
+    usual = ["pressure", "speed"]
+    if not output.on_one_rank:
+        usual.append("rank")
+    if "type.2" in output.input:
+        usual.append("type")
     stage = md_stage(first) if output.is_md else sph_stage(first)
     return {
         f"particles-{colour}": functools.partial(

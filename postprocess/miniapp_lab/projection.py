@@ -13,7 +13,7 @@ and bandwidth are fitted too. The root is how the slowest of many ranks falls be
 import itertools
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
@@ -56,11 +56,11 @@ def _other_terms(traffic: Traffic, ranks: int) -> list[float]:
 
 @dataclass(frozen=True)
 class Model:
-    compute: list[float]
+    compute: list[float]  # a, b and c
     latency: float
     seconds_per_byte: float
     exposed: float  # the share of an exchange that overlap did not hide
-    other: list[float]  # the checks, and waiting
+    other: list[float]  # e and f
 
     def seconds(self, traffic: Traffic, ranks: int) -> dict[str, float]:
         compute = float(np.dot(self.compute, _compute_terms(traffic)))
@@ -74,7 +74,24 @@ class Model:
         }
 
 
+def _fit_halo(
+    traffic: list[Traffic], halo: list[float], step: list[float], link: Link | None
+) -> tuple[float, float]:
+    """Seconds per message and per byte. With a link, only the cost of packing is unknown."""
+    if not link:
+        per_byte, latency = _fit([[t.bytes, t.messages] for t in traffic], halo, step)
+        return latency, per_byte
+    on_wire = 1e-9 / link.gb_per_s
+    packing = [
+        seconds - link.latency_s * t.messages - on_wire * t.bytes
+        for seconds, t in zip(halo, traffic, strict=True)
+    ]
+    return link.latency_s, on_wire + _fit([[t.bytes] for t in traffic], packing, step)[0]
+
+
 def _fit_model(points: list[Point], link: Link | None) -> Model:
+    """Compute and halo each to their own timers, and the rest to what those leave of a step."""
+
     def per_step(timer: str, of: str) -> list[float]:
         return [
             median(getattr(run.timers[timer], of) / run.steps for run in point.runs)
@@ -87,14 +104,7 @@ def _fit_model(points: list[Point], link: Link | None) -> Model:
     exposed = per_step("halo", "min")
     halo = list(np.add(exposed, per_step("halo_hidden", "min")))
 
-    if link:
-        latency, on_wire = link.latency_s, 1e-9 / link.gb_per_s
-        rest = [
-            h - latency * t.messages - on_wire * t.bytes for h, t in zip(halo, traffic, strict=True)
-        ]
-        per_byte = on_wire + _fit([[t.bytes] for t in traffic], rest, step)[0]
-    else:
-        per_byte, latency = _fit([[t.bytes, t.messages] for t in traffic], halo, step)
+    latency, per_byte = _fit_halo(traffic, halo, step, link)
     share = sum(exposed) / sum(halo) if sum(halo) else 1
     factors = _fit([_compute_terms(t) for t in traffic], compute, step)
 
@@ -102,7 +112,7 @@ def _fit_model(points: list[Point], link: Link | None) -> Model:
     pairs = [(t, point.ranks) for t, point in zip(traffic, points, strict=True)]
     unexplained = [s - sum(known.seconds(*p).values()) for s, p in zip(step, pairs, strict=True)]
     other = _fit([_other_terms(*pair) for pair in pairs], unexplained, step)
-    return Model(factors, latency, per_byte, share, other)
+    return replace(known, other=other)
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,12 @@ Line = tuple[str, str]  # its place and its text
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([ed][-+]?\d+)?", re.IGNORECASE | re.ASCII)
 NUMERIC_START = re.compile(rf"{NUMBER.pattern}|[-+]?(nan|inf|infinity)\b", re.IGNORECASE)
+# A line whose first cell is a number.
 ROW_START = re.compile(rf'[\s,;"]*({NUMERIC_START.pattern})([\s,;"]|$)', re.IGNORECASE)
+# A cell of a row of units: anything in brackets, a dash, nothing, or a common unit.
 UNIT = re.compile(r"[(\[].*[)\]]|-?|[mck]?(s|m|Pa|K|N|J)(/s)?|bar|kg/m\S*")
 HASH = r"#(?!N/A|[A-Z/0]+[!?])"  # but for a spreadsheet's errors, such as #DIV/0!
+# A semicolon also starts a row whose first cell is empty, but not before a space or a lone phrase.
 COMMENT_LINE = re.compile(rf"\s*({HASH}|;\s|;[^\W\d][^;]*$)")
 
 

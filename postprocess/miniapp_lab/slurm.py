@@ -12,6 +12,7 @@ from .launch import Progress, environment
 from .study import EXIT_CODE, JOB, LOG, Run, Study, read_run
 from .words import counted
 
+USUAL_MINUTES = 15
 LONGEST_POLL_SECONDS = 30
 
 
@@ -38,12 +39,14 @@ def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str
         nodes = math.ceil(ranks / site.gpus_per_node)
         per_node = math.ceil(ranks / nodes)
         options += [f"--nodes={nodes}", f"--gres={site.gres}:{per_node}"]
-        options += [f"--ntasks-per-node={per_node}"] if nodes * per_node == ranks else []
-        options += [f"--partition={name}" for most, name in site.partitions if nodes <= most][:1]
+        if nodes * per_node == ranks:
+            options.append(f"--ntasks-per-node={per_node}")
+        if large_enough := [name for most, name in site.partitions if nodes <= most]:
+            options.append(f"--partition={large_enough[0]}")
     lines = ["#!/bin/bash", *(f"#SBATCH {option}" for option in options)]
     lines += [
         f"#SBATCH --cpus-per-task={site.cpus_per_task}",
-        "#SBATCH --time=00:15:00",
+        f"#SBATCH --time={USUAL_MINUTES}",
         "export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK",
         f"cd {shlex.quote(str(Path.cwd()))} || exit",
     ]

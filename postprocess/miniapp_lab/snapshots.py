@@ -26,8 +26,9 @@ class Scene(Protocol):
 
 
 def snapshot_paths(folder: Path) -> dict[int, Path]:
-    paths = [path for path in folder.glob("snapshot-*.h5") if path.stem[9:].isdigit()]
-    return dict(sorted((int(path.stem[9:]), path) for path in paths))
+    """By step, in order."""
+    steps = {path.stem.removeprefix("snapshot-"): path for path in folder.glob("snapshot-*.h5")}
+    return dict(sorted((int(step), path) for step, path in steps.items() if step.isdigit()))
 
 
 def evenly(paths: list[Path], most: int) -> list[Path]:

@@ -57,7 +57,11 @@ def md_stage(path: Path) -> Stage:
 
 
 def _inner_faces(walls: Array, spacing: float) -> tuple[float, float]:
-    """From the wall particles' places along one axis. The tank's walls are the full planes."""
+    """From the wall particles' places along one axis.
+
+    A plane that lies in one of the tank's walls is full of particles. A plane between those walls
+    holds far fewer: only where it crosses the other walls, or an obstacle.
+    """
     planes, counts = np.unique(walls, return_counts=True)
     between = planes[counts <= (np.median(counts) + counts.max()) / 2]
     return between[0] - spacing / 2, between[-1] + spacing / 2
