@@ -12,7 +12,7 @@ from pathlib import Path
 from . import launch, options, slurm
 from .analysis import analyse
 from .bench import bench, find_cases
-from .errors import BAD_INPUT, FAILED, Refusal
+from .errors import BAD_INPUT, FAILED, INTERRUPTED, Refusal
 from .projection import Request
 from .results import Link, read_probe
 from .scaling import curve_of
@@ -20,7 +20,6 @@ from .study import Study, checksum
 
 SBATCH_OPTIONS = ("account", "partition", "reservation", "time")
 SITE_OPTIONS = ("gpus_per_node", "cpus_per_task")
-INTERRUPTED = 130
 
 
 def _report(folders: list[Path], out: Path, args: Namespace) -> int:
@@ -140,7 +139,10 @@ def main(arguments: list[str] | None = None) -> int:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
         code = BAD_INPUT if isinstance(error, FileNotFoundError | IsADirectoryError) else FAILED
     except KeyboardInterrupt:
-        message = "interrupted. Slurm jobs go on, and the same command does what is left."
-        code = INTERRUPTED
+        message, code = "interrupted.", INTERRUPTED
+        if args.command == "study":
+            message += " The same command does what is left."
+            if args.site:
+                message += " The Slurm jobs go on."
     print(f"miniapp-lab: {message}", file=sys.stderr)
     return code

@@ -2,6 +2,8 @@
 
 import fcntl
 import re
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,6 +36,26 @@ def test_a_study_does_only_what_is_missing(lab):
     assert f"All 6 valid runs agree on the digest {digest}" in Page(Path("s/report.html")).text
     loops = [results_in(run)["timers"]["loop"]["max"] for run in Path("s").glob("ranks-0003/run-*")]
     assert float(rows_of("s/scaling.csv")[2]["seconds"]) == pytest.approx(sum(loops) / 2)
+
+
+def test_ctrl_c_promises_to_resume_only_what_can_be_resumed(lab):
+    Path("ctrl-c").write_text("#!/bin/sh\nkill -INT $PPID\n")
+    Path("ctrl-c").chmod(0o755)
+
+    def interrupted(*arguments):
+        return execute(
+            *("sh", "-c", 'exec "$@" 2>&1', "sh", sys.executable, "-m", "miniapp_lab", *arguments),
+            code=130,
+            env={"PYTHONPATH": str(ROOT / "postprocess"), "PYTHONDONTWRITEBYTECODE": "1"},
+            # A suite that runs in the background ignores this signal, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ).splitlines()[-1]
+
+    assert interrupted("bench", "--exe", "./ctrl-c", "--inputs", ".") == "miniapp-lab: interrupted."
+    study = ["study", "heat.ini", "--exe", EXE, "--out", "s", "--ranks", 1, "--repeats", 1]
+    assert interrupted(*study, "--launcher", "./ctrl-c").endswith("command does what is left.")
+    lab(*study, "--launcher", MPIEXEC)
+    assert list(states().values()) == ["valid"]
 
 
 @pytest.mark.parametrize("workload", CASES)
