@@ -2,8 +2,10 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 miniapp_find_random123()
 
-file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.c kernels/common/*.c)
-target_sources(miniapp_kernels PRIVATE ${sources})
+file(GLOB cpu_sources CONFIGURE_DEPENDS kernels/cpu/*.c)
+file(GLOB common_sources CONFIGURE_DEPENDS kernels/common/*.c)
+target_sources(miniapp_kernels PRIVATE ${cpu_sources} ${common_sources})
+target_compile_definitions(miniapp_kernels PUBLIC MINIAPP_ON_CPU)
 target_include_directories(miniapp_kernels PRIVATE kernels/cpu)
 target_link_libraries(miniapp_kernels PRIVATE OpenMP::OpenMP_C deps::random123)
 
@@ -15,6 +17,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" OR MINIAPP_CPU_ARCH MATCHES "^a
   target_compile_options(miniapp_kernels PRIVATE -march=${MINIAPP_CPU_ARCH})
 else()
   target_compile_options(miniapp_kernels PRIVATE -mcpu=${MINIAPP_CPU_ARCH})
+endif()
+
+# Loops over a few neighbours cannot fill wider vectors, and would run in their scalar remainders.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(${common_sources} PROPERTIES COMPILE_OPTIONS -mprefer-vector-width=256)
 endif()
 
 set(MINIAPP_KERNEL_COMPILER "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")

@@ -6,7 +6,9 @@
  * and each quad would wait for its own. Every lane keeps its own sums to the end of the row. */
 #pragma once
 
-enum { RUN_QUADS = 32 };
+enum { RUN_QUADS = 32, PREFETCH_QUADS = 32 };
+
+_Static_assert(NEIGHBOUR_GROUP == 1, "a row's quads follow each other");
 
 struct fetched_quad {
     alignas(32) real apart[3][QUAD];
@@ -71,14 +73,13 @@ KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct variant v
     for (int left = list->quads_used[row]; left > 0; left -= RUN_QUADS) {
         const int count = left < RUN_QUADS ? left : RUN_QUADS;
         struct fetched_quad run[RUN_QUADS];
-        for (int q = 0; q < count; q++, next += NEIGHBOUR_GROUP) {
-            __builtin_prefetch(next + 64 / sizeof *next); /* the cache line of the rows to come */
+        for (int q = 0; q < count; q++, next++) {
+            __builtin_prefetch(next + PREFETCH_QUADS); /* in a row to come */
             fetch_quad(&job->atoms.view, variant.typed, centre, partners, next, &run[q]);
         }
         /* The last quad is filled up with the atom itself: move that out of range. */
         for (int k = 1; k < QUAD; k++)
-            run[count - 1].apart[0][k] +=
-                beyond * (real)(next[-NEIGHBOUR_GROUP].index[k] == list->owned[row]);
+            run[count - 1].apart[0][k] += beyond * (real)(next[-1].index[k] == list->owned[row]);
         for (int q = 0; q < count; q++)
             add_lanes(&run[q], variant, *partners, &lanes);
     }

@@ -139,8 +139,13 @@ C_LINKAGE void particle_list_members(struct index_list members, struct index_lis
 /* ---- Neighbour lists ---- */
 
 /* A particle's neighbours are in the order of their cells and ids, in quads. The last quad is
- * filled up with its own index. The quads of 32 particles interleave, for coalesced loads. */
+ * filled up with its own index. On a GPU the quads of 32 particles interleave, for coalesced loads.
+ * A core reads one row at a time, so there each row is in one piece. */
+#ifdef MINIAPP_ON_CPU
+enum { QUAD = 4, NEIGHBOUR_GROUP = 1 };
+#else
 enum { QUAD = 4, NEIGHBOUR_GROUP = 32 };
+#endif
 
 struct quad {
     alignas(16) int32_t index[QUAD];
