@@ -98,6 +98,18 @@ void device_free_pinned(void *memory)
     free(memory);
 }
 
+bool device_pin(void *memory, int64_t bytes)
+{
+    (void)memory;
+    (void)bytes;
+    return true;
+}
+
+void device_unpin(void *memory)
+{
+    (void)memory;
+}
+
 void *scratch_per_thread(int64_t bytes)
 {
     if (bytes * omp_get_max_threads() > scratch_bytes) {

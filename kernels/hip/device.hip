@@ -69,11 +69,11 @@ void device_open(int index, int /* cores */, device_info *info)
     gpu.processors = properties.multiProcessorCount;
     gpu.partials = device_alloc_pinned(GPU_PARTIALS_BYTES);
 
-    int priority[STREAM_COUNT];
-    HIP_CHECK(hipDeviceGetStreamPriorityRange(&priority[STREAM_MAIN], &priority[STREAM_URGENT]));
+    int lowest, highest;
+    HIP_CHECK(hipDeviceGetStreamPriorityRange(&lowest, &highest));
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         HIP_CHECK(hipStreamCreateWithPriority(&gpu.stream[stream], hipStreamNonBlocking,
-                                              priority[stream]));
+                                              stream == STREAM_MAIN ? lowest : highest));
     HIP_CHECK(hipEventCreate(&background_begin));
     HIP_CHECK(hipEventCreate(&background_end));
 
@@ -121,6 +121,19 @@ void *device_alloc_pinned(int64_t bytes)
 void device_free_pinned(void *memory)
 {
     HIP_CHECK(hipHostFree(memory));
+}
+
+bool device_pin(void *memory, int64_t bytes)
+{
+    if (hipHostRegister(memory, (size_t)bytes, hipHostRegisterDefault) == hipSuccess)
+        return true;
+    (void)hipGetLastError(); /* or the next launch would report it */
+    return false;
+}
+
+void device_unpin(void *memory)
+{
+    HIP_CHECK(hipHostUnregister(memory));
 }
 
 void device_copy(void *to, const void *from, int64_t bytes, stream queue)

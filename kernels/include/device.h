@@ -1,7 +1,7 @@
 /* The device of this rank: a GPU, or the host's cores in the CPU back end.
  *
  * Work given to a stream runs in order, and may still be running when the call returns.
- * Nothing here returns an error: a failure goes to the handler of device_on_failure(). */
+ * A failure goes to the handler of device_on_failure(). */
 #pragma once
 
 #include "portable.h"
@@ -9,6 +9,7 @@
 enum stream {
     STREAM_MAIN,
     STREAM_URGENT, /* runs beside the main stream and gets free processors first */
+    STREAM_UPLOAD, /* for copies to the device, beside those from it in another stream */
     STREAM_COUNT
 };
 
@@ -45,10 +46,18 @@ C_LINKAGE void device_free(void *memory);
 C_LINKAGE void *device_alloc_pinned(int64_t bytes);
 C_LINKAGE void device_free_pinned(void *memory);
 
+/* Pin host memory that came from elsewhere, for copies. Returns false if the driver will not. */
+C_LINKAGE bool device_pin(void *memory, int64_t bytes);
+C_LINKAGE void device_unpin(void *memory);
+
 /* Either side may be host or device memory. Pitches are in bytes. */
 C_LINKAGE void device_copy(void *to, const void *from, int64_t bytes, enum stream stream);
 C_LINKAGE void device_copy_rows(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
                                 int64_t row_bytes, int64_t rows, enum stream stream);
+
+/* Copy a few aligned 4-byte words of device or pinned memory, in the main stream. Between kernels
+ * it is quicker than device_copy(), which has to hand the stream to a copy engine and back. */
+C_LINKAGE void device_copy_words(void *to, const void *from, int64_t bytes);
 
 /* Set every byte to `value`. */
 C_LINKAGE void device_fill(void *memory, int value, int64_t bytes, enum stream stream);

@@ -1,9 +1,11 @@
 /* Messages go in parts, which arrive in order. Staged parts are short, and make a pipeline: while
- * MPI moves one, the next is copied from the device and the one before is copied to it. */
+ * MPI moves one, the next is copied from the device and the one before is copied to it. Long
+ * messages within a node go by the relay instead, where that is open. */
 #include "parallel/exchange.h"
 
 #include "base/memory.h"
 #include "parallel/ranks.h"
+#include "parallel/relay.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -11,14 +13,10 @@
 /* MPI counts are ints. A staged part takes several times as long to copy as to start. */
 enum { DIRECT_PART_BYTES = 1 << 30, STAGED_PART_BYTES = 1 << 20 };
 
-struct part {
-    int rank, bytes;
-    int64_t at;
-};
-
 /* All that is sent, or all that is received. */
 struct traffic {
-    struct part *parts;
+    struct messages relayed;
+    struct message *parts; /* of the others */
     MPI_Request *requests;
     int count;
     int64_t bytes;
@@ -44,30 +42,51 @@ struct exchange *exchange_create(enum transport transport)
     return exchange;
 }
 
-static void add_message(struct traffic *traffic, int rank, int64_t bytes, int64_t part_bytes)
+static void add_message(struct traffic *traffic, int rank, int64_t bytes, bool staged)
 {
+    const struct message whole = {rank, traffic->bytes, bytes};
+    traffic->bytes += bytes;
+    if (staged && relay_takes(rank, bytes)) {
+        struct messages *relayed = &traffic->relayed;
+        relayed->items = memory_resize(relayed->items, relayed->count + 1, sizeof whole);
+        relayed->items[relayed->count++] = whole;
+        return;
+    }
+    const int64_t part_bytes = staged ? STAGED_PART_BYTES : DIRECT_PART_BYTES;
     const int64_t count = traffic->count + divide_up(bytes, part_bytes);
     traffic->parts = memory_resize(traffic->parts, count, sizeof *traffic->parts);
     traffic->requests = memory_resize(traffic->requests, count, sizeof(MPI_Request));
     for (int64_t done = 0; done < bytes; done += part_bytes)
         traffic->parts[traffic->count++] =
-            (struct part){rank, (int)min64(bytes - done, part_bytes), traffic->bytes + done};
-    traffic->bytes += bytes;
+            (struct message){rank, whole.at + done, min64(bytes - done, part_bytes)};
+}
+
+static int64_t end_of(const struct message *part)
+{
+    return part->at + part->bytes;
+}
+
+/* A part has the same place there as on the device. */
+static void reserve_staging(struct traffic *traffic)
+{
+    if (traffic->count > 0)
+        buffer_reserve(&traffic->staging, MEMORY_PINNED,
+                       end_of(&traffic->parts[traffic->count - 1]));
 }
 
 void exchange_set_peers(struct exchange *exchange, const struct exchange_peer peers[],
                         int peer_count)
 {
     struct traffic *out = &exchange->out, *in = &exchange->in;
-    const int64_t part_bytes = exchange->staged ? STAGED_PART_BYTES : DIRECT_PART_BYTES;
-    out->bytes = in->bytes = out->count = in->count = 0;
+    out->bytes = out->count = out->relayed.count = 0;
+    in->bytes = in->count = in->relayed.count = 0;
     for (int peer = 0; peer < peer_count; peer++) {
-        add_message(out, peers[peer].rank, peers[peer].send_bytes, part_bytes);
-        add_message(in, peers[peer].rank, peers[peer].receive_bytes, part_bytes);
+        add_message(out, peers[peer].rank, peers[peer].send_bytes, exchange->staged);
+        add_message(in, peers[peer].rank, peers[peer].receive_bytes, exchange->staged);
     }
-    if (exchange->staged && peer_count > 0) {
-        buffer_reserve(&out->staging, MEMORY_PINNED, out->bytes);
-        buffer_reserve(&in->staging, MEMORY_PINNED, in->bytes);
+    if (exchange->staged) {
+        reserve_staging(out);
+        reserve_staging(in);
     }
 }
 
@@ -76,6 +95,7 @@ static void traffic_destroy(struct traffic *traffic)
     buffer_destroy(&traffic->staging);
     free(traffic->requests);
     free(traffic->parts);
+    free(traffic->relayed.items);
 }
 
 void exchange_destroy(struct exchange *exchange)
@@ -85,12 +105,15 @@ void exchange_destroy(struct exchange *exchange)
     free(exchange);
 }
 
-/* The end of the parts to copy next. Short ones share a copy. */
+/* The end of the parts to copy next. Short ones share a copy, if nothing relayed lies between. */
 static int batch_end(const struct traffic *traffic)
 {
-    int end = traffic->copied;
-    for (int64_t bytes = 0; end < traffic->count && bytes < STAGED_PART_BYTES; end++)
-        bytes += traffic->parts[end].bytes;
+    const struct message *parts = traffic->parts;
+    const int first = traffic->copied;
+    int end = first + (first < traffic->count);
+    while (end < traffic->count && parts[end].at == end_of(&parts[end - 1]) &&
+           parts[end].at - parts[first].at < STAGED_PART_BYTES)
+        end++;
     return end;
 }
 
@@ -99,9 +122,8 @@ static void copy_batch(struct traffic *traffic, char *to, const char *from, enum
     const int end = batch_end(traffic);
     if (end == traffic->copied)
         return;
-    const struct part *last = &traffic->parts[end - 1];
     const int64_t at = traffic->parts[traffic->copied].at;
-    device_copy(to + at, from + at, last->at + last->bytes - at, stream);
+    device_copy(to + at, from + at, end_of(&traffic->parts[end - 1]) - at, stream);
     traffic->copied = end;
 }
 
@@ -138,7 +160,7 @@ static void post(struct exchange *exchange)
 
     device_wait(exchange->stream);
     for (int part = 0; part < in->count; part++)
-        MPI_CHECK(MPI_Irecv(receive + in->parts[part].at, in->parts[part].bytes, MPI_BYTE,
+        MPI_CHECK(MPI_Irecv(receive + in->parts[part].at, (int)in->parts[part].bytes, MPI_BYTE,
                             in->parts[part].rank, 0, MPI_COMM_WORLD, &in->requests[part]));
     for (int part = 0; part < out->count;) {
         const bool first = part == 0;
@@ -149,7 +171,7 @@ static void post(struct exchange *exchange)
         if (!first)
             upload_batch(exchange, false);
         for (; part < ready; part++)
-            MPI_CHECK(MPI_Isend(send + out->parts[part].at, out->parts[part].bytes, MPI_BYTE,
+            MPI_CHECK(MPI_Isend(send + out->parts[part].at, (int)out->parts[part].bytes, MPI_BYTE,
                                 out->parts[part].rank, 0, MPI_COMM_WORLD, &out->requests[part]));
     }
     exchange->posted = true;
@@ -174,6 +196,8 @@ void exchange_end(struct exchange *exchange)
 {
     if (!exchange->posted)
         post(exchange);
+    relay_run(exchange->out.relayed, exchange->send, exchange->in.relayed, exchange->receive,
+              exchange->stream);
     while (exchange->in.copied < exchange->in.count)
         upload_batch(exchange, true);
     MPI_CHECK(MPI_Waitall(exchange->out.count, exchange->out.requests, MPI_STATUSES_IGNORE));

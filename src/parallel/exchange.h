@@ -15,7 +15,7 @@ struct exchange *exchange_create(enum transport transport);
 void exchange_destroy(struct exchange *exchange);
 
 /* For the exchanges from here on. The messages lie end to end in the device buffers, in the order
- * of `peers`, which is copied. */
+ * of `peers`, which is copied. No rank may get two, or send two. */
 void exchange_set_peers(struct exchange *exchange, const struct exchange_peer peers[],
                         int peer_count);
 

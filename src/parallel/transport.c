@@ -70,6 +70,13 @@ enum transport transport_choose(const struct input *input, const struct placemen
     return asked || (support == SUPPORT_PRESENT && !hidden) ? TRANSPORT_DIRECT : TRANSPORT_STAGED;
 }
 
+bool transport_wants_relay(const struct input *input, const struct placement *placement)
+{
+    const bool peers_on_a_node =
+        placement->nodes < ranks_count() || input_integer(input, "parallel.loopback");
+    return peers_on_a_node && input_integer(input, "parallel.shared_staging");
+}
+
 const char *transport_name(enum transport transport)
 {
     if (transport == TRANSPORT_STAGED)

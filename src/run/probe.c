@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "build_info.h"
 #include "parallel/ranks.h"
+#include "parallel/relay.h"
 #include "parallel/timers.h"
 #include "run/ceilings.h"
 #include "run/keys.h"
@@ -156,10 +157,11 @@ static struct input *read_input(const struct options *options, struct settings *
     input_add_keys(input, job_keys);
     for (int index = 0; index < settings->count; index++) {
         const char *name = settings->items[index].name;
-        if (strcmp(name, "output.directory") != 0 && strcmp(name, "parallel.gpu_aware") != 0)
+        if (strcmp(name, "output.directory") != 0 && strcmp(name, "parallel.gpu_aware") != 0 &&
+            strcmp(name, "parallel.shared_staging") != 0)
             input_refuse(input, name,
-                         "does not go with --probe, which takes output.directory and "
-                         "parallel.gpu_aware.");
+                         "does not go with --probe, which takes output.directory, "
+                         "parallel.gpu_aware and parallel.shared_staging.");
     }
     if (!input_given(input, "output.directory"))
         input_resolve_text(input, "output.directory", "out/probe");
@@ -179,7 +181,11 @@ void probe_main(const struct options *options)
         printf("miniapp %s, %s back end\n\n", BUILD_VERSION, device_backend());
     }
 
+    if ((device_is_gpu() || transport == TRANSPORT_STAGED) &&
+        transport_wants_relay(input, &probe.placement))
+        relay_open();
     const struct ceilings mine = ceilings_measure(&probe.placement, transport);
+    relay_close();
     probe.ranks = reduce_gather(&mine, sizeof mine);
     if (ranks_is_root()) {
         find_typical(&probe);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "build_info.h"
 #include "parallel/ranks.h"
+#include "parallel/relay.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -139,6 +140,7 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "decomposition", vector_json(run->plan.dims, run->plan.ranks));
     json_put(all, "size", vector_json(run->plan.dims, run->plan.shape));
     json_put(all, "transport", json_string(transport_name(run->transport)));
+    json_put(all, "shared_staging", json_boolean(relay_is_open()));
     json_put(all, "first_step", json_integer(run->first_step));
     json_put(all, "step", json_integer(run->step));
     json_put(all, "time", json_real_or_null(run->workload->time(run->state)));

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
+#include "parallel/relay.h"
 #include "run/keys.h"
 #include "run/loop.h"
 #include "run/output.h"
@@ -109,6 +110,8 @@ static enum status solve(struct run *run, struct checkpoint *restart)
     run->placement = placement_create();
     run->transport = transport_choose(run->input, &run->placement);
     refuse_if_too_large(run);
+    if (run->transport == TRANSPORT_STAGED && transport_wants_relay(run->input, &run->placement))
+        relay_open();
     run->workload->start(run->state, run->transport, restart);
     timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */
     report_banner(run, restart);
@@ -121,6 +124,7 @@ static enum status solve(struct run *run, struct checkpoint *restart)
     results_write(run, &results);
     report_results(run, &results);
     results_destroy(&results);
+    relay_close();
     return results.status;
 }
 

@@ -126,11 +126,20 @@ def test_a_failure_on_one_rank_ends_all(miniapp, tmp_path):
     ],
 )
 def test_loopback_sends_own_halos_through_mpi(shipped, name, keys):
-    """The staged halo of the grid takes several parts."""
+    """The staged halo of the grid takes several parts, by the relay and by MPI."""
     plain = shipped(name, *keys, run_steps=12)
     assert plain.results["timers"]["halo"]["max"] == 0
-    for ranks, aware, overlap in (1, "no", "yes"), (1, "auto", "no"), (2, "no", "yes"):
-        how = {"parallel_gpu_aware": aware, "parallel_overlap": overlap, "ranks": ranks}
-        run = shipped(name, *keys, run_steps=12, parallel_loopback="yes", **how)
+    assert not plain.results["shared_staging"]
+    for ranks, aware, shared, overlap in [
+        (1, "no", "yes", "yes"),
+        (1, "no", "no", "yes"),
+        (1, "auto", "yes", "no"),
+        (2, "no", "yes", "yes"),
+    ]:
+        how = [f"parallel.gpu_aware={aware}", f"parallel.shared_staging={shared}"]
+        how += [f"parallel.overlap={overlap}", "parallel.loopback=yes"]
+        run = shipped(name, *keys, *how, run_steps=12, ranks=ranks)
+        staged = run.results["transport"] == "staged"
+        assert run.results["shared_staging"] == (staged and shared == "yes")
         assert run.digest == plain.digest
         assert run.results["timers"]["halo"]["max"] > 0

@@ -11,6 +11,7 @@
 #define hipStream_t cudaStream_t
 
 #define hipHostMallocDefault cudaHostAllocDefault
+#define hipHostRegisterDefault cudaHostRegisterDefault
 #define hipMemcpyDefault cudaMemcpyDefault
 #define hipStreamNonBlocking cudaStreamNonBlocking
 #define hipSuccess cudaSuccess
@@ -28,6 +29,8 @@
 #define hipGetLastError cudaGetLastError
 #define hipHostFree cudaFreeHost
 #define hipHostMalloc cudaHostAlloc
+#define hipHostRegister cudaHostRegister
+#define hipHostUnregister cudaHostUnregister
 #define hipMalloc cudaMalloc
 #define hipMemGetInfo cudaMemGetInfo
 #define hipMemcpy2DAsync cudaMemcpy2DAsync
