@@ -20,50 +20,50 @@ struct search {
     int32_t row_stride, plane_stride;
 };
 
-/* A row of the list while it is written. */
-struct row {
-    struct quad *next;
-    struct quad latest;
-    int32_t count, room;
+/* A particle that looks for its neighbours. */
+struct seeker {
+    int32_t i;
+    struct point centre;
+    const struct point *points;
+    float range_in_ticks_squared;
     bool has_roles; /* known at compile time */
-    uint32_t
-        last_type; /* with roles: of those that it takes, where a negative type is the highest */
+
+    /* With roles, the last type that it takes. A negative type counts as the highest. */
+    uint32_t last_type;
 };
 
-KERNEL_INLINE void row_append(struct row *row, int32_t index)
+KERNEL_INLINE struct seeker seeker_of(const struct search *search, int32_t i, bool has_roles)
 {
-    UNROLL
-    for (int k = 0; k + 1 < QUAD; k++)
-        row->latest.index[k] = row->latest.index[k + 1];
-    row->latest.index[QUAD - 1] = index;
-    if (++row->count % QUAD == 0 && row->count <= row->room) {
-        *row->next = row->latest;
-        row->next += NEIGHBOUR_GROUP;
-    }
+    const struct point centre = search->view.point[i];
+    const int32_t last_type = centre.type == PARTICLE_ACTIVE ? INT32_MAX : (int32_t)PARTICLE_ACTIVE;
+    const struct seeker seeker = {i,
+                                  centre,
+                                  search->view.point,
+                                  search->range_in_ticks_squared,
+                                  has_roles,
+                                  (uint32_t)last_type};
+    return seeker;
 }
 
-/* Test up to 32 candidates without a branch, then append those that passed. */
-KERNEL_INLINE void scan_run(const struct search *search, struct row *row, int32_t i,
-                            const struct point *centre, int32_t first, int32_t end)
+KERNEL_INLINE bool is_near(const struct seeker *seeker, struct point other)
 {
-    for (; first < end && row->count <= PARTICLE_MAX_NEIGHBOURS; first += 32) {
-        const struct point *candidates = search->view.point + first;
-        const int count = end - first < 32 ? end - first : 32;
-        uint32_t near = 0;
-        for (int k = 0; k < count; k++) {
-            const struct point other = candidates[k];
-            const float x = point_ticks_apart(centre, &other, 0);
-            const float y = point_ticks_apart(centre, &other, 1);
-            const float z = point_ticks_apart(centre, &other, 2);
-            const bool in_range = fmaf(z, z, fmaf(y, y, x * x)) < search->range_in_ticks_squared;
-            const bool taken = !row->has_roles || (uint32_t)other.type <= row->last_type;
-            near |= (uint32_t)(in_range && taken) << k;
-        }
-        if (i >= first && i - first < 32)
-            near &= ~(1U << (i - first));
-        for (; near; near &= near - 1)
-            row_append(row, first + lowest_set_bit(near));
-    }
+    const float x = point_ticks_apart(&seeker->centre, &other, 0);
+    const float y = point_ticks_apart(&seeker->centre, &other, 1);
+    const float z = point_ticks_apart(&seeker->centre, &other, 2);
+    const bool in_range = fmaf(z, z, fmaf(y, y, x * x)) < seeker->range_in_ticks_squared;
+    const bool taken = !seeker->has_roles || (uint32_t)other.type <= seeker->last_type;
+    return in_range && taken;
+}
+
+/* Candidates are tested in runs, without a branch, into the bits of a word. */
+enum { RUN_LENGTH = 32 };
+
+#include "row_writer.h"
+
+KERNEL_INLINE void scan(struct row *row, const struct seeker *seeker, int32_t first, int32_t end)
+{
+    for (; first < end && row->count <= PARTICLE_MAX_NEIGHBOURS; first += RUN_LENGTH)
+        row_add_run(row, seeker, first, end - first < RUN_LENGTH ? end - first : RUN_LENGTH);
 }
 
 /* The squared distance to the layer of cells `offset` away, from `within` (0 to 1) of one's own. */
@@ -79,7 +79,7 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
     const struct particle_view *view = &search->view;
     const int *reach = view->space.reach;
     const int32_t i = search->list.owned[row_number];
-    const struct point centre = view->point[i];
+    const struct seeker seeker = seeker_of(search, i, has_roles);
     int32_t cell[3];
     float within[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -90,13 +90,7 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
     }
     const int32_t *home = view->cell_start + box_cell_number(view->held, cell[0], cell[1], cell[2]);
 
-    struct row row = {neighbour_row(&search->list, row_number),
-                      {{i, i, i, i}},
-                      0,
-                      search->list.quads_per_row * QUAD,
-                      has_roles,
-                      centre.type == PARTICLE_ACTIVE ? (uint32_t)INT32_MAX
-                                                     : (uint32_t)PARTICLE_ACTIVE};
+    OPEN_ROW(row, &search->list, row_number);
     for (int z = -reach[2]; z <= reach[2]; z++)
         for (int y = -reach[1]; y <= reach[1]; y++) {
             const float left = search->chord_range_squared -
@@ -108,14 +102,13 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
             const int first = (int)larger_float(floorf(within[0] - half_chord), (float)-reach[0]);
             const int last = (int)fminf(within[0] + half_chord, (float)reach[0]);
             const int32_t offset = z * search->plane_stride + y * search->row_stride;
-            scan_run(search, &row, i, &centre, home[offset + first], home[offset + last + 1]);
+            scan(&row, &seeker, home[offset + first], home[offset + last + 1]);
         }
 
     if (row.count > PARTICLE_MAX_NEIGHBOURS)
         atomic_raise(&search->report->crowded, i + 1);
     atomic_raise(&search->report->most_neighbours, row.count);
-    while (row.count % QUAD != 0)
-        row_append(&row, i);
+    row_close(&row, i);
     search->list.quads_used[row_number] = (uint16_t)(row.count / QUAD);
 }
 

@@ -73,11 +73,6 @@ KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)
     return seen;
 }
 
-KERNEL_INLINE int lowest_set_bit(uint32_t bits)
-{
-    return __builtin_ctz(bits);
-}
-
 /* b if a is not a number, which b must be. On x86, fmax() would be a library call. */
 KERNEL_INLINE float larger_float(float a, float b)
 {

@@ -84,11 +84,6 @@ KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)
     return atomicMin((unsigned long long *)lowest, value);
 }
 
-KERNEL_INLINE int lowest_set_bit(uint32_t bits)
-{
-    return (int)__ffs((int)bits) - 1;
-}
-
 #define larger_float fmaxf
 #define larger_double(a, b) fmax((double)(a), (double)(b))
 

@@ -142,7 +142,7 @@ void particles_swap_columns(struct particles *particles, int first, int other_fi
 
 void particles_reserve(struct particles *particles, int64_t count)
 {
-    if (count <= particles->capacity)
+    if (count + QUAD <= particles->capacity) /* a search for neighbours may read whole quads */
         return;
     if (count > PARTICLE_MAX_PER_RANK)
         fail(STATUS_FAILED,

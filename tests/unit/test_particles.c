@@ -7,12 +7,14 @@
 #include "particles/rebuild.h"
 #include "particles/route.h"
 
-enum { MOST = 400, NAME = PARTICLE_FIRST_FREE /* the id again, for ghosts to show */ };
+enum { USUAL = 400, MOST = 1800 };
+enum { NAME = PARTICLE_FIRST_FREE }; /* the id again, for ghosts to show */
 
 static enum transport automatic;
 
 struct trial {
     int dims;
+    bool crowd; /* all in one corner of a closed box, and most are neighbours */
     struct space space;
     struct decomposition decomposition;
     int64_t count, ids[MOST];
@@ -39,7 +41,7 @@ static void draw_space(struct trial *trial)
     for (int axis = 0; axis < 3; axis++) {
         space->lo[axis] = draw_real(-50, 50);
         space->length[axis] = space->range * ((double)ranks[axis] + draw_real(0.01, 3));
-        space->periodic[axis] = axis < trial->dims && draw(0, 2) > 0;
+        space->periodic[axis] = axis < trial->dims && draw(0, 2) > 0 && !trial->crowd;
     }
     cells_choose(space, trial->dims, trial->count);
     trial->decomposition = decomposition_create(trial->dims, space->cells, ranks);
@@ -57,7 +59,8 @@ static void draw_particles(struct trial *trial, struct particles *particles)
     for (int64_t id = 0; id < trial->count; id++) {
         double given[3];
         for (int axis = 0; axis < 3; axis++) {
-            const double share = axis < trial->dims ? draw_real(0.001, 0.999 * filled) : 0;
+            const double most = trial->crowd ? space->range / space->length[axis] : filled;
+            const double share = axis < trial->dims ? draw_real(0.001, 0.999 * most) : 0;
             trial->position[id][axis] = space->lo[axis] + share * space->length[axis];
             given[axis] = trial->position[id][axis] +
                           (double)(space->periodic[axis] * draw(-2, 2)) * space->length[axis];
@@ -178,7 +181,8 @@ static void lists_hold_every_pair_in_order(void **state)
     static struct trial trial;
     int with_an_empty_rank = 0;
     for (int number = 0; number < 24; number++) {
-        trial = (struct trial){.dims = (int)draw(2, 3), .count = draw(1, number % 4 ? MOST : 3)};
+        trial = (struct trial){.dims = (int)draw(2, 3), .crowd = number == 1};
+        trial.count = trial.crowd ? MOST : draw(1, number % 4 ? USUAL : 3);
         draw_space(&trial);
         const struct particle_setup setup = {.columns = {{NAME, 1, sizeof(int64_t), true}}};
         struct particles *particles = particles_create(
