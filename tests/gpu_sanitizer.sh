@@ -36,4 +36,5 @@ check sph-3d spheric2 40 sph.spacing=0.07 sph.precision=mixed tank.periodic=y \
     "fluid.reservoir.velocity=-3 3 0"
 check pipeline bench/pipeline 2 pipeline.cells=700x301 pipeline.edges=random
 check sgemm bench/sgemm 1 sgemm.size=261
+check sgemm-large-tiles bench/sgemm 1 sgemm.size=2203
 exit "$status"

@@ -166,7 +166,7 @@ int64_t ghosts_lay_out(struct ghosts *ghosts)
     int32_t *total = section_members + plan->section_count + 1;
     record_pack(&firsts, section_members, ghosts->section_cells.data, plan->section_count + 1,
                 STREAM_MAIN);
-    device_copy(total, cell_start + held, sizeof *total, STREAM_MAIN);
+    device_copy_words(total, cell_start + held, sizeof *total);
     device_wait(STREAM_MAIN);
 
     const struct index_list members = listing_reserve(&ghosts->members, plan);

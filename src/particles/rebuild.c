@@ -15,8 +15,7 @@ static struct particle_report *empty_report(struct particles *particles)
 /* It may be read after the next wait for the main stream. */
 static const struct particle_report *request_report(struct particles *particles)
 {
-    device_copy(particles->host_report.data, particles->report.data, particles->report.bytes,
-                STREAM_MAIN);
+    device_copy_words(particles->host_report.data, particles->report.data, particles->report.bytes);
     return particles->host_report.data;
 }
 
@@ -97,7 +96,7 @@ static void choose_rows(struct particles *particles)
     const int64_t marks[] = {interior, owned, owned + interior, 2 * owned};
     int32_t *row = ((struct particle_report *)particles->host_report.data)->rows_before;
     for (int mark = 0; mark < LENGTH(marks); mark++)
-        device_copy(&row[mark], choice.rows_before + marks[mark], entry, STREAM_MAIN);
+        device_copy_words(&row[mark], choice.rows_before + marks[mark], entry);
     device_wait(STREAM_MAIN);
     particles->groups[ROWS_ACTIVE] = (struct row_group){0, row[0], row[1]};
     particles->groups[ROWS_PASSIVE] = (struct row_group){row[1], row[2] - row[1], row[3] - row[1]};

@@ -42,7 +42,7 @@ static struct md_opening next_opening(const struct md *md)
 /* It may be read after the next wait for the main stream. */
 static const struct md_alarm *request_alarm(const struct md *md)
 {
-    device_copy(md->host_alarm.data, md->alarm.data, md->alarm.bytes, STREAM_MAIN);
+    device_copy_words(md->host_alarm.data, md->alarm.data, md->alarm.bytes);
     return md->host_alarm.data;
 }
 

@@ -72,7 +72,8 @@ double sph_next_dt(const struct sph *sph)
 
 struct sph_watch sph_read_watch(const struct sph *sph)
 {
-    buffer_download(sph->host_watch.data, &sph->watch);
+    device_copy_words(sph->host_watch.data, sph->watch.data, sph->watch.bytes);
+    device_wait(STREAM_MAIN);
     return *(const struct sph_watch *)sph->host_watch.data;
 }
 
