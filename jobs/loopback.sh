@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # What halos cost: periodic benchmarks on one rank, with their halos copied on the device, and then
-# sent through MPI and host memory, with and without overlap. It prints each rate and digest.
+# staged through the host: by the relay, as within a node, and in MPI's messages, as between nodes.
+# Each way runs with and without overlap. It prints each rate and digest.
 #
 #   jobs/loopback.sh MINIAPP
 set -euo pipefail
@@ -8,12 +9,13 @@ miniapp=${1:?give the path of miniapp}
 inputs=$(dirname "$0")/../inputs/bench
 
 compare() {
-    local loopback overlap
-    for way in "no no" "yes yes" "yes no"; do
-        read -r loopback overlap <<<"$way"
-        printf '%-12s loopback %-3s overlap %-3s  ' "$1" "$loopback" "$overlap"
+    local loopback shared overlap
+    for way in "no no no" "yes yes yes" "yes yes no" "yes no yes" "yes no no"; do
+        read -r loopback shared overlap <<<"$way"
+        printf '%-12s loopback %-3s relay %-3s overlap %-3s  ' "$1" "$loopback" "$shared" "$overlap"
         "$miniapp" "$inputs/$1.ini" "${@:2}" parallel.gpu_aware=no "parallel.loopback=$loopback" \
-            "parallel.overlap=$overlap" "output.directory=out/loopback/$1-$loopback-$overlap" |
+            "parallel.shared_staging=$shared" "parallel.overlap=$overlap" \
+            "output.directory=out/loopback/$1-$loopback-$shared-$overlap" |
             grep -E '^(Rate|Digest):' | paste -s
     done
 }

@@ -31,8 +31,9 @@ static int open_together(MPI_Comm node, int place, int *file)
     MPI_CHECK(MPI_Bcast(name, sizeof name, MPI_CHAR, 0, node));
     if (error)
         return error;
-    if (place > 0 && (*file = shm_open(name, O_RDWR, 0)) < 0)
-        error = errno;
+    if (place > 0)
+        *file = shm_open(name, O_RDWR, 0);
+    error = *file < 0 ? errno : 0;
     MPI_CHECK(MPI_Barrier(node));
     return place == 0 && shm_unlink(name) != 0 ? errno : error;
 }
