@@ -1,6 +1,5 @@
-/* It is POSIX shared memory and no MPI window: where /dev/shm is full, as it soon is in a
- * container, Open MPI's MPI_Win_allocate_shared() fails on one rank and leaves the others waiting.
- */
+/* POSIX shared memory, and not an MPI window: if Open MPI cannot make a window's file,
+ * MPI_Win_allocate_shared() fails on one rank and leaves the others waiting. */
 #include "parallel/node_memory.h"
 
 #include "base/error.h"

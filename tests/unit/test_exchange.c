@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-enum { MOST_RANKS = 8, LONG_BYTES = 1 << 20 };
+enum { MOST_RANKS = 8, LONG_BYTES = 1 << 20, MORE_THAN_AN_OUTBOX = 12 << 20 };
 
 static enum transport automatic;
 static int ranks_per_node = MOST_RANKS;
@@ -32,7 +32,8 @@ int __wrap_MPI_Comm_split_type(MPI_Comm all, int type, int key, MPI_Info info, M
 /* Nothing, a short message, one of a few parts, or one that is longer than an outbox. */
 static int64_t draw_words(void)
 {
-    static const int64_t most[] = {0, 0, 3, 1 << 12, 1 << 16, 1 << 16, 1 << 19, 3 << 19};
+    static const int64_t most[] = {0,       0,       3,       1 << 12,
+                                   1 << 16, 1 << 16, 1 << 19, MORE_THAN_AN_OUTBOX / 8};
     const int64_t limit = most[draw(0, LENGTH(most) - 1)];
     return draw(limit / 3, limit);
 }
@@ -42,14 +43,17 @@ static uint64_t word_of(int trial, int from, int to, int64_t index)
     return (uint64_t)trial << 48 | (uint64_t)from << 40 | (uint64_t)to << 32 | (uint64_t)index;
 }
 
-/* Each rank lists its peers from itself on, so a fixed order would make them wait in a circle. */
+/* Each rank lists its peers from the next one on. In trial 2, each fills its outbox for that one:
+ * ranks that received in the order of their lists would wait in a circle. */
 static void check_exchange(struct exchange *exchange, int trial)
 {
     const int self = ranks_self(), ranks = ranks_count();
     int64_t words[MOST_RANKS][MOST_RANKS], sent = 0, received = 0;
     for (int from = 0; from < ranks; from++)
         for (int to = 0; to < ranks; to++)
-            words[from][to] = draw_words();
+            words[from][to] = trial != 2                 ? draw_words()
+                              : to == (from + 1) % ranks ? MORE_THAN_AN_OUTBOX / 8
+                                                         : LONG_BYTES / 8;
     struct exchange_peer peers[MOST_RANKS];
     for (int peer = 0; peer < ranks; peer++) {
         const int rank = (self + 1 + peer) % ranks;
