@@ -21,7 +21,11 @@ void gpu_check(hipError_t result, const char *call);
 #define HIP_CHECK(call) gpu_check(call, #call)
 
 #define LAUNCH(kernel, blocks, threads, queue, ...)                                                \
+    LAUNCH_SHARING(kernel, blocks, threads, 0, queue, __VA_ARGS__)
+
+/* With this many bytes for the kernel's `extern __shared__` array. */
+#define LAUNCH_SHARING(kernel, blocks, threads, shared_bytes, queue, ...)                          \
     do {                                                                                           \
-        kernel<<<blocks, threads, 0, gpu.stream[queue]>>>(__VA_ARGS__);                            \
+        kernel<<<blocks, threads, shared_bytes, gpu.stream[queue]>>>(__VA_ARGS__);                 \
         gpu_check(hipGetLastError(), "launching " #kernel);                                        \
     } while (0)

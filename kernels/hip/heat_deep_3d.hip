@@ -3,13 +3,71 @@
  * A block streams a column of planes along z. Each thread holds a patch of one vector by ROWS rows
  * for every time level. Its x neighbours come by shuffle, its z neighbours are its own registers,
  * and only the first and last row of a patch go through shared memory to the groups beside it. */
+#include "async_copy.h"
 #include "heat_deep.h"
 
 constexpr int ROWS = 3;
 constexpr int GROUPS = 12; /* at 4 steps, their border rows fill 48 KiB of shared memory */
 constexpr int THREADS = GROUPS * GROUP_LANES;
-constexpr int UNROLL = 2; /* three planes per loop would save register moves, but spills */
 static_assert(HEAT_MAX_STEPS_3D == 4, "heat_launch_deep_3d() has a case per step count");
+
+/* Loads run ahead of their use, to cover the latency of memory. One plane waits in registers, or,
+ * where the GPU has room for it, a few wait in a queue in shared memory. That frees the registers
+ * to take three planes per loop, after which every level is back in its place without a move. */
+constexpr int QUEUED_PLANES = 3, QUEUE_BYTES = QUEUED_PLANES * THREADS * ROWS * sizeof(int4);
+
+template <typename real>
+__device__ static inline vector<real> *queued_row(int place, int row)
+{
+    extern __shared__ int4 queue[];
+    const int group = (int)threadIdx.y, lane = (int)threadIdx.x;
+    return (vector<real> *)queue + group * ROWS * GROUP_LANES + lane + place * THREADS * ROWS +
+           row * GROUP_LANES;
+}
+
+template <typename real>
+__device__ static inline void queue_plane(int place, const real *from,
+                                          const int64_t (&row_offset)[ROWS])
+{
+#pragma unroll
+    for (int r = 0; r < ROWS; r++)
+        async_copy(queued_row<real>(place, r), (const vector<real> *)(from + row_offset[r]));
+    async_end_group();
+}
+
+template <bool QUEUED, typename real>
+__device__ static inline void start_loads(vector<real> (&ahead)[ROWS], int64_t (&row_offset)[ROWS],
+                                          const real **from, int y, int last_y,
+                                          const int64_t *stride)
+{
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        row_offset[r] = min(y + r, last_y) * stride[1];
+        if (!QUEUED)
+            ahead[r] = *(const vector<real> *)(*from + row_offset[r]);
+    }
+#pragma unroll
+    for (int place = 0; QUEUED && place < QUEUED_PLANES; place++) {
+        *from += place > 0 ? stride[2] : 0;
+        queue_plane(place, *from, row_offset);
+    }
+}
+
+/* Registers are loaded again at once. A place in the queue is refilled after the plane's steps. */
+template <bool QUEUED, typename real>
+__device__ static inline void take_plane(vector<real> (&plane)[ROWS], vector<real> (&ahead)[ROWS],
+                                         int place, const real *from,
+                                         const int64_t (&row_offset)[ROWS])
+{
+    if (QUEUED)
+        async_wait<QUEUED_PLANES - 1>();
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        plane[r] = QUEUED ? *queued_row<real>(place, r) : ahead[r];
+        if (!QUEUED)
+            ahead[r] = *(const vector<real> *)(from + row_offset[r]);
+    }
+}
 
 template <typename real>
 struct patch_borders {
@@ -61,12 +119,13 @@ __device__ static inline void step_patch(const real *weight, vector<real> (&belo
     }
 }
 
-template <typename real, int STEPS>
+template <typename real, int STEPS, bool QUEUED>
 __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> pass, tiling tiles)
 {
     __shared__ patch_borders<real> borders[STEPS];
     const local_box tile = tiling_tile(tiles, blockIdx.x);
     constexpr int CELLS = vector<real>::CELLS, HALF = STEPS / 2;
+    constexpr int AHEAD = QUEUED ? QUEUED_PLANES : 1, UNROLL = QUEUED ? QUEUED_PLANES : 2;
     const int lane = (int)threadIdx.x, group = (int)threadIdx.y;
     const int x = tile.lo[0] - margin_x<real>(STEPS) + lane * CELLS;
     const int y = tile.lo[1] - STEPS + group * ROWS;
@@ -82,16 +141,11 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
         written |= (box_spans(tile, 1, y + r) ? vector_mask(pass, tile, x) : 0) << r * CELLS;
     }
 
-    /* Loads run one plane ahead of their use, to cover the latency of memory. */
     const real *from = pass.u + first * dz + vector_load_x(pass, x);
     real *to = pass.next + (first - STEPS) * dz + y * dy + x;
     int64_t row_offset[ROWS];
     vector<real> ahead[ROWS];
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-        row_offset[r] = min(y + r, tile.hi[1] + STEPS - 1) * dy;
-        ahead[r] = *(const vector<real> *)(from + row_offset[r]);
-    }
+    start_loads<QUEUED>(ahead, row_offset, &from, y, tile.hi[1] + STEPS - 1, pass.stride);
 
     vector<real> below[STEPS][ROWS] = {}, centre[STEPS][ROWS] = {};
     share_borders(borders, centre, 0, HALF);
@@ -100,12 +154,8 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
 #pragma unroll
         for (int turn = 0; turn < UNROLL; turn++, z++, to += dz) {
             vector<real> plane[ROWS];
-            from += z < last ? dz : 0;
-#pragma unroll
-            for (int r = 0; r < ROWS; r++) {
-                plane[r] = ahead[r];
-                ahead[r] = *(const vector<real> *)(from + row_offset[r]);
-            }
+            from += z + (AHEAD - 1) < last ? dz : 0;
+            take_plane<QUEUED>(plane, ahead, turn, from, row_offset);
 
             /* Each half of the levels shares its borders while the other half computes. */
 #pragma unroll
@@ -120,12 +170,16 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
                            box_spans(pass.live, 2, z - level - 1) ? live : 0);
             }
 
+            if (QUEUED)
+                queue_plane(turn, from, row_offset);
             const unsigned mask = box_spans(tile, 2, z - STEPS) ? written : 0;
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 vector_store<false>(to + r * dy, plane[r], mask >> r * CELLS & ((1U << CELLS) - 1));
         }
     }
+    if (QUEUED)
+        async_wait<0>();
 }
 
 template <typename real>
@@ -135,10 +189,10 @@ void heat_section_deep_3d(int steps, int64_t size[2])
     size[1] = GROUPS * ROWS - 2 * steps;
 }
 
-template <typename real, int STEPS>
+template <typename real, int STEPS, bool QUEUED = false>
 static void launch(heat_pass<real> pass, stream queue)
 {
-    static const int64_t resident = resident_blocks(heat_deep_3d<real, STEPS>, THREADS);
+    static const int64_t resident = resident_blocks(heat_deep_3d<real, STEPS, QUEUED>, THREADS);
     int64_t section[2];
     heat_section_deep_3d<real>(STEPS, section);
     const auto cut = [&](int length) {
@@ -148,8 +202,20 @@ static void launch(heat_pass<real> pass, stream queue)
     const int planes = pass.cells.hi[2] - pass.cells.lo[2];
     const tiling tiles =
         cut(best_tile_length(planes, tiling_count(cut(planes)), resident, 2 * STEPS));
-    LAUNCH((heat_deep_3d<real, STEPS>), tiling_count(tiles), dim3(GROUP_LANES, GROUPS), queue, pass,
-           tiles);
+    LAUNCH_SHARING((heat_deep_3d<real, STEPS, QUEUED>), tiling_count(tiles),
+                   dim3(GROUP_LANES, GROUPS), QUEUED ? QUEUE_BYTES : 0, queue, pass, tiles);
+}
+
+/* In single precision the queue is slower. */
+template <typename real>
+static void launch_deepest(heat_pass<real> pass, stream queue)
+{
+    if constexpr (sizeof(real) == sizeof(double)) {
+        static const bool can_queue = async_prepare<heat_deep_3d<real, 4, true>>(QUEUE_BYTES);
+        if (can_queue)
+            return launch<real, 4, true>(pass, queue);
+    }
+    launch<real, 4>(pass, queue);
 }
 
 template <typename real>
@@ -161,7 +227,7 @@ void heat_launch_deep_3d(heat_pass<real> pass, stream queue)
     case 3:
         return launch<real, 3>(pass, queue);
     default:
-        return launch<real, 4>(pass, queue);
+        return launch_deepest(pass, queue);
     }
 }
 
