@@ -14,7 +14,8 @@ static_assert(HEAT_MAX_STEPS_3D == 4, "heat_launch_deep_3d() has a case per step
 /* Loads run ahead of their use, to cover the latency of memory. One plane waits in registers, or,
  * where the GPU has room for it, a few wait in a queue in shared memory. That frees the registers
  * to take three planes per loop, after which every level is back in its place without a move. */
-constexpr int QUEUED_PLANES = 3, QUEUE_BYTES = QUEUED_PLANES * THREADS * ROWS * sizeof(int4);
+constexpr int QUEUED_PLANES = 3;
+constexpr int QUEUE_BYTES = QUEUED_PLANES * THREADS * ROWS * (int)sizeof(int4);
 
 template <typename real>
 __device__ static inline vector<real> *queued_row(int place, int row)
