@@ -12,6 +12,7 @@ struct entry {
     char *name;
     const struct key *key;
     struct value value;
+    bool excluded;
 };
 
 struct input {
@@ -202,9 +203,23 @@ bool input_is(const struct input *input, const char *name, const char *word)
     return value_is(input_get(input, name), word);
 }
 
+static enum origin origin_of(const struct input *input, const char *name)
+{
+    const struct setting *setting = settings_find(input->settings, name);
+    return setting && !entry_of(input, name)->excluded ? setting->origin : ORIGIN_DEFAULT;
+}
+
 bool input_given(const struct input *input, const char *name)
 {
-    return settings_find(input->settings, entry_of(input, name)->name);
+    return origin_of(input, entry_of(input, name)->name) != ORIGIN_DEFAULT;
+}
+
+void input_exclude(struct input *input, const char *name, const char *cause, const char *reason)
+{
+    if (input_given(input, name) && origin_of(input, name) >= origin_of(input, cause))
+        input_refuse(input, name, "would have no effect: %s. Remove it.", reason);
+    input_resolve(input, name, &(struct value){0});
+    entry_of(input, name)->excluded = true;
 }
 
 void input_resolve(struct input *input, const char *name, const struct value *value)
@@ -286,7 +301,7 @@ static void compare_key(const struct input *input, const struct key *key, const 
     const struct entry *entry = find(input, name);
     json_t *now = entry ? entry_to_json(entry) : json_null();
     /* A key that the earlier run did not know cannot have changed. */
-    if (before && !json_equal(before, now)) {
+    if (before && !json_equal(before, now) && !(entry && entry->excluded && json_is_null(now))) {
         char *was = show(before), *is = show(now);
         if (key->fixed && !entry)
             fail(STATUS_BAD_INPUT,

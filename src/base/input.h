@@ -36,6 +36,11 @@ bool input_is(const struct input *input, const char *name, const char *word);
 /* Whether the user set the key. */
 bool input_given(const struct input *input, const char *name);
 
+/* The key `name` has no effect, because of the key `cause`; `reason` says so in a phrase. A value
+ * that the user gave it is refused, unless the command line gave `cause` to overrule the file.
+ * Afterwards the key has no value, and counts as not given. */
+void input_exclude(struct input *input, const char *name, const char *cause, const char *reason);
+
 /* Record a value that the program worked out, so that the results show what really ran. */
 void input_resolve(struct input *input, const char *name, const struct value *value);
 void input_resolve_text(struct input *input, const char *name, const char *text);

@@ -135,7 +135,7 @@ static int take_setting(void *context, const char *heading, const char *key, con
     put(&reading->settings,
         (struct setting){name, text_format("%s.%s", section, key), text_copy(value),
                          text_format("%s:%" PRId64, lines->path, lines->number),
-                         file_folder(lines->path)});
+                         file_folder(lines->path), ORIGIN_FILE});
     free(copy);
     return 1;
 }
@@ -164,7 +164,7 @@ void settings_override(struct settings *settings, const char *override)
     const char *name = text_trim(copy);
     put(settings, (struct setting){lower_case(text_copy(name)), text_copy(name),
                                    text_copy(unquoted ? unquoted : value),
-                                   text_copy("command line"), text_copy(".")});
+                                   text_copy("command line"), text_copy("."), ORIGIN_COMMAND_LINE});
     free(copy);
 }
 
