@@ -175,6 +175,14 @@ void input_refuse_unknown(const struct input *input)
     }
 }
 
+const char *input_path_key(const struct input *input, int index)
+{
+    for (const struct entry *entry = input->entries; entry < input->entries + input->count; entry++)
+        if (entry->key->type == KEY_PATH && entry->value.text && index-- == 0)
+            return entry->name;
+    return NULL;
+}
+
 const char *input_key_in(const struct input *input, const char *section, const char *key)
 {
     char *name = text_format("%s.%s", section, key);

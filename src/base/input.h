@@ -25,6 +25,9 @@ const char *input_section(const struct input *input, const char *kind, int index
  */
 char *input_section_name(const struct input *input, const char *section);
 
+/* The keys that hold a path: the index'th, or NULL after the last. */
+const char *input_path_key(const struct input *input, int index);
+
 /* section.key. It lasts as long as the input. */
 const char *input_key_in(const struct input *input, const char *section, const char *key);
 

@@ -3,6 +3,7 @@
 #include "build_info.h"
 #include "parallel/ranks.h"
 #include "run/outliers.h"
+#include "run/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,6 +21,9 @@ static void print_plan(const struct run *run, const struct checkpoint *restart)
     printf("Decomposition:  %s (%d rank%s)\n", text_shape(plan->dims, plan->ranks).text,
            run->options->ranks, plural(run->options->ranks));
     printf("Memory:         %s per rank\n", text_bytes((double)plan->device_bytes).text);
+    const char *key;
+    for (int index = 0; (key = sources_key(run->input, index)); index++)
+        printf("Reads:          %s = %s\n", key, input_get(run->input, key)->text);
     printf("Output:         %s\n", run->folder);
     if (restart->store)
         printf("Restart:        step %" PRId64 " from %s\n", restart->step,

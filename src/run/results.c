@@ -161,6 +161,7 @@ static json_t *results_json(const struct run *run, const struct results *results
              json_pack("{sI sI}", "peak_device_bytes", (json_int_t)results->peak_device_bytes,
                        "peak_host_bytes", (json_int_t)results->peak_host_bytes));
     json_put(all, "input", input_to_json(run->input));
+    json_put(all, "files", json_incref(run->sources));
     json_put(all, "build", build_json());
     json_put(all, "devices", devices_json(&run->placement));
     return all;

@@ -11,6 +11,7 @@
 #include "run/output.h"
 #include "run/report.h"
 #include "run/results.h"
+#include "run/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -74,6 +75,7 @@ static void lay_out(struct run *run, const struct checkpoint *restart)
     run->state = run->workload->configure(run->input, restart);
     if (run->restarted)
         input_compare(run->input, run->workload->keys, restart->input, store_path(restart->store));
+    run->sources = sources_describe(run->input);
     run->plan = run->workload->plan(run->state, run->options->ranks, restart);
     if (run->step > run->last_step)
         warn("the checkpoint is of step %" PRId64 ", past [run] steps = %" PRId64
@@ -152,6 +154,7 @@ enum status run_main(const struct options *options)
     if (run.placement.seats)
         placement_destroy(&run.placement);
     checkpoint_close(&restart);
+    json_decref(run.sources);
     input_destroy(run.input);
     settings_destroy(&settings);
     timers_stop();

@@ -8,6 +8,7 @@
 struct run {
     const struct options *options;
     struct input *input;
+    json_t *sources; /* see sources_describe() */
     const char *folder;
     const struct workload *workload;
     void *state; /* the workload's own */
