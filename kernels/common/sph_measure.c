@@ -35,21 +35,26 @@ void sph_summarize(const struct sph_particles *particles, const int32_t *members
     SUMMARIZE(observed, &job, count, scales, summaries);
 }
 
-struct position_job {
-    struct particle_view view;
+struct particle_job {
+    struct sph_particles particles;
     int64_t id;
 };
 
-KERNEL_INLINE double coordinate(const struct position_job *job, int32_t i, int axis)
+KERNEL_INLINE double particular(const struct particle_job *job, int32_t i, int quantity)
 {
-    return job->view.id[i] == job->id ? job->view.position[axis][i] : 0;
+    const struct sph_particles *particles = &job->particles;
+    if (particles->view.id[i] != job->id)
+        return 0;
+    return quantity == SPH_DENSITY_ERROR
+               ? fabs(sph_excess(&particles->physics, particles->density[i]))
+               : particles->view.position[quantity][i];
 }
 
-void sph_summarize_position(const struct particle_view *view, int64_t id,
+void sph_summarize_particle(const struct sph_particles *particles, int64_t id,
                             const struct summary_scales *scales, struct summary summaries[])
 {
-    const struct position_job job = {*view, id};
-    SUMMARIZE(coordinate, &job, view->count, scales, summaries);
+    const struct particle_job job = {*particles, id};
+    SUMMARIZE(particular, &job, particles->view.count, scales, summaries);
 }
 
 SHARED_INLINE double shape_at(const struct sph_physics *physics, double distance)

@@ -54,13 +54,12 @@ KERNEL_INLINE double integrate(const struct sph_move *move, double *u, double ra
     return fma(half_dt, rate, corrected);
 }
 
-KERNEL_INLINE bool has_spilled(const struct sph_move *move, const double x[3])
+KERNEL_INLINE bool has_spilled(const struct sph_move *move, const double x[3], double height)
 {
-    const double height = move->particles.physics.dims == 2 ? x[1] : x[2];
     bool outside = false;
     for (int axis = 0; axis < 3; axis++)
         outside = outside || x[axis] < move->inner_lo[axis] || x[axis] > move->inner_hi[axis];
-    return height > move->ceiling || (height > move->rim && outside);
+    return height > move->rim && outside;
 }
 
 KERNEL_INLINE void place(const struct sph_move *move, int32_t i, const double x[3])
@@ -69,11 +68,14 @@ KERNEL_INLINE void place(const struct sph_move *move, int32_t i, const double x[
     double moved[3];
     for (int axis = 0; axis < 3; axis++)
         moved[axis] = x[axis] - particles->view.anchor[axis][i];
-    const bool spilled = has_spilled(move, x);
+    const double height = particles->physics.dims == 2 ? x[1] : x[2];
+    const bool spilled = has_spilled(move, x, height);
     if (spilled)
         particles->view.type[i] = SPH_SPILLED;
     if (spilled || length_squared(moved) > move->stale_squared)
         raise_to(&move->watch->highest[SPH_LIST_IS_STALE], 1);
+    if (height > move->ceiling)
+        raise_to(&move->watch->highest[SPH_ABOVE_CEILING], 1);
     publish_position(particles, i, x);
 }
 
@@ -114,7 +116,7 @@ KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
         place(move, i, x);
     else
         atomic_lower(&move->watch->faulty[SPH_NOT_FINITE], (uint64_t)particles->view.id[i]);
-    if (fabs(density - physics->density) > move->density_tolerance * physics->density)
+    if (fabs(sph_excess(physics, density)) > move->density_tolerance)
         atomic_lower(&move->watch->faulty[SPH_DENSITY_OUT_OF_BOUNDS],
                      (uint64_t)particles->view.id[i]);
 }

@@ -52,6 +52,7 @@ enum {
     SPH_ACCELERATION_SQUARED,
     SPH_STRAIN_RATE,
     SPH_LIST_IS_STALE,
+    SPH_ABOVE_CEILING,
     SPH_MAXIMA
 };
 
@@ -78,8 +79,8 @@ struct sph_move {
     double stale_squared;  /* how far a particle may go from its anchor */
     double density_tolerance;
 
-    /* Outside the tank's inner faces and above `rim`, or above `ceiling`, fluid has spilled. Both
-     * are infinite for a closed tank. */
+    /* Outside the tank's inner faces and above `rim`, fluid has spilled. Above `ceiling` it needs
+     * more cells. Both are infinite for a closed tank. */
     double inner_lo[3], inner_hi[3], rim, ceiling;
     struct sph_watch *watch;
 };
@@ -110,8 +111,11 @@ C_LINKAGE void sph_summarize(const struct sph_particles *particles, const int32_
                              int64_t count, const struct summary_scales *scales,
                              struct summary summaries[]);
 
-/* The three coordinates of the particle with an id are the sums of three quantities. */
-C_LINKAGE void sph_summarize_position(const struct particle_view *view, int64_t id,
+/* Of the particle with an id: its three coordinates, and the size of its excess of density. The
+ * terms of all others are 0. */
+enum { SPH_DENSITY_ERROR = 3, SPH_PARTICULARS };
+
+C_LINKAGE void sph_summarize_particle(const struct sph_particles *particles, int64_t id,
                                       const struct summary_scales *scales,
                                       struct summary summaries[]);
 

@@ -98,6 +98,34 @@ def test_spray_that_leaves_the_top_is_counted(sph):
     assert np.all(state(run.snapshot(), kind=2)[0][:, :2] > (2, 1))
 
 
+def test_water_thrown_far_above_the_tank_falls_back(sph):
+    """One drop gets further above the other than fixed-point coordinates reach."""
+    keys = ["tank.max=0.5 0.5", "fluid.water.min=0.25 0.2", "fluid.water.max=0.3 0.25"]
+    keys += ["fluid.high.min=0.25 0.45", "fluid.high.max=0.3 0.5", "fluid.high.velocity=0 30"]
+    keys += ["fluid.water.velocity=0 20", "probe.top.kind=front", "probe.top.along=y"]
+    run = sph(*keys, sph_precision="mixed", run_end_time=4, run_steps=10**6)
+    time = run.column("time")
+    assert run.column("top") == pytest.approx(0.5 + 30 * time - 9.81 / 2 * time**2, abs=1e-4)
+    assert run.column("top").max() > run.column("top")[-1] + 4
+    assert (run.observables["spilled_particles"], run.observables["fluid_particles"]) == (0, 2)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_fault_of_a_particle_that_spills_at_once_ends_the_run(sph, ranks):
+    """Two drops close in on each other, and cross the rim side by side."""
+    keys = ["fluid.water.min=1.7 0.95", "fluid.water.max=1.75 1", "fluid.water.velocity=8 18"]
+    keys += ["fluid.low.min=1.7 0.7", "fluid.low.max=1.75 0.75", "fluid.low.velocity=8 20"]
+    keys += ["sph.sound_speed=20"]
+    free = sph(*keys, run_steps=450, output_report_every=1, out="free")
+    step = np.argmax(free.column("spilled_particles") > 0)
+    assert free.column("fluid_particles")[step] == 0
+    before = free.column("max_density")[:step].max() / 1000 - 1
+    run = sph(*keys, run_steps=450, sph_density_tolerance=before * 1.0001, ranks=ranks, code=3)
+    assert run.observables["fluid_particles"] == 0
+    assert run.results["step"] == step
+    assert "left the bounds on the density" in run.message
+
+
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_particle_through_a_wall_says_where_and_when(sph, ranks):
     shot = ["fluid.shot.min=1.8 0.5", "fluid.shot.max=1.85 0.55", "fluid.shot.velocity=100 0"]

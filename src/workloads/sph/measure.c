@@ -41,22 +41,21 @@ static void summarize(const void *self, const struct summary_scales *scales,
 }
 
 struct search {
-    struct particle_view view;
+    struct sph_particles particles;
     int64_t id;
 };
 
-static void summarize_position(const void *context, const struct summary_scales *scales,
+static void summarize_particle(const void *context, const struct summary_scales *scales,
                                struct summary summaries[])
 {
     const struct search *search = context;
-    sph_summarize_position(&search->view, search->id, scales, summaries);
+    sph_summarize_particle(&search->particles, search->id, scales, summaries);
 }
 
-static void explain(const struct sph *sph, int fault, int64_t id, struct measurement *measurement)
+static void explain(const struct sph *sph, int fault, int64_t id, const struct total x[3],
+                    struct measurement *measurement)
 {
-    struct total x[3];
     char *place = NULL;
-    totals_take(summarize_position, &(struct search){particles_view(sph->particles), id}, 3, x);
     for (int axis = 0; axis < sph->config.physics.dims; axis++)
         text_append(&place, "%s%.6g", axis > 0 ? ", " : "", x[axis].sum);
     measurement_explain(measurement, "At t = %.6g, particle %" PRId64 " at (%s) %s. %s.", sph->time,
@@ -64,7 +63,8 @@ static void explain(const struct sph *sph, int fault, int64_t id, struct measure
     free(place);
 }
 
-/* The kernels watch every stage, and a fault ends the batch of steps. */
+/* The kernels watch every stage, and no step follows a fault, so each must fail its check. The
+ * particle at fault may have spilled in that stage, and `density_error` then leaves it out. */
 static void check_faults(const struct sph *sph, double density_error,
                          struct measurement *measurement)
 {
@@ -72,10 +72,15 @@ static void check_faults(const struct sph *sph, double density_error,
     for (int fault = 0; fault < SPH_FAULTS; fault++) {
         const int64_t id =
             reduce_min(mine.faulty[fault] == UINT64_MAX ? INT64_MAX : (int64_t)mine.faulty[fault]);
+        struct total of[SPH_PARTICULARS] = {0};
+        if (id < INT64_MAX)
+            totals_take(summarize_particle, &(struct search){sph_particles(sph), id},
+                        SPH_PARTICULARS, of);
         if (id < INT64_MAX && !measurement_failure(measurement))
-            explain(sph, fault, id, measurement);
+            explain(sph, fault, id, of, measurement);
         if (fault == SPH_DENSITY_OUT_OF_BOUNDS)
-            measurement_check(measurement, FAULTS[fault].check, density_error,
+            measurement_check(measurement, FAULTS[fault].check,
+                              fmax(density_error, of[SPH_DENSITY_ERROR].highest),
                               input_real(sph->input, "sph.density_tolerance"));
         else
             measurement_check(measurement, FAULTS[fault].check, id < INT64_MAX, 0);

@@ -31,6 +31,8 @@ void sph_save(const void *self, struct store *checkpoint)
     store_put_reals(checkpoint, "skin", &sph->config.skin, 1);
     store_put_reals(checkpoint, "highest", sph->highest, SPH_LIST_IS_STALE);
     store_put_reals(checkpoint, "earlier_dt", &sph->earlier_dt, 1);
+    if (sph->config.scene.open)
+        store_put_reals(checkpoint, "ceiling", &sph->ceiling, 1);
     particles_save(sph->particles, checkpoint, SAVED_FIELDS, sph->total);
 }
 
@@ -50,13 +52,16 @@ void sph_match(struct sph *sph, const struct checkpoint *checkpoint)
 void sph_load(struct sph *sph, const struct checkpoint *checkpoint)
 {
     struct store *store = checkpoint->store;
-    double skin;
+    double skin, ceiling = sph->ceiling;
     sph->step = checkpoint->step;
     store_get_reals(store, "time", &sph->time, 1);
     store_get_integers(store, "list_builds", &sph->list_builds, 1);
     store_get_reals(store, "skin", &skin, 1);
     store_get_reals(store, "highest", sph->highest, SPH_LIST_IS_STALE);
     store_get_reals(store, "earlier_dt", &sph->earlier_dt, 1);
+    if (store_has_attribute(store, "ceiling"))
+        store_get_reals(store, "ceiling", &ceiling, 1);
+    sph_raise_ceiling(sph, ceiling);
     sph_settle(sph, particles_load(sph->particles, store, SAVED_FIELDS, sph->total));
     if (skin != sph->config.skin)
         sph_rebuild(sph);

@@ -36,6 +36,7 @@ static void lay_out_space(struct sph *sph)
                          space->length[axis], 'x' + axis, space->range);
     }
     cells_choose(space, scene->dims, sph->total);
+    sph->ceiling = scene->open ? space->lo[scene->up] + space->length[scene->up] : INFINITY;
 }
 
 /* Without balancing, a rank's box may fill up with fluid. Of the walls, a part is wet. */

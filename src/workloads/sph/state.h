@@ -33,6 +33,7 @@ struct sph {
     int64_t total; /* particles of all kinds */
     struct space space;
     struct decomposition decomposition;
+    double ceiling; /* the top of the space over an open tank; infinite for a closed one */
 
     struct particles *particles;
     struct sph_kernels kernels;
@@ -46,6 +47,7 @@ struct sph {
 
     double summed_imbalance; /* over this job's steps */
     int64_t job_steps;
+    int64_t job_fluid_steps; /* the fluid particles that those steps moved, over all ranks */
 };
 
 /* columns.c. These are not collective. */
@@ -54,6 +56,9 @@ struct sph_particles sph_particles(const struct sph *sph);
 
 /* initial.c: make the particles of step 0. */
 void sph_initialize(struct sph *sph);
+
+/* ceiling.c: make the space reach at least this high. A rebuild must follow. */
+void sph_raise_ceiling(struct sph *sph, double ceiling);
 
 /* step.c. After a rebuild that returned `crowded`: get the particles ready for a step. */
 void sph_settle(struct sph *sph, int64_t crowded);

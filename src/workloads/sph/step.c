@@ -102,16 +102,16 @@ static void move(struct sph *sph, enum sph_stage stage, double dt)
 {
     const struct scene *scene = &sph->config.scene;
     const int up = scene->up;
-    struct sph_move move = {
-        .particles = sph_particles(sph),
-        .stage = stage,
-        .dt = dt,
-        .earlier_dt = sph->earlier_dt,
-        .stale_squared = sph->config.skin * sph->config.skin / 4,
-        .density_tolerance = input_real(sph->input, "sph.density_tolerance"),
-        .rim = scene->open ? scene_inner_hi(scene, up) - scene->spacing[up] : INFINITY,
-        .ceiling = scene->open ? sph->space.lo[up] + sph->space.length[up] : INFINITY,
-        .watch = sph->watch.data};
+    struct sph_move move = {.particles = sph_particles(sph),
+                            .stage = stage,
+                            .dt = dt,
+                            .earlier_dt = sph->earlier_dt,
+                            .stale_squared = sph->config.skin * sph->config.skin / 4,
+                            .density_tolerance = input_real(sph->input, "sph.density_tolerance"),
+                            .rim = scene->open ? scene_inner_hi(scene, up) - scene->spacing[up]
+                                               : INFINITY,
+                            .ceiling = sph->ceiling,
+                            .watch = sph->watch.data};
     for (int axis = 0; axis < 3; axis++) {
         const bool walled = axis < up && !scene->periodic[axis];
         move.inner_lo[axis] = walled ? scene->lo[axis] : -INFINITY;
@@ -128,7 +128,10 @@ static void take_stage(struct sph *sph, enum sph_stage stage, double dt, double 
     move(sph, stage, dt);
     agree_on_watch(sph);
     sph->time = ends_at;
-    if (sph->highest[SPH_LIST_IS_STALE] > 0)
+    const bool outgrown = sph->highest[SPH_ABOVE_CEILING] > 0;
+    if (outgrown)
+        sph_raise_ceiling(sph, sph->ceiling + sph->space.length[sph->config.scene.up]);
+    if (outgrown || sph->highest[SPH_LIST_IS_STALE] > 0)
         sph_rebuild(sph);
     else
         sweep(sph, ROWS_PASSIVE);
@@ -138,11 +141,13 @@ int64_t sph_advance(void *self, int64_t steps, double end_time)
 {
     struct sph *sph = self;
     const int64_t first = sph->step;
+    int64_t fluid_steps = 0;
     while (sph->step < first + steps && sph->time < workload_end_threshold(end_time) &&
            !sph->faulty) {
         const double dt = sph_next_dt(sph), began = sph->time;
         sph->step++;
         sph->job_steps++;
+        fluid_steps += sph->particles->groups[ROWS_ACTIVE].count;
         sph->summed_imbalance += sph->particles->imbalance;
         if (sph->config.symplectic)
             take_stage(sph, SPH_PREDICT, dt, began + dt / 2);
@@ -150,6 +155,10 @@ int64_t sph_advance(void *self, int64_t steps, double end_time)
             take_stage(sph, sph->config.symplectic ? SPH_CORRECT : SPH_VERLET, dt, began + dt);
         sph->earlier_dt = sph->config.symplectic ? 0 : dt;
     }
+    timers_enter(TIMER_REDUCE);
+    reduce_sum_each(&fluid_steps, 1);
+    timers_enter(TIMER_COMPUTE);
+    sph->job_fluid_steps += fluid_steps;
     return sph->step - first;
 }
 
