@@ -157,5 +157,6 @@ def shipped(miniapp):
 def reference():
     folder = Path(os.environ.get("MINIAPP_REFERENCE_DIR", ROOT.parent / "shared/reference"))
     if not folder.is_dir():
-        pytest.skip("no reference data: set MINIAPP_REFERENCE_DIR")
+        give_up = pytest.fail if os.environ.get("MINIAPP_REQUIRE_TOOLS") else pytest.skip
+        give_up(f"no reference data in {folder}: set MINIAPP_REFERENCE_DIR")
     return folder
