@@ -19,8 +19,8 @@ struct input {
     const struct settings *settings;
     struct entry *entries;
     int count;
-    char **sections; /* those with a name of the user's */
-    int section_count;
+    struct lookup by_name;
+    json_t *sections; /* {kind: [kind.something, ...]}, for the kinds that the tables have */
 };
 
 static const char *key_part(const char *name)
@@ -37,10 +37,8 @@ static struct label section_part(const char *name)
 
 static struct entry *find(const struct input *input, const char *name)
 {
-    for (int index = 0; index < input->count; index++)
-        if (strcmp(input->entries[index].name, name) == 0)
-            return &input->entries[index];
-    return NULL;
+    const int index = lookup_find(input->by_name, name);
+    return index < 0 ? NULL : &input->entries[index];
 }
 
 static struct entry *entry_of(const struct input *input, const char *name)
@@ -55,6 +53,7 @@ struct input *input_create(const struct settings *settings)
 {
     struct input *input = memory_alloc(1, sizeof *input);
     input->settings = settings;
+    input->sections = json_checked(json_object());
     return input;
 }
 
@@ -64,9 +63,8 @@ void input_destroy(struct input *input)
         free(input->entries[index].name);
         free(input->entries[index].value.text);
     }
-    for (int index = 0; index < input->section_count; index++)
-        free(input->sections[index]);
-    free(input->sections);
+    lookup_destroy(input->by_name);
+    json_decref(input->sections);
     free(input->entries);
     free(input);
 }
@@ -83,41 +81,47 @@ static bool is_of_kind(const char *section, const char *kind)
     return strncmp(section, kind, length) == 0 && section[length] == '.' && section[length + 1];
 }
 
-const char *input_section(const struct input *input, const char *kind, int index)
+/* What comes before the first dot. */
+static struct label kind_part(const char *name)
 {
-    for (int at = 0; at < input->section_count; at++)
-        if (is_of_kind(input->sections[at], kind) && index-- == 0)
-            return input->sections[at];
-    return NULL;
+    struct label kind;
+    snprintf(kind.text, sizeof kind.text, "%.*s", (int)strcspn(name, "."), name);
+    return kind;
 }
 
-static const struct setting *first_setting_in(const struct input *input, const char *section)
+const char *input_section(const struct input *input, const char *kind, int index)
 {
-    const struct setting *setting = input->settings->items;
-    while (strcmp(section_part(setting->name).text, section) != 0)
-        setting++;
-    return setting;
+    const json_t *sections = json_object_get(input->sections, kind_part(kind).text);
+    return json_string_value(json_array_get(sections, (size_t)index));
 }
 
 char *input_section_name(const struct input *input, const char *section)
 {
-    return text_copy(strchr(section_part(first_setting_in(input, section)->written).text, '.') + 1);
+    const struct setting *first = settings_first_in(input->settings, section);
+    return text_copy(strchr(section_part(first->written).text, '.') + 1);
 }
 
-static void note_section(struct input *input, const char *section)
+static void list_sections(struct input *input, const char *kind)
 {
-    for (int at = 0; at < input->section_count; at++)
-        if (strcmp(input->sections[at], section) == 0)
-            return;
-    input->sections = memory_resize(input->sections, input->section_count + 1, sizeof(char *));
-    input->sections[input->section_count++] = text_copy(section);
+    if (json_object_get(input->sections, kind))
+        return;
+    json_t *sections = json_array();
+    json_put(input->sections, kind, sections);
+    for (int index = 0; index < input->settings->count; index++) {
+        const struct setting *setting = &input->settings->items[index];
+        const struct label section = section_part(setting->name);
+        if (is_of_kind(section.text, kind) &&
+            setting == settings_first_in(input->settings, section.text))
+            json_push(sections, json_string(section.text));
+    }
 }
 
 static void add_entry(struct input *input, const struct key *key, const char *section)
 {
-    input->entries = memory_resize(input->entries, input->count + 1, sizeof *input->entries);
-    struct entry *entry = &input->entries[input->count++];
+    input->entries = memory_grow(input->entries, input->count, sizeof *input->entries);
+    struct entry *entry = &input->entries[input->count];
     *entry = (struct entry){.name = text_format("%s.%s", section, key_part(key->name)), .key = key};
+    lookup_add(&input->by_name, entry->name, input->count++);
 
     const struct setting *setting = settings_find(input->settings, entry->name);
     const char *text = setting ? setting->text : key->fallback;
@@ -134,11 +138,7 @@ void input_add_keys(struct input *input, const struct key *keys)
             add_entry(input, key, section_part(key->name).text);
             continue;
         }
-        for (int index = 0; index < input->settings->count; index++) {
-            const struct label section = section_part(input->settings->items[index].name);
-            if (is_of_kind(section.text, key->name))
-                note_section(input, section.text);
-        }
+        list_sections(input, kind_part(key->name).text);
         for (int index = 0; input_section(input, key->name, index); index++)
             add_entry(input, key, input_section(input, key->name, index));
     }
@@ -284,8 +284,8 @@ void input_refuse_section(const struct input *input, const char *section, const 
     va_start(arguments, format);
     const char *message = text_format_list(format, arguments);
     va_end(arguments);
-    fail(STATUS_BAD_INPUT, "%s: [%s] %s", first_setting_in(input, section)->place, section,
-         message);
+    fail(STATUS_BAD_INPUT, "%s: [%s] %s", settings_first_in(input->settings, section)->place,
+         section, message);
 }
 
 json_t *input_to_json(const struct input *input)

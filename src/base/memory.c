@@ -20,6 +20,12 @@ void *memory_resize(void *memory, int64_t count, int64_t item_bytes)
     return resized;
 }
 
+void *memory_grow(void *memory, int64_t count, int64_t item_bytes)
+{
+    const bool full = (count & (count - 1)) == 0; /* the room is always a power of two */
+    return full ? memory_resize(memory, 2 * count, item_bytes) : memory;
+}
+
 void *memory_alloc(int64_t count, int64_t item_bytes)
 {
     return memset(memory_resize(NULL, count, item_bytes), 0, (size_t)(count * item_bytes));

@@ -9,6 +9,9 @@
 void *memory_alloc(int64_t count, int64_t item_bytes);
 void *memory_resize(void *memory, int64_t count, int64_t item_bytes);
 
+/* Make room for one more item in an array of `count` that has only ever grown by this call. */
+void *memory_grow(void *memory, int64_t count, int64_t item_bytes);
+
 enum memory_space { MEMORY_DEVICE, MEMORY_PINNED };
 
 struct buffer {

@@ -15,12 +15,20 @@
 /* One less than inih keeps, so that a name that it has cut is never taken. */
 enum { MAX_SECTION_BYTES = 48 };
 
-/* inih cuts long lines, joins indented ones and does not count them, and its switches for that
- * differ between builds. So we feed it tidy lines, and take each value from the whole line. */
+/* The largest input that a workload can use, of 64 types of atom, has about 7000 keys. */
+enum {
+    MAX_FILE_BYTES = 4 << 20,
+    MAX_KEYS = 50000,
+    MAX_SECTIONS = 10000,
+    MAX_KEY_BYTES = 100,
+    MAX_VALUE_BYTES = 4096
+};
+
 struct reading {
     struct settings settings;
     struct lines lines;
-    char *line;
+    char *line; /* whole */
+    char *head; /* as much of it as inih has room for */
 };
 
 static bool is_quote(char character)
@@ -28,7 +36,7 @@ static bool is_quote(char character)
     return character == '"' || character == '\'';
 }
 
-/* Cut off a comment and take off quotes, in place. NULL if the quotes do not pair up. */
+/* Take off quotes, which inih does not know, and a comment. NULL if the quotes do not pair up. */
 static char *bare_value(char *text)
 {
     char *start = text + strspn(text, " \t");
@@ -63,58 +71,74 @@ static char *lower_case(char *text)
     return text;
 }
 
-static void put(struct settings *settings, struct setting setting)
+static void check_setting(const struct setting *setting)
 {
-    if (!json_takes_text(setting.name))
+    const char *dot = strrchr(setting->name, '.');
+    if (!json_takes_text(setting->name))
         fail(STATUS_BAD_INPUT,
              "%s: the name of this section or key is not UTF-8 text. Save or type it as UTF-8.",
-             setting.place);
-    if (strrchr(setting.name, '.') - setting.name > MAX_SECTION_BYTES)
+             setting->place);
+    if (dot - setting->name > MAX_SECTION_BYTES)
         fail(STATUS_BAD_INPUT, "%s: the name of this section is over %d bytes long. Shorten it.",
-             setting.place, MAX_SECTION_BYTES);
+             setting->place, MAX_SECTION_BYTES);
+    if (strlen(dot + 1) > MAX_KEY_BYTES)
+        fail(STATUS_BAD_INPUT,
+             "%s: the name of this key is over %d bytes long. --help lists the keys.",
+             setting->place, MAX_KEY_BYTES);
+    if (strlen(setting->text) > MAX_VALUE_BYTES)
+        fail(STATUS_BAD_INPUT, "%s: the value of %s is over the limit of %d bytes. Shorten it.",
+             setting->place, setting->written, MAX_VALUE_BYTES);
+}
+
+static void append(struct settings *settings, struct setting setting)
+{
+    char *section =
+        text_format("%.*s", (int)(strrchr(setting.name, '.') - setting.name), setting.name);
+    lookup_add(&settings->by_section, section, settings->count);
+    free(section);
+    if (settings->count == MAX_KEYS || lookup_count(settings->by_section) > MAX_SECTIONS)
+        fail(STATUS_BAD_INPUT,
+             "%s: the limit of an input is %d keys in %d sections. Is this the right file?",
+             setting.place, MAX_KEYS, MAX_SECTIONS);
+    lookup_add(&settings->by_name, setting.name, settings->count);
+    settings->items = memory_grow(settings->items, settings->count, sizeof setting);
+    settings->items[settings->count++] = setting;
+}
+
+static void put(struct settings *settings, struct setting setting)
+{
+    check_setting(&setting);
     struct setting *slot = (struct setting *)settings_find(settings, setting.name);
-    if (slot) {
-        char *earlier = slot->written; /* an override does not rename a section */
-        slot->written = setting.written;
-        setting.written = earlier;
-        release(slot);
-    } else {
-        settings->items = memory_resize(settings->items, settings->count + 1, sizeof *slot);
-        slot = &settings->items[settings->count++];
+    if (!slot) {
+        append(settings, setting);
+        return;
     }
+    char *earlier = slot->written; /* an override does not rename a section */
+    slot->written = setting.written;
+    setting.written = earlier;
+    release(slot);
     *slot = setting;
 }
 
-static void check_syntax(const struct lines *lines, const char *line)
-{
-    if (*line == '[') {
-        const char *end = strchr(line, ']');
-        if (!end || !strchr("#;", end[1 + strspn(end + 1, " \t")]))
-            lines_refuse(lines,
-                         "\"%.80s\" is not a section heading. Write [name] on a line of its "
-                         "own.",
-                         line);
-    } else if (!strchr("#;", *line)) {
-        const size_t key_length = strcspn(line, "=:#;");
-        if (key_length == 0 || (line[key_length] != '=' && line[key_length] != ':'))
-            lines_refuse(lines, "\"%.80s\" is not a setting. Write key = value.", line);
-    }
-}
-
-static char *next_line(char *buffer, int capacity, void *context)
+/* Trimmed, because inih would join an indented line to the one above. */
+static char *feed_line(char *buffer, int capacity, void *context)
 {
     struct reading *reading = context;
-    reading->line = lines_next(&reading->lines);
-    if (!reading->line)
+    const char *line = reading->line = lines_next_or_blank(&reading->lines);
+    if (!line)
         return NULL;
-    check_syntax(&reading->lines, reading->line);
-    snprintf(buffer, (size_t)capacity, "%.*s\n", capacity - 3, reading->line);
-    return buffer;
+    /* inih would drop whatever follows a heading. */
+    const char *end = strchr(line, ']');
+    if (*line == '[' && (!end || !strchr("#;", end[1 + strspn(end + 1, " \t")])))
+        lines_refuse(&reading->lines,
+                     "\"%.80s\" is not a section heading. Write [name] on a line of its own.",
+                     line);
+    snprintf(buffer, (size_t)capacity, "%.*s\n", capacity - 3, line);
+    return reading->head = buffer;
 }
 
-static int take_setting(void *context, const char *heading, const char *key, const char *cut_value)
+static int take_setting(void *context, const char *heading, const char *key, const char *start)
 {
-    (void)cut_value;
     struct reading *reading = context;
     const struct lines *lines = &reading->lines;
     char *copy = text_copy(heading);
@@ -128,7 +152,9 @@ static int take_setting(void *context, const char *heading, const char *key, con
     if (earlier)
         lines_refuse(lines, "[%s] %s is already set at %s. Remove one of the two.", section, key,
                      earlier->place);
-    const char *value = bare_value(strpbrk(reading->line, "=:") + 1);
+    /* inih says where the value starts. Most builds of it cannot be told to keep the end of one
+     * that is long or has a ; in quotes. */
+    const char *value = bare_value(reading->line + (start - reading->head));
     if (!value)
         lines_refuse(lines, "[%s] %s has a stray quote. Put quotes around the whole value.",
                      section, key);
@@ -142,10 +168,17 @@ static int take_setting(void *context, const char *heading, const char *key, con
 
 struct settings settings_read(const char *path)
 {
-    struct reading reading = {.settings.path = path, .lines = lines_open(path)};
-    if (ini_parse_stream(next_line, &reading, take_setting, &reading) != 0)
-        fail(STATUS_BAD_INPUT, "%s: a section or key has too long a name to be a known one.", path);
+    struct reading reading = {.settings.path = path,
+                              .lines = lines_open_stream(path, MAX_FILE_BYTES)};
+    const int bad_line = ini_parse_stream(feed_line, &reading, take_setting, &reading);
     lines_close(&reading.lines);
+    if (bad_line != 0)
+        fail(STATUS_BAD_INPUT,
+             "%s:%d: this line is not a setting. Write key = value, or start a comment with #.",
+             path, bad_line);
+    if (reading.settings.count == 0)
+        fail(STATUS_BAD_INPUT, "%s sets no key. Start from a file in inputs/, or see --help.",
+             path);
     return reading.settings;
 }
 
@@ -170,10 +203,14 @@ void settings_override(struct settings *settings, const char *override)
 
 const struct setting *settings_find(const struct settings *settings, const char *name)
 {
-    for (int index = 0; index < settings->count; index++)
-        if (strcmp(settings->items[index].name, name) == 0)
-            return &settings->items[index];
-    return NULL;
+    const int index = lookup_find(settings->by_name, name);
+    return index < 0 ? NULL : &settings->items[index];
+}
+
+const struct setting *settings_first_in(const struct settings *settings, const char *section)
+{
+    const int index = lookup_find(settings->by_section, section);
+    return index < 0 ? NULL : &settings->items[index];
 }
 
 void settings_destroy(struct settings *settings)
@@ -181,4 +218,6 @@ void settings_destroy(struct settings *settings)
     for (int index = 0; index < settings->count; index++)
         release(&settings->items[index]);
     free(settings->items);
+    lookup_destroy(settings->by_name);
+    lookup_destroy(settings->by_section);
 }

@@ -38,10 +38,10 @@ void text_append(char **text, const char *format, ...)
     va_start(arguments, format);
     char *tail = text_format_list(format, arguments);
     va_end(arguments);
-    char *joined = text_format("%s%s", *text ? *text : "", tail);
+    const size_t length = *text ? strlen(*text) : 0, more = strlen(tail) + 1;
+    *text = memory_resize(*text, (int64_t)(length + more), 1);
+    memcpy(*text + length, tail, more);
     free(tail);
-    free(*text);
-    *text = joined;
 }
 
 char *text_trim(char *text)

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A text file's rows are the grid's columns, so they are turned in batches of this many bytes. */
 enum { BATCH_BYTES = 32 << 20 };
@@ -32,16 +33,28 @@ static void read_header(struct lines *lines, int64_t shape[3])
     shape[2] = 1;
 }
 
+/* So that a huge file need not be read to its end to learn that it was cut short. */
+static void check_length(const struct lines *lines, const int64_t shape[3])
+{
+    struct stat status;
+    const double least = 2 * (double)shape[0] * (double)shape[1]; /* a digit and a space each */
+    if (fstat(fileno(lines->file), &status) == 0 && (double)status.st_size < least)
+        lines_refuse(lines,
+                     "the header promises %s values, which the file's %" PRId64
+                     " bytes cannot hold. "
+                     "Complete the file, or correct the header.",
+                     text_shape(2, shape).text, (int64_t)status.st_size);
+}
+
 /* The next line that is not a comment, cut off where one starts. */
 static char *next_row(struct lines *lines)
 {
-    char *line;
-    do
-        line = lines_next(lines);
-    while (line && *line == '#');
-    if (line)
-        line[strcspn(line, "#")] = '\0';
-    return line;
+    for (char *line; (line = lines_next(lines));) {
+        lines_cut_comment(line);
+        if (*line)
+            return line;
+    }
+    return NULL;
 }
 
 /* Where the values of a text file go: the cells `wanted` of the file, moved by `corner`. */
@@ -93,6 +106,8 @@ static void read_text(const char *path, int64_t shape[3], const struct destinati
                          "this row has %" PRId64 " values, but the header promises %" PRId64
                          ". After \"# nx ny\" come nx lines of ny values.",
                          y, shape[1]);
+        if (x == 0) /* a first row of the wrong width says more about a wrong header */
+            check_length(&lines, shape);
     }
     if (next_row(&lines))
         lines_refuse(&lines,
@@ -124,6 +139,7 @@ static void describe_dataset(struct field_file *file, struct store *store, const
 struct field_file field_file_open(const char *path, const char *dataset, const char *usual_dataset)
 {
     struct field_file file = {.path = path, .dims = 2};
+    lines_require_ordinary(path);
     struct store *store = store_open(path);
     if (store)
         describe_dataset(&file, store, dataset, usual_dataset);

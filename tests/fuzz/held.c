@@ -10,7 +10,6 @@ void *real_reallocarray(void *old, size_t count, size_t bytes) __asm__("__real_r
 void *held_reallocarray(void *old, size_t count, size_t bytes) __asm__("__wrap_reallocarray");
 int real_vasprintf(char **text, const char *format, va_list list) __asm__("__real_vasprintf");
 int held_vasprintf(char **text, const char *format, va_list list) __asm__("__wrap_vasprintf");
-ssize_t held_getline(char **line, size_t *capacity, FILE *file) __asm__("__wrap_getline");
 void real_free(void *memory) __asm__("__real_free");
 void held_free(void *memory) __asm__("__wrap_free");
 FILE *real_fopen(const char *path, const char *mode) __asm__("__real_fopen");
@@ -53,14 +52,6 @@ int held_vasprintf(char **text, const char *format, va_list list)
 {
     const int length = real_vasprintf(text, format, list);
     note(&blocks, *text);
-    return length;
-}
-
-ssize_t held_getline(char **line, size_t *capacity, FILE *file)
-{
-    forget(&blocks, *line);
-    const ssize_t length = getdelim(line, capacity, '\n', file);
-    note(&blocks, *line);
     return length;
 }
 

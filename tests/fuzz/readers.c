@@ -108,6 +108,11 @@ static void try_reader(const struct reader *reader)
         fail(STATUS_FAILED, "memory or a file was not released");
 }
 
+static void *held_json(size_t bytes)
+{
+    return memory_resize(NULL, (int64_t)bytes, 1);
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
@@ -117,6 +122,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         known = known || strcmp(READERS[index].name, chosen) == 0;
     if (!known)
         fail(STATUS_BAD_INPUT, "set FUZZ_READER to ini, field, data, eam or stl.");
+    json_set_alloc_funcs(held_json, free);
     store_prepare();
     ranks_start();
     error_set_ending(on_failure);
@@ -127,7 +133,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* So that an input can name no file outside the working directory. */
-    if (strcmp(chosen, "ini") == 0 && memchr(data, '/', size))
+    if (strcmp(chosen, "ini") == 0 &&
+        (memchr(data, '/', size) || memchr(data, '~', size) || memchr(data, '$', size)))
         return 0;
     write_file(SAMPLE, data, size);
     for (int index = 0; index < LENGTH(READERS); index++)

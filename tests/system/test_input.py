@@ -62,6 +62,9 @@ def test_ordinary_spellings_mean_the_same(miniapp, tmp_path, text):
         ("mode = 1\nMODE = 1", "already set at case.ini:2"),
         (f"[probe.{'long' * 20}]\nat = 1 1", "over 48 bytes"),
         ("cells 40 30", "key = value"),
+        ("\n  \n# blank lines count\ncells 40 30 ; a = b", "key = value"),
+        ("= 3", "unknown key"),
+        ("[run", "line of its own"),
         ("[run] steps = 1", "line of its own"),
         ("[run]\nworkload = cfd", "It takes: heat"),
         ("[parallel]\ndecomposition = 2 2", "is for 4 ranks"),
@@ -93,6 +96,32 @@ def test_bad_input_gets_one_message_with_its_place(miniapp, tmp_path, lines, say
 def test_bad_usage_is_said_once_for_all_ranks(miniapp, tmp_path, arguments, says):
     assert says in miniapp(*arguments, ini=None, out=None, ranks=3, code=2).message
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "text", ["", "\ufeff\r\n", "# steps = 3\n; more\n", "[run]\n[heat] # none"]
+)
+def test_a_file_without_a_key_is_refused_whatever_the_command_line_sets(miniapp, tmp_path, text):
+    (tmp_path / "case.ini").write_text(text)
+    run = miniapp(run_steps=1, code=2)
+    assert "case.ini sets no key" in run.message
+    assert not run.folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("a;b#c=d:e ; note", "a;b#c=d:e"),
+        ("' a ;b #c ' # it's a note", " a ;b #c "),
+        (" " * 300 + '"a ; b"' + " " * 300 + ";", "a ; b"),
+        ("\u00e9 long/" * 100 + "end  # note", "\u00e9 long/" * 100 + "end"),
+    ],
+    ids=["marks", "quoted", "padded", "long"],
+)
+def test_a_value_arrives_whole(miniapp, tmp_path, written, meant):
+    (tmp_path / "case.ini").write_text(f"{CLEAN}[output]\n  directory={written}\n")
+    miniapp(out=None)
+    assert (tmp_path / meant / "results.json").exists()
 
 
 def test_paths_start_from_the_file_or_the_working_directory(miniapp, tmp_path):
@@ -130,6 +159,12 @@ def test_a_locale_with_a_decimal_comma_changes_nothing(miniapp, tmp_path):
     )
     run = miniapp(env=comma, heat_dt="1.5e-5")
     assert [run.results["time"], run.column("time")[-1]] == pytest.approx([37 * 1.5e-5] * 2)
+
+
+def test_comments_in_a_text_field(miniapp, tmp_path):
+    (tmp_path / "f.dat").write_text("# 2 2\n; note\n1 2 ; 9\n3 4# 9\n; end\n")
+    run = miniapp(heat_file="f.dat", output_snapshot_every=100)
+    assert run.field(0).tolist() == [[1, 2], [3, 4]]
 
 
 def test_rows_of_a_text_field_run_along_y(miniapp, tmp_path):
