@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -124,8 +125,7 @@ static const char *parse_flag(const char *text, struct value *value)
     return value->integer[0] || find_word("no false off 0", text) ? NULL : "is not a choice here";
 }
 
-static const char *parse(const struct key *key, const char *text, const char *folder,
-                         struct value *value)
+static const char *parse(const struct key *key, const char *text, struct value *value)
 {
     if (!*text)
         return "has no value";
@@ -141,12 +141,8 @@ static const char *parse(const struct key *key, const char *text, const char *fo
         return parse_flag(text, value);
     case KEY_PATH:
     case KEY_TEXT:
-        value->text = key->type == KEY_TEXT || *text == '/' || strcmp(folder, ".") == 0
-                          ? text_copy(text)
-                          : text_format("%s/%s", folder, text);
-        if (!json_takes_text(text))
-            return "is not UTF-8 text";
-        return json_takes_text(value->text) ? NULL : "starts from a folder whose name is not UTF-8";
+        value->text = text_copy(text);
+        return json_takes_text(text) ? NULL : "is not UTF-8 text";
     default:
         if (key->words && isalpha((unsigned char)*text))
             return "is not a choice here";
@@ -154,12 +150,26 @@ static const char *parse(const struct key *key, const char *text, const char *fo
     }
 }
 
+static char *resolve_path(const char *text, const char *folder, struct value *value)
+{
+    char *problem;
+    free(value->text);
+    value->text = path_resolve(text, folder, &problem);
+    if (problem)
+        text_append(&problem, ".");
+    else if (!json_takes_text(value->text))
+        problem = text_copy("leads through a folder whose name is not UTF-8. Rename that.");
+    return problem;
+}
+
 char *key_parse(const struct key *key, const char *text, const char *folder, struct value *value)
 {
     *value = (struct value){0};
-    const char *problem = parse(key, text, folder, value);
+    const char *problem = parse(key, text, value);
     if (!problem)
-        return NULL;
+        return key->type == KEY_PATH && !find_word(key->words, text)
+                   ? resolve_path(text, folder, value)
+                   : NULL;
     char *allowed = key_describe(key);
     char *message = text_format("%s. It takes: %s.", problem, allowed);
     free(allowed);

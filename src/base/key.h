@@ -38,7 +38,7 @@ struct value {
 };
 
 /* Returns NULL, or a phrase on what is wrong and what to write, which the caller frees.
- * A relative path starts from `folder`. */
+ * A path goes through path_resolve(), with `folder`. */
 char *key_parse(const struct key *key, const char *text, const char *folder, struct value *value);
 
 /* What the key takes, such as "auto, or a whole number from 1 to 16". The caller frees it. */

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "parallel/ranks.h"
 
 #include <stdlib.h>
@@ -45,17 +46,26 @@ static int planned_ranks(const struct options *options, const char *text)
     return (int)ranks;
 }
 
+static char *resolved(const char *text)
+{
+    char *problem, *path = path_resolve(text, ".", &problem);
+    if (problem)
+        fail(STATUS_BAD_INPUT, "command line: %s %s.", text, problem);
+    return path;
+}
+
 struct options options_parse(int argc, char **argv)
 {
     struct options options = {.overrides = memory_alloc(argc, sizeof *options.overrides),
                               .dry_run = options_ask_dry_run(argc, argv),
                               .ranks = ranks_count()};
+    const char *restart_path = NULL;
     for (char **argument = argv + 1; *argument; argument++) {
         const char *restart = take_value(&argument, "--restart");
         const char *ranks = restart ? NULL : take_value(&argument, "--ranks");
         const char *text = *argument;
         if (restart)
-            options.restart = restart;
+            restart_path = restart;
         else if (ranks)
             options.ranks = planned_ranks(&options, ranks);
         else if (strcmp(text, "--overwrite") == 0)
@@ -65,10 +75,12 @@ struct options options_parse(int argc, char **argv)
         else if (text[0] == '-' && strcmp(text, "--dry-run") != 0)
             fail(STATUS_BAD_INPUT, "%s is not an option. See --help.", text);
         else if (text[0] != '-' && !options.input_path && (!strchr(text, '=') || file_exists(text)))
-            options.input_path = text;
+            options.input_path = resolved(text);
         else if (text[0] != '-')
             options.overrides[options.override_count++] = text;
     }
+    if (restart_path)
+        options.restart = resolved(restart_path);
     if (options.probe &&
         (options.input_path || options.restart || options.overwrite || options.dry_run))
         fail(STATUS_BAD_INPUT, "--probe takes no input file and no other option. See --help.");
@@ -80,5 +92,7 @@ struct options options_parse(int argc, char **argv)
 
 void options_destroy(struct options *options)
 {
+    free((char *)options->input_path);
+    free((char *)options->restart);
     free(options->overrides);
 }

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* The strings are borrowed from argv. */
+/* The paths are expanded copies. The overrides are borrowed from argv. */
 struct options {
     const char *input_path;
     const char **overrides; /* section.key=value */
