@@ -167,7 +167,7 @@ void input_refuse_unknown(const struct input *input)
 {
     for (int index = 0; index < input->settings->count; index++) {
         const char *name = input->settings->items[index].name;
-        if (find(input, name))
+        if (lookup_find(input->by_name, name) >= 0)
             continue;
         const char *nearest = nearest_key(input, name);
         input_refuse(input, name, "is an unknown key. Did you mean [%s] %s? --help lists the keys.",
