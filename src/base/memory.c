@@ -1,6 +1,8 @@
 #include "base/memory.h"
 
 #include "base/error.h"
+#include "base/text.h"
+#include "base/ulimit.h"
 #include "device.h"
 
 #include <errno.h>
@@ -9,15 +11,37 @@
 #include <string.h>
 #include <sys/resource.h>
 
+/* The most that an allocator maps beyond what it is asked for. */
+enum { ALLOCATOR_BYTES = 2 << 20 };
+
 static int64_t device_bytes, peak_device_bytes;
+static enum status shortage_status = STATUS_FAILED;
+
+void memory_set_shortage_status(enum status status)
+{
+    shortage_status = status;
+}
+
+/* A plan is an estimate, and files are read before there is one. */
+static void require_room(double bytes, bool on_gpu)
+{
+    const struct ulimit_room room = ulimit_room(on_gpu);
+    bytes += ALLOCATOR_BYTES;
+    if (room.bytes < INT64_MAX && bytes > (double)room.bytes)
+        fail(shortage_status,
+             "the problem is too large for the memory: a rank needs %s more and has %s left, "
+             "under ulimit -%c. Raise that limit, or give each rank less of the problem.",
+             text_bytes(bytes).text, text_bytes((double)room.bytes).text, room.option);
+}
 
 void *memory_resize(void *memory, int64_t count, int64_t item_bytes)
 {
     void *resized = reallocarray(memory, (size_t)max64(count, 1), (size_t)item_bytes);
-    if (!resized)
-        fail(STATUS_FAILED, "out of host memory for %" PRId64 " items of %" PRId64 " bytes", count,
-             item_bytes);
-    return resized;
+    if (resized)
+        return resized;
+    require_room((double)count * (double)item_bytes, false);
+    fail(STATUS_FAILED, "out of host memory for %" PRId64 " items of %" PRId64 " bytes", count,
+         item_bytes);
 }
 
 void *memory_grow(void *memory, int64_t count, int64_t item_bytes)
@@ -33,6 +57,7 @@ void *memory_alloc(int64_t count, int64_t item_bytes)
 
 struct buffer buffer_create(enum memory_space space, int64_t bytes)
 {
+    require_room((double)bytes, space == MEMORY_DEVICE && device_is_gpu());
     if (space == MEMORY_PINNED)
         return (struct buffer){device_alloc_pinned(bytes), bytes, space};
     device_bytes += bytes;

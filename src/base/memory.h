@@ -1,9 +1,15 @@
 /* Allocation that either succeeds or ends the run, and a count of what the device holds. */
 #pragma once
 
+#include "base/error.h"
+
 #include <stdint.h>
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* How a run ends that outgrows its ulimit: at first with STATUS_FAILED. STATUS_BAD_INPUT is for
+ * as long as it has written nothing. */
+void memory_set_shortage_status(enum status status);
 
 /* Host memory, to be released with free(). memory_alloc() zeroes it. */
 void *memory_alloc(int64_t count, int64_t item_bytes);

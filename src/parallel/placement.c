@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
@@ -12,6 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* For the host's buffers in reading and writing files: ours, HDF5's and MPI's. */
+enum { HOST_RESERVE_BYTES = 96 << 20 };
 
 static void fail_on_device(const char *call, const char *cause)
 {
@@ -58,6 +62,30 @@ static int count_sharers(MPI_Comm node, const struct seat *seat)
     return sharers;
 }
 
+/* MPI and the GPU's driver have mapped theirs by now. The threads have yet to start. */
+static struct ulimit_room room_under_ulimit(int threads)
+{
+    const double reserve = HOST_RESERVE_BYTES + (threads - 1) * (double)ulimit_thread_bytes();
+    struct ulimit_room host = ulimit_room(false), device = ulimit_room(device_is_gpu());
+    if ((double)host.bytes <= reserve)
+        return (struct ulimit_room){0, host.option};
+    device.bytes -= (int64_t)reserve;
+    return device;
+}
+
+_Noreturn static void fail_without_gpu(const char *host, const char *cause)
+{
+    const struct ulimit_room room = ulimit_room(false);
+    const char *hint =
+        room.bytes == INT64_MAX
+            ? ""
+            : text_format(" A GPU's driver may also need a higher ulimit -%c.", room.option);
+    fail(STATUS_FAILED,
+         "this is the %s build, and it finds no GPU on %s (%s). Ask Slurm for GPUs with "
+         "--gres=gpu:N, or use the cpu build.%s",
+         device_backend(), host, cause, hint);
+}
+
 static struct seat take_seat(void)
 {
     struct seat seat = {0};
@@ -67,10 +95,7 @@ static struct seat take_seat(void)
     const char *cause;
     seat.visible = device_count(&cause);
     if (seat.visible == 0)
-        fail(STATUS_FAILED,
-             "this is the %s build, and it finds no GPU on %s (%s). Ask Slurm for GPUs with "
-             "--gres=gpu:N, or use the cpu build.",
-             device_backend(), seat.host, cause);
+        fail_without_gpu(seat.host, cause);
 
     MPI_Comm node;
     int rank_on_node;
@@ -81,6 +106,7 @@ static struct seat take_seat(void)
     device_open(seat.index, share_of_cores(node, seat.on_node), &seat.device);
     seat.sharing = count_sharers(node, &seat);
     MPI_CHECK(MPI_Comm_free(&node));
+    seat.ulimit = room_under_ulimit(seat.device.threads);
     return seat;
 }
 

@@ -1,6 +1,7 @@
 /* Which device each rank computes on. */
 #pragma once
 
+#include "base/ulimit.h"
 #include "device.h"
 
 struct seat {
@@ -10,6 +11,7 @@ struct seat {
     int sharing; /* how many ranks use this device, this one included */
     int on_node; /* how many ranks its node has */
     struct device_info device;
+    struct ulimit_room ulimit; /* what it leaves for this rank's device memory */
 };
 
 struct placement {

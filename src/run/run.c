@@ -86,12 +86,20 @@ static void lay_out(struct run *run, const struct checkpoint *restart)
 static void refuse_if_too_large(const struct run *run)
 {
     double room = INFINITY, device_room = INFINITY;
+    struct ulimit_room ulimit = {.bytes = INT64_MAX};
     for (int rank = 0; rank < ranks_count(); rank++) {
         const struct seat *seat = &run->placement.seats[rank];
         room = fmin(room, (double)seat->device.free_bytes / seat->sharing);
         device_room = fmin(device_room, (double)seat->device.free_bytes);
+        ulimit = seat->ulimit.bytes < ulimit.bytes ? seat->ulimit : ulimit;
     }
     const double need = (double)run->plan.device_bytes;
+    if (need > (double)ulimit.bytes && (double)ulimit.bytes < room)
+        fail(STATUS_BAD_INPUT,
+             "the problem is too large for the memory: a rank needs %s and has %s, under ulimit "
+             "-%c. Raise that limit, or give each rank %s.",
+             text_bytes(need).text, text_bytes((double)ulimit.bytes).text, ulimit.option,
+             ulimit.bytes > 0 ? "less of the problem" : "fewer threads");
     if (need <= room)
         return;
     const double halo_allowance = 1.05; /* smaller boxes spend more on ghost cells */

@@ -1,0 +1,63 @@
+"""`ulimit -v` and `ulimit -d` count as the memory of each rank."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from conftest import BACKEND, EXE, MPIEXEC, Run
+
+pytestmark = pytest.mark.skipif(
+    BACKEND != "cpu" or "ASAN_OPTIONS" in os.environ,
+    reason="a GPU's driver and ASan do not start with so few addresses",
+)
+
+
+@pytest.fixture
+def limited(tmp_path):
+    """Run with a limit of 1 GiB on each rank. A cell takes 16 bytes."""
+    (tmp_path / "case.ini").write_text("[run]\nsteps = 1\n")
+
+    def run(option, *keys, code, ranks=1, **env):
+        launcher = [MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
+        shell = ["sh", "-c", f'ulimit -{option} 1048576 && exec "$@"', "sh"]
+        done = subprocess.run(
+            [*launcher, *shell, EXE, "case.ini", *keys],
+            cwd=tmp_path,
+            env={**os.environ, "OMP_NUM_THREADS": "1", **env},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        assert (tmp_path / "out").exists() == (code == 0)
+        return Run(done.stdout, done.stderr, tmp_path / "out/case", None)
+
+    return run
+
+
+def mebibytes_left(run):
+    return float(re.search(r"and has (\S+) MiB", run.message)[1])
+
+
+@pytest.mark.parametrize("option", "vd")
+def test_the_room_that_a_refusal_names_is_there(limited, option):
+    refused = limited(option, "heat.cells=8192 8192", code=2)
+    assert "needs 1.0 GiB" in refused.message
+    assert f"ulimit -{option}" in refused.message
+    room = mebibytes_left(refused)
+    assert 400 < room < 1024
+    limited(option, f"heat.cells=8192 {int(0.97 * room * 8)}", code=0)
+
+
+def test_ranks_do_not_share_the_limit(limited):
+    assert mebibytes_left(limited("d", "heat.cells=16384 8192", ranks=2, code=2)) > 700
+
+
+def test_the_stacks_of_threads_count(limited):
+    def room(**env):
+        return mebibytes_left(limited("d", "heat.cells=8192 8192", code=2, **env))
+
+    assert room() - room(OMP_NUM_THREADS="5", OMP_STACKSIZE="100m") == pytest.approx(400, abs=5)
+    assert "fewer threads" in limited("v", code=2, OMP_NUM_THREADS="3", OMP_STACKSIZE="1 G").message
