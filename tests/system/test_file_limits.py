@@ -34,7 +34,7 @@ def refusal(miniapp, tmp_path):
 @pytest.mark.parametrize("reader", ["ini", *READERS])
 def test_what_is_no_text_file_is_refused(refusal, tmp_path, reader):
     with open(tmp_path / "zero.bin", "wb") as file:
-        file.truncate(1 << 40)
+        file.truncate(1 << 34)
     (tmp_path / "folder").mkdir()
     os.mkfifo(tmp_path / "pipe")
     for path in ["zero.bin", "/dev/zero", "folder", *["pipe"] * (reader != "ini")]:
