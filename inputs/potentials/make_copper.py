@@ -30,7 +30,7 @@ def print_function(function: Callable[[float], float], end: float) -> None:
 
 
 def main() -> None:
-    print("UNITS: metal. Copper after Cleri and Rosato, Phys. Rev. B 48, 22 (1993),")
+    print("UNITS: metal COMMENT: copper after Cleri and Rosato, Phys. Rev. B 48, 22 (1993),")
     print(f"tapered to zero from {TAPER_START} to {CUTOFF} Angstrom.")
     print("Written by make_copper.py.")
     print("1 Cu")

@@ -19,13 +19,14 @@ class Atoms:
     type: np.ndarray | None = None  # from 1
     masses: tuple = ()
     id: np.ndarray | None = None
+    title: str = "made by a test"
 
     def text(self, sections=""):
         """As a LAMMPS data file."""
         count = len(self.position)
         ids = np.arange(1, count + 1) if self.id is None else self.id
         types = np.ones(count, int) if self.type is None else self.type
-        lines = ["made by a test", "", f"{count} atoms", f"{max(types)} atom types", ""]
+        lines = [self.title, "", f"{count} atoms", f"{max(types)} atom types", ""]
         for lo, length, axis in zip(self.lo, self.length, "xyz", strict=True):
             lines.append(f"{lo:.17g} {lo + length:.17g} {axis}lo {axis}hi")
         if self.masses:
@@ -44,6 +45,14 @@ class Atoms:
 
 def row(values):
     return " ".join(f"{value:.17g}" for value in values)
+
+
+def crystal(cells, constant, masses=(1.0,)):
+    """A perfect fcc cube at rest. With two masses, the atoms at the cells' corners are type 2."""
+    corners = np.array(list(itertools.product(range(cells), repeat=3)))
+    sites = (corners[:, None] + FCC).reshape(-1, 3)
+    types = np.tile([max(len(masses), 1), 1, 1, 1], len(corners))
+    return Atoms(np.zeros(3), np.full(3, cells * constant), sites * constant, None, types, masses)
 
 
 def shaken_crystal(cells, constant, speed, masses=(1.0,)):
@@ -96,3 +105,57 @@ def cleri_rosato_energy(position, length):
     taper = 1 - 10 * t**3 + 15 * t**4 - 6 * t**5
     band = np.bincount(i, 1.224**2 * np.exp(-2 * 2.278 * stretch) * taper)
     return np.sum(0.0855 * np.exp(-10.96 * stretch) * taper) - np.sqrt(band).sum()
+
+
+# Second-moment metals with made-up numbers: atomic number, mass, repulsion and hopping.
+METALS = {
+    "Ni": (28, 58.6934, 0.04, 1.1),
+    "Co": (27, 58.9332, 0.09, 1.5),
+    "H": (1, 1.008, 0.01, 0.4),
+}
+
+
+def fading(r, rate):
+    t = np.clip((r - 4) / 0.95, 0, 1)
+    return np.exp(-rate * (r / 2.49 - 1)) * (1 - 10 * t**3 + 15 * t**4 - 6 * t**5)
+
+
+def metal_density(name, r):
+    return METALS[name][3] ** 2 * fading(r, 4.5)
+
+
+def metal_pair(first, second, r):
+    return (METALS[first][2] + METALS[second][2]) * fading(r, 11)
+
+
+def metal_energy(atoms, names):
+    """From the formulas, for types of these names."""
+    i, j, _, r = separations(atoms.position, atoms.length, 4.95)
+    first, second = (np.array(names)[atoms.type[end] - 1] for end in (i, j))
+    pairs = sum(map(metal_pair, first, second, r)) / 2
+    return pairs - np.sqrt(np.bincount(i, list(map(metal_density, second, r)))).sum()
+
+
+def five_a_line(values):
+    return "\n".join(row(values[at : at + 5]) for at in range(0, len(values), 5))
+
+
+def metal_table(names, form="alloy", lay_out=None, title="made up", energy=1, lattice="fcc"):
+    """An EAM table. `lay_out` turns the functions that follow one heading into text, and `energy`
+    is one eV in the table's unit."""
+    lay_out = lay_out or (lambda functions: "\n".join(map(five_a_line, functions)))
+    r, embedding = np.arange(398) * 0.0125, -energy * np.sqrt(np.arange(403) * 0.1)
+    knots = "403 0.1 398 0.0125 4.95"
+    heading = {name: f"{METALS[name][0]} {METALS[name][1]} 3.52 {lattice}" for name in names}
+    if form == "eam":
+        (name,) = names
+        charge = np.sqrt(energy * r * metal_pair(name, name, r) / (27.2 * 0.529))
+        functions = lay_out([embedding, charge, metal_density(name, r)])
+        return "\n".join([title, heading[name], knots, functions, ""])
+    lines = [title, "for", "tests", f"{len(names)} {' '.join(names)}", knots]
+    for name in names:
+        densities = [metal_density(name, r)] * (len(names) if form == "fs" else 1)
+        lines += [heading[name], lay_out([embedding, *densities])]
+    pairs = [(a, b) for at, a in enumerate(names) for b in names[: at + 1]]
+    lines.append(lay_out([energy * r * metal_pair(a, b, r) for a, b in pairs]))
+    return "\n".join([*lines, ""])

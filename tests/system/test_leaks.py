@@ -34,7 +34,7 @@ def test_molecular_dynamics(md):
     runs = [
         md("type.2.mass=9", md_lattice_cells=6, run_steps=5, ranks=2, **keys),
         md("type.2.mass=9", "--restart", "auto", md_lattice_cells=6, run_steps=7, **keys),
-        md(md_data_file="out/final.data", out="again", env=FIND_LEAKS),
+        md("type.2.mass=9", md_data_file="out/final.data", out="again", **keys),
     ]
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
 

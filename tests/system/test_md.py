@@ -212,14 +212,18 @@ def test_shipped_inputs_run(miniapp, name):
         (0, {}, '"not_finite" failed at step 0'),
         (0, {"md_precision": "mixed"}, '"not_finite" failed at step 0'),
         (0.05, {}, "In step 1, atom"),
-        (0.05, {"md_rebuild_every": 20, "md_thermostat": "nose-hoover"}, "In step 1, atom"),
+        (
+            0.05,
+            {"md_rebuild_every": 20, "md_thermostat": "nose-hoover", "md_temperature": 1},
+            "In step 1, atom",
+        ),
     ],
 )
 def test_overlapping_atoms_are_named(md, tmp_path, ranks, gap, keys, said):
     atoms = shaken_crystal((6, 4, 4), 1.7, speed=1)
     atoms.position[200] = atoms.position[100] + [gap, 0, 0]
     path = atoms.write(tmp_path / "overlap.data")
-    run = md(md_data_file=path, md_temperature=1, run_steps=10**6, ranks=ranks, code=3, **keys)
+    run = md(md_data_file=path, run_steps=10**6, ranks=ranks, code=3, **keys)
     assert said in run.message
     assert f"atom {min(atoms.id[[100, 200]])}" in run.message
     assert run.results["valid"] is False

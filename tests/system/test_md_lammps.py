@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from atoms import shaken_crystal
+from atoms import COPPER, METALS, five_a_line, metal_table, shaken_crystal
 
 POTENTIALS = Path(os.environ.get("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials"))
 COLUMNS = ["potential_energy", "kinetic_energy", "pressure", "temperature"]
@@ -111,3 +111,51 @@ def test_data_files_cross_both_ways(md, tmp_path):
     md(md_cutoff=2.8, md_write_data="yes", ranks=2, **STEPS)
     again = lammps(tmp_path, "lj", "pair_style lj/cut 1", "", 0.005, data="out/final.data", steps=0)
     assert again == pytest.approx(end, rel=1e-8)
+
+
+def test_lammps_reads_the_shipped_table(md, tmp_path):
+    shaken_crystal((4, 4, 4), 3.615, speed=8, masses=(63.546,)).write(tmp_path / "start.data")
+    shutil.copy(COPPER, tmp_path)
+    coefficients = f"pair_coeff * * {COPPER.name} Cu"
+    wanted = lammps(tmp_path, "metal", "pair_style eam/alloy", coefficients, 0.001, steps=20)
+    assert_follows(md(md_eam_file=COPPER, **STEPS | {"run_steps": 20}), wanted, 1e-6)
+
+
+@pytest.mark.parametrize("form", ["eam", "alloy", "fs"])
+def test_a_table_in_real_units_with_spare_values(md, tmp_path, form):
+    """The types are Co and Ni by their masses alone."""
+    names = ["Co"] if form == "eam" else ["Co", "Ni"]
+    table = metal_table(
+        names[::-1],
+        form,
+        lambda functions: "\n".join(f"{five_a_line(values)} 7" for values in functions),
+        "DATE: 2026-01-01 UNITS: real",
+        energy=23.060549,
+    )
+    (tmp_path / f"a.{form}").write_text(table)
+    masses = tuple(METALS[name][1] for name in names)
+    shaken_crystal((3, 3, 4), 3.52, speed=8, masses=masses).write(tmp_path / "start.data")
+    style, elements = ("eam", "") if form == "eam" else (f"eam/{form}", "Co Ni")
+    coefficients = f"pair_coeff * * a.{form} {elements}"
+    wanted = lammps(tmp_path, "metal", f"pair_style {style}", coefficients, 0.001, steps=20)
+    assert_follows(md(md_eam_file=f"a.{form}", **STEPS | {"run_steps": 20}), wanted, 1e-6)
+
+
+def test_a_file_that_lammps_writes_in_full_style(md, tmp_path):
+    box = """atom_style full
+        lattice fcc 0.8442
+        region box prism 0 4 0 4 0 4 0 0 0
+        create_box 1 box bond/types 1 extra/bond/per/atom 2
+        create_atoms 1 box
+        mass 1 1
+        pair_style lj/cut/coul/cut 2.5
+        pair_coeff * * 0.9 1.05
+        bond_style harmonic
+        bond_coeff 1 1 1
+        velocity all create 1.44 7
+        write_data start.data pair ij
+    """
+    subprocess.run(["lmp", "-log", "none"], input=box, cwd=tmp_path, text=True, check=True)
+    styles = "atom_style full\npair_style lj/cut/coul/cut 2.5\nbond_style harmonic"
+    wanted = lammps(tmp_path, "lj", styles, "", 0.005)
+    assert_follows(md(md_temperature=1.44, md_cutoff=2.5, **STEPS), wanted, 1e-8)

@@ -50,12 +50,23 @@ void md_config_destroy(struct md_config *config);
  * for a lack of `needed_for`. */
 double md_real_or(struct input *input, const char *key, double fallback, const char *needed_for);
 
+/* To six digits, as LAMMPS writes them. */
+bool md_agree(double a, double b);
+
+/* Whether the user gave the key, and gave it this value. */
+bool md_key_is(const struct input *input, const char *key, double value);
+
+/* Each md_*_exclude() is for a run without that part. It applies input_exclude() to the part's
+ * keys, except those that agree with what runs. */
+
 /* lattice.c: how many types the input names, and the source that the lattice keys describe. */
 int md_lattice_types(const struct input *input);
 void md_lattice_read(struct md_config *config, struct input *input);
+void md_lattice_exclude(const struct md_config *config, struct input *input);
 
 /* lennard_jones.c: the coefficients of all pairs, and the cutoff. */
 void md_lennard_jones_read(struct md_config *config, struct input *input);
+void md_lennard_jones_exclude(const struct md_config *config, struct input *input);
 
 /* The energy and the virial from beyond the cutoff, for `copies` of the source in one box. */
 struct md_tail {
@@ -66,3 +77,13 @@ struct md_tail md_lennard_jones_tail(const struct md_config *config, double copi
 
 /* eam.c: the table, its cutoff, and each type's element. */
 void md_eam_read(struct md_config *config, struct input *input);
+void md_eam_exclude(const struct md_config *config, struct input *input);
+
+/* eam_elements.c: a type's element, and then that element's mass. Each refuses a data file that
+ * says otherwise. */
+int md_eam_element(const struct md_config *config, const struct input *input, int type);
+double md_eam_mass(const struct md_config *config, const struct input *input, int type);
+
+/* dynamics.c: the step, the thermostat, and whether velocities are drawn. Collective. */
+void md_dynamics_read(struct md_config *config, struct input *input,
+                      const struct checkpoint *restart);

@@ -2,9 +2,12 @@
 #include "workloads/md/data_file.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "workloads/md/data_header.h"
+#include "workloads/md/data_style.h"
+#include "workloads/md/title.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,6 +15,7 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_SECTIONS = 100, MOST_SKIPPED_LINES = 10000 };
 static const int64_t MAX_LABEL = INT64_C(1000000000000000), MAX_BOXES_AWAY = 1000000;
 static const double MAX_SPEED = 1e30;
 
@@ -47,23 +51,23 @@ static void refuse_together(struct reading *reading, int64_t line, int64_t label
     }
 }
 
-static struct data_atom read_atom(struct words *words, const struct md_source *source)
+static struct data_atom read_atom(struct words *words, const struct md_source *source,
+                                  const struct atom_style *style)
 {
-    const int count = words_left(words);
-    if (count != 5 && count != 8)
-        lines_refuse(&words->lines,
-                     "this atom has %d values. Only atomic style is supported: id, type, x, y, z, "
-                     "and perhaps three image flags.",
-                     count);
+    const bool has_images = data_style_has_images(words, style);
     struct data_atom atom = {.line = words->lines.number};
     atom.label = words_integer(words, "the atom's id", 1, MAX_LABEL);
+    if (style->molecule)
+        words_integer(words, "the molecule", -MAX_LABEL, MAX_LABEL);
     atom.type = data_read_type(words, source);
+    if (style->charge)
+        data_style_read_charge(words);
     for (int axis = 0; axis < 3; axis++) {
         const double far = (double)MAX_BOXES_AWAY * source->length[axis];
         atom.position[axis] =
             words_real(words, "a coordinate", source->lo[axis] - far, source->lo[axis] + far);
     }
-    for (int axis = 0; axis < 3 && count == 8; axis++)
+    for (int axis = 0; axis < 3 && has_images; axis++)
         atom.image[axis] =
             (int32_t)words_integer(words, "an image flag", -MAX_BOXES_AWAY, MAX_BOXES_AWAY);
     return atom;
@@ -90,13 +94,11 @@ static void read_atoms(struct reading *reading)
     struct words *words = &reading->words;
     struct md_source *source = reading->source;
     struct data_atoms *atoms = &reading->atoms;
-    if (*words->comment && strncasecmp(words->comment, "atomic", strlen("atomic")) != 0)
-        lines_refuse(&words->lines,
-                     "the atom style %.80s is not supported. Write the file in atomic style.",
-                     words->comment);
+    const struct atom_style *style = data_style_named(words);
     for (int64_t entry = 0; entry < source->atoms; entry++) {
         data_next_entry(words, "Atoms", entry, source->atoms);
-        const struct data_atom atom = read_atom(words, source);
+        style = style ? style : data_style_shown(words);
+        const struct data_atom atom = read_atom(words, source, style);
         source->type_count[atom.type]++;
         source->highest_label = max64(source->highest_label, atom.label);
         reading->lowest_label = min64(reading->lowest_label, atom.label);
@@ -145,12 +147,53 @@ static void read_velocities(struct reading *reading)
     atoms->have_velocities = true;
 }
 
+static bool at_heading(const struct words *words)
+{
+    return isalpha((unsigned char)*words->rest);
+}
+
+/* Bonds and their kin, as a writer leaves them when there are none: coefficients and labels of
+ * their types, or a heading alone. */
+static bool is_about_bonds(const struct words *words)
+{
+    static const char *const starts[] = {"Bond",     "Angle",      "Dihedral",
+                                         "Improper", "MiddleBond", "EndBond"};
+    for (int index = 0; index < LENGTH(starts); index++)
+        if (strncasecmp(words->rest, starts[index], strlen(starts[index])) == 0)
+            return true;
+    return false;
+}
+
+static void skip_unused_section(struct words *words)
+{
+    const bool of_types = data_ends_with(words, "Coeffs") || data_ends_with(words, "Type Labels");
+    const int64_t heading_line = words->lines.number;
+    struct label heading;
+    snprintf(heading.text, sizeof heading.text, "%s", words->rest);
+    for (int lines = 0; words_next_line(words) && !at_heading(words); lines++)
+        if (!of_types) {
+            words->lines.number = heading_line;
+            lines_refuse(
+                &words->lines,
+                "a section \"%s\" is not supported, as there are no bonded forces. Remove it.",
+                heading.text);
+        } else if (lines == MOST_SKIPPED_LINES) {
+            lines_refuse(&words->lines, "%s is past its limit of %d lines. Remove the section.",
+                         heading.text, MOST_SKIPPED_LINES);
+        }
+}
+
+/* From its heading to the next one, or to the end of the file. */
 static void read_section(struct reading *reading, bool lennard_jones)
 {
     struct words *words = &reading->words;
-    if (!isalpha((unsigned char)*words->rest))
+    if (!at_heading(words))
         lines_refuse(&words->lines, "this section has more lines than the header asks for. Correct "
                                     "the header, or remove them.");
+    if (is_about_bonds(words)) {
+        skip_unused_section(words);
+        return;
+    }
     if (strcasecmp(words->rest, "Atoms") == 0 && !reading->has_atoms)
         read_atoms(reading);
     else if (strcasecmp(words->rest, "Velocities") == 0 && reading->has_atoms)
@@ -160,6 +203,7 @@ static void read_section(struct reading *reading, bool lennard_jones)
                      "a section \"%.80s\" is not supported here. A file may have Atom Type Labels, "
                      "Masses, Pair Coeffs, PairIJ Coeffs, Atoms once, and then Velocities.",
                      words->rest);
+    words_next_line(words);
 }
 
 static struct reading read_file(const char *path, bool lennard_jones, struct md_source *source,
@@ -171,10 +215,15 @@ static struct reading read_file(const char *path, bool lennard_jones, struct md_
                               .end_kept = end_kept,
                               .lowest_label = MAX_LABEL};
     source_clear(source);
+    snprintf(source->units, sizeof source->units, "%s", title_units(path));
     data_read_header(&reading.words, source);
-    do
+    for (int sections = 0; *reading.words.rest; sections++) {
+        if (sections == MOST_SECTIONS)
+            lines_refuse(&reading.words.lines,
+                         "the file is past its limit of %d sections. Remove those that repeat.",
+                         MOST_SECTIONS);
         read_section(&reading, lennard_jones);
-    while (words_next_line(&reading.words));
+    }
     if (!reading.has_atoms)
         lines_refuse(&reading.words.lines, "the file has no Atoms section. Was it cut short?");
     words_close(&reading.words);

@@ -1,4 +1,4 @@
-/* Reading LAMMPS data files in atomic style. */
+/* Reading LAMMPS data files of uncharged atoms without bonds. */
 #pragma once
 
 #include "workloads/md/source.h"

@@ -1,10 +1,13 @@
 #include "workloads/md/data_header.h"
 
+#include "workloads/md/data_box.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_HEADER_LINES = 1000 };
 static const double LARGEST = 1e30;
 
 static bool starts_with_a_letter(const struct words *words)
@@ -12,8 +15,7 @@ static bool starts_with_a_letter(const struct words *words)
     return isalpha((unsigned char)*words->rest);
 }
 
-/* Whether the line's last words are these, in any spacing and letter case. */
-static bool ends_with(const struct words *words, const char *keywords)
+bool data_ends_with(const struct words *words, const char *keywords)
 {
     const char *at = words->rest + strlen(words->rest);
     for (const char *wanted = keywords + strlen(keywords); wanted > keywords; wanted--) {
@@ -25,85 +27,68 @@ static bool ends_with(const struct words *words, const char *keywords)
     return at == words->rest || isspace((unsigned char)at[-1]);
 }
 
-static bool has_form(const struct words *words, int count, const char *keywords)
+bool data_has_form(const struct words *words, int count, const char *keywords)
 {
-    return words_left(words) == count && ends_with(words, keywords);
+    return words_left(words) == count && data_ends_with(words, keywords);
 }
 
-static void refuse_repeat_if(const struct words *words, bool repeated, const char *owner)
+void data_refuse_repeat_if(const struct words *words, bool repeated, const char *owner)
 {
     if (repeated)
         lines_refuse(&words->lines, "%s has such a line already. Remove one of the two.", owner);
 }
 
-static bool read_bounds(struct words *words, struct md_source *source)
+/* Types of bonds, and room for them, are harmless as long as there are none. */
+static void read_other_count(struct words *words)
 {
-    static const char *const keywords[3] = {"xlo xhi", "ylo yhi", "zlo zhi"};
-    for (int axis = 0; axis < 3; axis++)
-        if (has_form(words, 4, keywords[axis])) {
-            refuse_repeat_if(words, source->length[axis] > 0, "the header");
-            source->lo[axis] = words_real(words, "the low bound", -LARGEST, LARGEST);
-            source->length[axis] =
-                words_real(words, "the high bound", -LARGEST, LARGEST) - source->lo[axis];
-            if (source->length[axis] <= 0)
-                lines_refuse(&words->lines, "the box is empty. Put the low bound first.");
-            return true;
-        }
-    return false;
+    const char *count = words_text(words, "a count");
+    if (!starts_with_a_letter(words))
+        lines_refuse(&words->lines, "this is not a line of a data file's header, nor a heading.");
+    if (strcmp(count, "0") != 0 && !data_has_form(words, 2, "types") &&
+        !data_ends_with(words, "per atom"))
+        lines_refuse(&words->lines,
+                     "\"%.40s %.80s\" is not supported. The file must have only atoms, with no "
+                     "bonds.",
+                     count, words->rest);
 }
 
-static void read_header_line(struct words *words, struct md_source *source)
+static void read_header_line(struct words *words, struct md_source *source, struct data_box *box)
 {
-    const char *const untilted = "Only boxes with right angles are, given by xlo xhi, ylo yhi and "
-                                 "zlo zhi.";
-    if (has_form(words, 2, "atoms")) {
-        refuse_repeat_if(words, source->atoms > 0, "the header");
+    if (data_has_form(words, 2, "atoms")) {
+        data_refuse_repeat_if(words, source->atoms > 0, "the header");
         source->atoms = words_integer(words, "the number of atoms", 1, (int64_t)MD_MAX_ATOMS);
-    } else if (has_form(words, 3, "atom types")) {
-        refuse_repeat_if(words, source->types > 0, "the header");
+    } else if (data_has_form(words, 3, "atom types")) {
+        data_refuse_repeat_if(words, source->types > 0, "the header");
         source->types = (int)words_integer(words, "the number of types", 1, MD_MAX_TYPES);
-    } else if (has_form(words, 6, "xy xz yz")) {
-        for (int factor = 0; factor < 3; factor++)
-            if (words_real(words, "a tilt factor", -LARGEST, LARGEST) != 0)
-                lines_refuse(&words->lines, "tilt (a triclinic box) is not supported. %s",
-                             untilted);
-    } else if (has_form(words, 4, "avec")) {
-        lines_refuse(&words->lines, "tilt (a general triclinic box) is not supported. %s",
-                     untilted);
-    } else if (!read_bounds(words, source)) {
-        const char *count = words_text(words, "a count");
-        if (!starts_with_a_letter(words))
-            lines_refuse(&words->lines,
-                         "this is not a line of a data file's header, nor a heading.");
-        if (strcmp(count, "0") != 0)
-            lines_refuse(
-                &words->lines,
-                "\"%.40s %.80s\" is not supported. The file must be in atomic style, with no "
-                "bonds.",
-                count, words->rest);
+    } else if (!data_box_read_line(words, box)) {
+        read_other_count(words);
     }
 }
 
 void data_read_header(struct words *words, struct md_source *source)
 {
+    struct data_box box = {0};
     words_require_line(words, "its header");
     if (words->lines.number == 1 || starts_with_a_letter(words)) /* the title */
         words_require_line(words, "its header");
-    for (; !starts_with_a_letter(words); words_require_line(words, "the Atoms section"))
-        read_header_line(words, source);
+    for (int lines = 0; !starts_with_a_letter(words); lines++) {
+        if (lines == MOST_HEADER_LINES)
+            lines_refuse(&words->lines, "the header is past its limit of %d lines. Shorten it.",
+                         MOST_HEADER_LINES);
+        read_header_line(words, source, &box);
+        words_require_line(words, "the Atoms section");
+    }
 
-    const char *missing = source->atoms == 0       ? "N atoms"
-                          : source->types == 0     ? "N atom types"
-                          : source->length[0] == 0 ? "LO HI xlo xhi"
-                          : source->length[1] == 0 ? "LO HI ylo yhi"
-                          : source->length[2] == 0 ? "LO HI zlo zhi"
-                                                   : NULL;
+    const char *missing = source->atoms == 0   ? "N atoms"
+                          : source->types == 0 ? "N atom types"
+                                               : data_box_missing(&box);
     if (missing)
         lines_refuse(
             &words->lines,
             "the header ends here without a line \"%s\". Add one below the title, which is "
             "line 1.",
             missing);
+    data_box_finish(words, &box, source);
 }
 
 static int type_labelled(const struct words *words, const struct md_source *source)
@@ -145,7 +130,7 @@ static void set_name(struct md_source *source, int type, const char *name)
 static void read_mass(struct words *words, struct md_source *source)
 {
     const int type = data_read_type(words, source);
-    refuse_repeat_if(words, !isnan(source->mass[type]), "this type");
+    data_refuse_repeat_if(words, !isnan(source->mass[type]), "this type");
     source->mass[type] = words_real(words, "the mass", 1 / LARGEST, LARGEST);
     set_name(source, type, words->comment);
 }
@@ -159,7 +144,7 @@ static void read_label(struct words *words, struct md_source *source)
 static void read_coefficients(struct words *words, struct md_source *source, int a, int b)
 {
     struct lj_pair pair = {.cutoff = NAN};
-    refuse_repeat_if(words, !isnan(source->pair[a][b].sigma), "this type");
+    data_refuse_repeat_if(words, !isnan(source->pair[a][b].sigma), "this type");
     pair.epsilon = words_real(words, "epsilon", 0, LARGEST);
     pair.sigma = words_real(words, "sigma", 0, LARGEST);
     if (words_left(words) > 0)
@@ -179,14 +164,25 @@ static void read_any_pair(struct words *words, struct md_source *source)
     read_coefficients(words, source, first, data_read_type(words, source));
 }
 
-/* The comment of a heading names the pair style, perhaps with an accelerator's suffix. */
+/* Past the first of these that starts the text, if any does. */
+static const char *skip_one_of(const char *text, const char *const parts[])
+{
+    for (; *parts; parts++)
+        if (strncasecmp(text, *parts, strlen(*parts)) == 0)
+            return text + strlen(*parts);
+    return text;
+}
+
+/* The comment of a heading names the pair style. Without charges its Coulomb part does nothing,
+ * and nor does an accelerator's suffix. */
 static void refuse_other_styles(const struct words *words)
 {
-    static const char *const styles[] = {"",           "lj/cut",    "lj/cut/opt",  "lj/cut/omp",
-                                         "lj/cut/gpu", "lj/cut/kk", "lj/cut/intel"};
-    for (size_t index = 0; index < sizeof styles / sizeof *styles; index++)
-        if (strcasecmp(words->comment, styles[index]) == 0)
-            return;
+    static const char *const styles[] = {
+        "lj/cut/coul/cut", "lj/cut/coul/long", "lj/cut/coul/msm", "lj/cut/coul/debye",
+        "lj/cut/coul/dsf", "lj/cut/coul/wolf", "lj/cut",          NULL};
+    static const char *const suffixes[] = {"/opt", "/omp", "/gpu", "/kk", "/intel", NULL};
+    if (!*skip_one_of(skip_one_of(words->comment, styles), suffixes))
+        return;
     lines_refuse(
         &words->lines,
         "the pair style %.80s is not supported, only lj/cut. Remove the section, and give the "
@@ -208,16 +204,19 @@ bool data_read_type_section(struct words *words, struct md_source *source, bool 
                     {"PairIJ Coeffs", 2, types * (types + 1) / 2, true, read_any_pair},
                     {0}},
       *section = sections;
-    while (section->heading && !has_form(words, section->words, section->heading))
+    while (section->heading && !data_has_form(words, section->words, section->heading))
         section++;
     if (section->coefficients && lennard_jones)
         refuse_other_styles(words);
+    const bool coulomb = section->coefficients && strcasestr(words->comment, "/coul/");
 
     for (int entry = 0; entry < section->entries; entry++) {
         data_next_entry(words, section->heading, entry, section->entries);
         if (section->coefficients && !lennard_jones)
             continue;
         section->read(words, source);
+        if (coulomb && words_left(words) > 0)
+            words_real(words, "the cutoff of charges", 0, LARGEST);
         if (words_left(words) > 0)
             lines_refuse(&words->lines, "\"%.80s\" is more than a line of %s takes. Remove it.",
                          words->rest, section->heading);

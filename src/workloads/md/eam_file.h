@@ -1,4 +1,4 @@
-/* Reading EAM tables in the three formats of DYNAMO and LAMMPS, in metal units. */
+/* Reading EAM tables in the three formats of DYNAMO and LAMMPS. Values are in metal units. */
 #pragma once
 
 #include "workloads/md/source.h"
@@ -21,7 +21,7 @@ struct eam_file {
     enum eam_format format;
     int elements;
     struct eam_element {
-        char name[MD_NAME_BYTES]; /* empty in a .eam file */
+        char name[MD_NAME_BYTES]; /* in a .eam file, by its atomic number; may be empty */
         char lattice[MD_NAME_BYTES];
         double mass, lattice_constant;
     } element[EAM_MAX_ELEMENTS];

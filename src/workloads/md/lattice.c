@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+static const double ROUNDING = 1e-3; /* of a fraction, as in three times 0.333 */
+
 static const struct crystal {
     const char *name;
     int basis_count;
@@ -42,33 +44,38 @@ static void take_crystal(struct md_lattice *lattice, const struct input *input)
     memcpy(lattice->basis, crystal->basis, sizeof lattice->basis);
 }
 
-/* The constant that an EAM table gives for the first type's element, if it is for this lattice. */
-static double constant_of_table(const struct md_config *config, struct input *input)
+/* That of the first type's element in an EAM table is the default. Returns the table's constant if
+ * it is for the lattice that runs; else NaN. */
+static double take_lattice_of_table(const struct md_config *config, struct input *input)
 {
     const struct eam_element *element = &config->eam.element[config->element[0]];
     const struct crystal *crystal = crystal_named(element->lattice);
-    if (!crystal || element->lattice_constant == 0)
-        return NAN;
-    if (!input_given(input, "md.lattice"))
+    if (!input_given(input, "md.lattice") && crystal)
         input_resolve_text(input, "md.lattice", crystal->name);
-    return input_is(input, "md.lattice", crystal->name) ? element->lattice_constant : NAN;
+    if (!input_given(input, "md.lattice") &&
+        (strcasecmp(element->lattice, "hcp") == 0 || strncasecmp(element->lattice, "dia", 3) == 0))
+        input_refuse(input, "md.eam_file",
+                     "is for the lattice %s, which is not built in. Give the crystal as data_file, "
+                     "or set lattice.",
+                     element->lattice);
+    return crystal && input_is(input, "md.lattice", crystal->name) && element->lattice_constant > 0
+               ? element->lattice_constant
+               : NAN;
 }
 
 static void read_spacing(struct md_config *config, struct input *input)
 {
     struct md_lattice *lattice = &config->lattice;
+    const double of_table = config->is_eam ? take_lattice_of_table(config, input) : NAN;
     const bool by_constant = input_given(input, "md.lattice_constant");
+    take_crystal(lattice, input);
     if (by_constant && input_given(input, "md.density"))
         input_refuse(input, "md.density", "and lattice_constant both set the spacing. Remove one.");
-    if (input_given(input, "md.density") || (!by_constant && input_is(input, "md.units", "lj"))) {
-        take_crystal(lattice, input);
+    if (input_given(input, "md.density") || (!by_constant && input_is(input, "md.units", "lj")))
         lattice->constant =
             cbrt(lattice->basis_count / md_real_or(input, "md.density", 0.8442, NULL));
-    } else {
-        const double fallback = by_constant ? NAN : constant_of_table(config, input);
-        lattice->constant = md_real_or(input, "md.lattice_constant", fallback, "the lattice");
-        take_crystal(lattice, input);
-    }
+    else
+        lattice->constant = md_real_or(input, "md.lattice_constant", of_table, "the lattice");
 }
 
 static void share_out_types(struct md_config *config, const struct input *input)
@@ -83,8 +90,7 @@ static void share_out_types(struct md_config *config, const struct input *input)
         others += !key;
         last_given = key ? key : last_given;
     }
-    const double rounding = 1e-3; /* as in three times 0.333 */
-    if (given > 1 + 2 * rounding || (others == 0 && given < 1 - 2 * rounding))
+    if (given > 1 + 2 * ROUNDING || (others == 0 && given < 1 - 2 * ROUNDING))
         input_refuse(input, last_given, "makes the fractions add up to %g. They must add up to 1.",
                      given);
 
@@ -120,4 +126,57 @@ void md_lattice_read(struct md_config *config, struct input *input)
     input_resolve(input, "md.lattice_cells", &cells);
     source->highest_label = source->atoms;
     share_out_types(config, input);
+}
+
+/* The crystal of which a whole number of cells have the source's box and its count of atoms. */
+static const struct crystal *crystal_that_fits(const struct md_source *source, double density,
+                                               double *constant)
+{
+    for (int index = 0; index < LENGTH(CRYSTALS); index++) {
+        *constant = cbrt(CRYSTALS[index].basis_count / density);
+        bool fits = true;
+        for (int axis = 0; axis < 3; axis++)
+            fits = fits && md_agree(round(source->length[axis] / *constant) * *constant,
+                                    source->length[axis]);
+        if (fits)
+            return &CRYSTALS[index];
+    }
+    return NULL;
+}
+
+static bool has_cells(const struct md_source *source, const struct value *cells, double constant)
+{
+    bool has = cells->count != 2;
+    for (int axis = 0; axis < 3; axis++)
+        has = has && md_agree((double)cells->integer[axis < cells->count ? axis : 0] * constant,
+                              source->length[axis]);
+    return has;
+}
+
+static void exclude_unless(struct input *input, const char *key, bool agrees)
+{
+    if (!agrees || !input_given(input, key))
+        input_exclude(input, key, "md.data_file", "the data file has other atoms, or another box");
+}
+
+void md_lattice_exclude(const struct md_config *config, struct input *input)
+{
+    const struct md_source *source = &config->source;
+    const double atoms = (double)source->atoms;
+    const double density = atoms / (source->length[0] * source->length[1] * source->length[2]);
+    double constant;
+    const struct crystal *crystal = crystal_that_fits(source, density, &constant);
+    exclude_unless(input, "md.density", md_key_is(input, "md.density", density));
+    exclude_unless(input, "md.lattice", crystal && input_is(input, "md.lattice", crystal->name));
+    exclude_unless(input, "md.lattice_constant",
+                   crystal && md_key_is(input, "md.lattice_constant", constant));
+    exclude_unless(input, "md.lattice_cells",
+                   crystal && has_cells(source, input_get(input, "md.lattice_cells"), constant));
+    for (int type = 0; type < source->types; type++) {
+        const char *key = source_type_key(input, type, "fraction");
+        if (key)
+            exclude_unless(input, key,
+                           fabs(input_real(input, key) * atoms - (double)source->type_count[type]) <
+                               fmax(1, ROUNDING * atoms));
+    }
 }

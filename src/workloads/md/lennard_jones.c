@@ -5,19 +5,43 @@
 
 static const double CUTOFF_IN_SIGMAS = 2.5;
 
-static void take_if_given(double *value, const struct input *input, const char *key)
+enum { EPSILON, SIGMA, CUTOFF, COEFFICIENTS };
+static const char *const NAMES[COEFFICIENTS] = {"epsilon", "sigma", "cutoff"};
+static const char *const MD_KEYS[COEFFICIENTS] = {"md.epsilon", "md.sigma", "md.cutoff"};
+
+static double *coefficient(struct lj_pair *pair, int which)
 {
-    if (key && input_given(input, key))
-        *value = input_real(input, key);
+    return which == EPSILON ? &pair->epsilon : which == SIGMA ? &pair->sigma : &pair->cutoff;
 }
 
-static void read_sections(struct md_config *config, const struct input *input)
+/* The key of a coefficient in [pair.A-B] or [pair.B-A], if the user has set it; else NULL. */
+static const char *pair_key(const struct input *input, int a, int b, int which)
 {
-    for (int type = 0; type < config->source.types; type++) {
-        struct lj_pair *pair = &config->pair[type][type];
-        take_if_given(&pair->epsilon, input, source_type_key(input, type, "epsilon"));
-        take_if_given(&pair->sigma, input, source_type_key(input, type, "sigma"));
+    const char *section;
+    for (int index = 0, type[2]; (section = input_section(input, "pair", index)); index++) {
+        source_types_of_section(input, section, MD_MAX_TYPES, 2, type);
+        if (((type[0] == a && type[1] == b) || (type[0] == b && type[1] == a)) &&
+            input_given(input, input_key_in(input, section, NAMES[which])))
+            return input_key_in(input, section, NAMES[which]);
     }
+    return NULL;
+}
+
+static void read_type_sections(struct md_config *config, struct input *input)
+{
+    for (int type = 0; type < config->source.types; type++)
+        for (int which = EPSILON; which <= SIGMA; which++) {
+            const char *key = source_type_key(input, type, NAMES[which]);
+            const char *of_pair = key ? pair_key(input, type, type, which) : NULL;
+            if (of_pair && !md_key_is(input, key, input_real(input, of_pair)))
+                input_exclude(input, key, of_pair, "the type's [pair.N-N] has its own");
+            else if (key)
+                *coefficient(&config->pair[type][type], which) = input_real(input, key);
+        }
+}
+
+static void read_pair_sections(struct md_config *config, const struct input *input)
+{
     bool seen[MD_MAX_TYPES][MD_MAX_TYPES] = {0};
     const char *section;
     for (int index = 0, type[2]; (section = input_section(input, "pair", index)); index++) {
@@ -27,66 +51,118 @@ static void read_sections(struct md_config *config, const struct input *input)
                                  type[1] + 1, type[0] + 1);
         seen[type[0]][type[1]] = true;
         struct lj_pair *pair = &config->pair[type[0]][type[1]];
-        take_if_given(&pair->epsilon, input, input_key_in(input, section, "epsilon"));
-        take_if_given(&pair->sigma, input, input_key_in(input, section, "sigma"));
-        take_if_given(&pair->cutoff, input, input_key_in(input, section, "cutoff"));
+        for (int which = 0; which < COEFFICIENTS; which++) {
+            const char *key = input_key_in(input, section, NAMES[which]);
+            if (input_given(input, key))
+                *coefficient(pair, which) = input_real(input, key);
+        }
         config->pair[type[1]][type[0]] = *pair;
     }
 }
 
-static void complete_like_pairs(struct md_config *config, struct input *input)
+/* For a key of [md] that has nothing left to set, since the pair of a and b has this coefficient.
+ */
+static void exclude_general_key(struct md_config *config, struct input *input, const char *key,
+                                int a, int b, int which)
 {
-    const double unit = input_is(input, "md.units", "lj") ? 1 : NAN;
-    double largest_sigma = 0;
-    for (int type = 0; type < config->source.types; type++) {
-        struct lj_pair *pair = &config->pair[type][type];
-        if (isnan(pair->epsilon))
-            pair->epsilon = md_real_or(input, "md.epsilon", unit, "a type without an epsilon");
-        if (isnan(pair->sigma))
-            pair->sigma = md_real_or(input, "md.sigma", unit, "a type without a sigma");
-        largest_sigma = fmax(largest_sigma, pair->sigma);
+    const char *of_pair = pair_key(input, a, b, which);
+    if (!isnan(*coefficient(&config->source.pair[a][b], which)))
+        input_exclude(input, key, "md.data_file",
+                      "the data file has coefficients, and only [pair.N-M] goes before them");
+    else
+        input_exclude(input, key, of_pair ? of_pair : source_type_key(input, a, NAMES[which]),
+                      "[type.N] and [pair.N-M] leave it nothing to set");
+}
+
+/* Give [md]'s value to the types that have none. */
+static void complete_like_pairs(struct md_config *config, struct input *input, int which,
+                                double fallback)
+{
+    static const char *const needs[] = {"a type without an epsilon", "a type without a sigma",
+                                        "a pair"};
+    const char *key = MD_KEYS[which];
+    const int types = config->source.types;
+    bool used = false, all_agree = true;
+    double largest = 0;
+    for (int type = 0; type < types; type++) {
+        double *value = coefficient(&config->pair[type][type], which);
+        used = used || isnan(*value);
+        if (isnan(*value))
+            *value = md_real_or(input, key, fallback, needs[which]);
+        all_agree = all_agree && md_key_is(input, key, *value);
+        largest = fmax(largest, *value);
     }
+    if (!used && !(which == CUTOFF ? md_key_is(input, key, largest) : all_agree))
+        exclude_general_key(config, input, key, types - 1, types - 1, which);
+}
+
+static double default_cutoff(const struct md_config *config)
+{
+    double largest_sigma = 0;
     for (int type = 0; type < config->source.types; type++)
-        if (isnan(config->pair[type][type].cutoff))
-            config->pair[type][type].cutoff =
-                md_real_or(input, "md.cutoff",
-                           largest_sigma > 0 ? CUTOFF_IN_SIGMAS * largest_sigma : NAN, "a pair");
+        largest_sigma = fmax(largest_sigma, config->pair[type][type].sigma);
+    return largest_sigma > 0 ? CUTOFF_IN_SIGMAS * largest_sigma : NAN;
 }
 
-static double mix(double own, double a, double b, bool arithmetic)
+static double mean(double a, double b, bool arithmetic)
 {
-    return !isnan(own) ? own : a == b ? a : arithmetic ? 0.5 * (a + b) : sqrt(a * b);
+    return a == b ? a : arithmetic ? 0.5 * (a + b) : sqrt(a * b);
 }
 
-static void warn_of_overruled_keys(const struct md_config *config, const struct input *input)
+static void mix_unlike_pairs(struct md_config *config, struct input *input)
 {
-    const struct lj_pair *in_file = &config->source.pair[0][0];
-    const char *const keys[] = {"md.epsilon", "md.sigma", "md.cutoff"};
-    const double values[] = {in_file->epsilon, in_file->sigma, in_file->cutoff};
-    for (int index = 0; index < 3; index++)
-        if (input_given(input, keys[index]) && !isnan(values[index]) &&
-            values[index] != input_real(input, keys[index]))
-            warn("%s has no effect: the data file gives its own. [pair.N-M] goes before both.",
-                 keys[index]);
+    const bool arithmetic = input_is(input, "md.mixing", "arithmetic");
+    bool used = false, agrees = true;
+    for (int a = 0; a < config->source.types; a++)
+        for (int b = 0; b < config->source.types; b++) {
+            for (int which = 0; which < COEFFICIENTS; which++) {
+                double *value = coefficient(&config->pair[a][b], which);
+                const double first = *coefficient(&config->pair[a][a], which);
+                const double second = *coefficient(&config->pair[b][b], which);
+                const double by_rule = mean(first, second, arithmetic && which != EPSILON);
+                used = used ||
+                       (isnan(*value) && (which == SIGMA || (which == CUTOFF && first != second)));
+                *value = isnan(*value) ? by_rule : *value;
+                agrees = agrees && (which != SIGMA || md_agree(*value, by_rule));
+            }
+            config->cutoff = fmax(config->cutoff, config->pair[a][b].cutoff);
+        }
+    if (!used && !agrees && input_given(input, "md.mixing"))
+        exclude_general_key(config, input, "md.mixing", 0, 1, SIGMA);
+}
+
+void md_lennard_jones_exclude(const struct md_config *config, struct input *input)
+{
+    const char *const reason = "the EAM table is the whole potential";
+    const char *cause = input_given(input, "md.potential") ? "md.potential" : "md.eam_file";
+    if (input_section(input, "pair", 0))
+        input_refuse_section(input, input_section(input, "pair", 0),
+                             "is for Lennard-Jones, but the potential is eam. Remove it.");
+    for (int which = EPSILON; which <= SIGMA; which++) {
+        input_exclude(input, MD_KEYS[which], cause, reason);
+        for (int type = 0; type < config->source.types; type++)
+            if (source_type_key(input, type, NAMES[which]))
+                input_exclude(input, source_type_key(input, type, NAMES[which]), cause, reason);
+    }
+    input_exclude(input, "md.mixing", cause, reason);
+    if (!md_key_is(input, "md.cutoff", config->cutoff))
+        input_exclude(input, "md.cutoff", cause, reason);
+    if (input_integer(input, "md.shift"))
+        input_exclude(input, "md.shift", cause, reason);
+    if (input_integer(input, "md.tail_correction"))
+        input_exclude(input, "md.tail_correction", cause, reason);
 }
 
 void md_lennard_jones_read(struct md_config *config, struct input *input)
 {
+    const double unit = input_is(input, "md.units", "lj") ? 1 : NAN;
     memcpy(config->pair, config->source.pair, sizeof config->pair);
-    warn_of_overruled_keys(config, input);
-    read_sections(config, input);
-    complete_like_pairs(config, input);
-
-    const bool arithmetic = input_is(input, "md.mixing", "arithmetic");
-    for (int a = 0; a < config->source.types; a++)
-        for (int b = 0; b < config->source.types; b++) {
-            const struct lj_pair first = config->pair[a][a], second = config->pair[b][b];
-            struct lj_pair *pair = &config->pair[a][b];
-            pair->epsilon = mix(pair->epsilon, first.epsilon, second.epsilon, false);
-            pair->sigma = mix(pair->sigma, first.sigma, second.sigma, arithmetic);
-            pair->cutoff = mix(pair->cutoff, first.cutoff, second.cutoff, arithmetic);
-            config->cutoff = fmax(config->cutoff, pair->cutoff);
-        }
+    read_type_sections(config, input);
+    read_pair_sections(config, input);
+    complete_like_pairs(config, input, EPSILON, unit);
+    complete_like_pairs(config, input, SIGMA, unit);
+    complete_like_pairs(config, input, CUTOFF, default_cutoff(config));
+    mix_unlike_pairs(config, input);
 
     config->shift = input_integer(input, "md.shift");
     config->tail_correction = input_integer(input, "md.tail_correction");

@@ -32,12 +32,20 @@ void source_save(const struct md_source *source, struct store *checkpoint)
     store_put_reals(checkpoint, "source_lo", source->lo, 3);
     store_put_reals(checkpoint, "source_length", source->length, 3);
     store_put_integers(checkpoint, "source_type_counts", source->type_count, source->types);
+    store_put_text(checkpoint, "source_units", source->units);
     store_put_reals(checkpoint, "source_masses", source->mass, source->types);
     for (int type = 0; type < source->types; type++) {
         store_put_text(checkpoint, attribute_of_type("name", type).text, source->name[type]);
         store_put_reals(checkpoint, attribute_of_type("pairs", type).text,
                         (const double *)source->pair[type], 3 * source->types);
     }
+}
+
+static void load_name(char name[MD_NAME_BYTES], struct store *checkpoint, const char *attribute)
+{
+    char *text = store_get_text(checkpoint, attribute);
+    snprintf(name, MD_NAME_BYTES, "%s", text);
+    free(text);
 }
 
 void source_load(struct md_source *source, struct store *checkpoint)
@@ -52,10 +60,10 @@ void source_load(struct md_source *source, struct store *checkpoint)
     store_get_reals(checkpoint, "source_length", source->length, 3);
     store_get_integers(checkpoint, "source_type_counts", source->type_count, source->types);
     store_get_reals(checkpoint, "source_masses", source->mass, source->types);
+    if (store_has_attribute(checkpoint, "source_units"))
+        load_name(source->units, checkpoint, "source_units");
     for (int type = 0; type < source->types; type++) {
-        char *name = store_get_text(checkpoint, attribute_of_type("name", type).text);
-        snprintf(source->name[type], MD_NAME_BYTES, "%s", name);
-        free(name);
+        load_name(source->name[type], checkpoint, attribute_of_type("name", type).text);
         store_get_reals(checkpoint, attribute_of_type("pairs", type).text,
                         (double *)source->pair[type], 3 * source->types);
     }

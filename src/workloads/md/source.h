@@ -20,7 +20,8 @@ struct md_source {
     int types;
     int64_t type_count[MD_MAX_TYPES];
 
-    /* What a data file says of the types. */
+    /* What a data file says of its units and its types. */
+    char units[MD_NAME_BYTES]; /* empty if nothing */
     double mass[MD_MAX_TYPES]; /* NaN if nothing */
     char name[MD_MAX_TYPES][MD_NAME_BYTES];
     struct lj_pair pair[MD_MAX_TYPES][MD_MAX_TYPES];

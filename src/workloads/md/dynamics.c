@@ -1,0 +1,86 @@
+/* The keys of the motion: the step, the thermostat, and the velocities of step 0. */
+#include "workloads/md/config.h"
+
+#include "base/text.h"
+#include "parallel/ranks.h"
+#include "parallel/reduce.h"
+
+#include <stdlib.h>
+
+/* Shares of the wanted temperature. A crystal at rest gains the first from rounding. */
+static const double AT_REST = 1e-10, SAME_TEMPERATURE = 0.01;
+
+static double temperature_of_file(const struct md_config *config)
+{
+    double twice_kinetic = 0;
+    for (int64_t index = 0; index < config->file_atoms.count; index++) {
+        const struct data_atom *atom = &config->file_atoms.items[index];
+        for (int axis = 0; axis < 3; axis++)
+            twice_kinetic += config->mass[atom->type] * atom->velocity[axis] * atom->velocity[axis];
+    }
+    const double freedoms = 3 * fmax((double)config->source.atoms - 1, 1);
+    return reduce_spread(twice_kinetic).mean * ranks_count() * config->units.mass_to_energy /
+           (freedoms * config->units.boltzmann);
+}
+
+static void exclude_temperature(struct md_config *config, struct input *input, const char *reason)
+{
+    input_exclude(input, "md.temperature", "md.data_file", reason);
+    config->temperature = 0;
+}
+
+static void choose_velocities(struct md_config *config, struct input *input)
+{
+    const bool random = input_is(input, "md.velocities", "random");
+    if (random && config->from_file && !input_given(input, "md.temperature"))
+        input_refuse(input, "md.velocities",
+                     "needs a temperature, which has no default with a data file. Set it.");
+    config->draws_velocities = random || !config->file_atoms.have_velocities;
+    if (config->draws_velocities)
+        return;
+
+    const double in_file = temperature_of_file(config), wanted = config->temperature;
+    config->draws_velocities = in_file < AT_REST * wanted;
+    if (config->draws_velocities || config->thermostat != THERMOSTAT_NONE ||
+        fabs(in_file - wanted) <= SAME_TEMPERATURE * wanted)
+        return;
+    char *reason = text_format("there is no thermostat, and the data file's velocities, of "
+                               "temperature %g, are kept unless velocities = random",
+                               in_file);
+    exclude_temperature(config, input, reason);
+    free(reason);
+}
+
+static bool had_no_temperature(const struct checkpoint *restart)
+{
+    return json_is_null(json_object_get(json_object_get(restart->input, "md"), "temperature"));
+}
+
+void md_dynamics_read(struct md_config *config, struct input *input,
+                      const struct checkpoint *restart)
+{
+    const bool metal = input_is(input, "md.units", "metal");
+    config->seed = (uint32_t)input_integer(input, "run.seed");
+    config->skin = md_real_or(input, "md.skin", metal ? 1.0 : 0.3, NULL);
+    config->rebuild_every = input_integer(input, "md.rebuild_every");
+    config->dt = md_real_or(input, "md.dt", metal ? 0.001 : 0.005, NULL);
+    config->damping = md_real_or(input, "md.damping", 100 * config->dt, NULL);
+    config->thermostat = input_is(input, "md.thermostat", "langevin")      ? THERMOSTAT_LANGEVIN
+                         : input_is(input, "md.thermostat", "nose-hoover") ? THERMOSTAT_NOSE_HOOVER
+                                                                           : THERMOSTAT_NONE;
+
+    const bool thermostat = config->thermostat != THERMOSTAT_NONE;
+    const double for_lattice = metal ? 300 : 1.44, for_file = thermostat ? NAN : 0;
+    config->temperature = md_real_or(input, "md.temperature",
+                                     config->from_file ? for_file : for_lattice, "the thermostat");
+    if (config->thermostat == THERMOSTAT_NOSE_HOOVER &&
+        (config->temperature == 0 || config->source.atoms < 2))
+        input_refuse(input, "md.thermostat",
+                     "needs a temperature above 0, and two atoms or more. Use langevin.");
+
+    if (!restart->store)
+        choose_velocities(config, input);
+    else if (!thermostat && had_no_temperature(restart) &&
+             !input_is(input, "md.velocities", "random"))
+        exclude_temperature(config, input, "there is no thermostat, and the velocities are kept");
+}
