@@ -7,6 +7,7 @@ that one rank gives, and at no less than the rate that the site asks for.
 """
 
 import copy
+import difflib
 import shlex
 from pathlib import Path
 
@@ -21,6 +22,7 @@ UNITS = {
     "lj_melt": "Matom-steps/s",
     "spheric2": "Mparticle-steps/s",
 }
+MISTYPED: list[str] = []
 
 
 @rfm.simple_test
@@ -37,6 +39,24 @@ class MiniappAcceptance(rfm.RunOnlyRegressionTest):
     sourcesdir = None
     time_limit = "15m"
 
+    @classmethod
+    def setvar(cls, name: str, value: object) -> bool:
+        """ReFrame only warns of an unknown -S variable, since it may be another test's."""
+        if name != "least_rates" and difflib.get_close_matches(name.lower(), ["least_rates"]):
+            MISTYPED.append(name)
+        return bool(type(cls).setvar(cls, name, value))
+
+    # Not after "init", where an error makes ReFrame skip the test and still succeed.
+    @run_after("setup")
+    def refuse_thresholds_that_hold_nothing(self) -> None:
+        if MISTYPED:
+            raise ValueError(f"-S {MISTYPED[0]} is no variable. Did you mean least_rates?")
+        for case, rate in self.least_rates.items():
+            if case not in UNITS:
+                raise ValueError(f"least_rates names {case!r}. The cases are: {', '.join(UNITS)}")
+            if not rate > 0:
+                raise ValueError(f"least_rates gives {case} the rate {rate}, which is not above 0")
+
     @run_after("setup")
     def describe_the_runs(self) -> None:
         self.num_tasks = self.ranks
@@ -47,9 +67,7 @@ class MiniappAcceptance(rfm.RunOnlyRegressionTest):
         arguments = [str(INPUTS / f"{self.case}.ini"), *self.overrides]
         self.executable_opts = [shlex.quote(argument) for argument in arguments]
 
-        alone = copy.copy(self.job)
-        alone.num_tasks = alone.num_tasks_per_node = 1
-        line = [self.job.launcher.run_command(alone), self.executable, *self.executable_opts]
+        line = [self.launcher_of_one_rank(), self.executable, *self.executable_opts]
         self.postrun_cmds = [" ".join([*line, "output.directory=alone", ">alone.txt"])]
 
         unit = UNITS[self.case]
@@ -57,16 +75,24 @@ class MiniappAcceptance(rfm.RunOnlyRegressionTest):
         if self.case in self.least_rates:
             self.reference = {"*": {"rate": (self.least_rates[self.case], 0, None, unit)}}
 
+    def launcher_of_one_rank(self) -> str:
+        alone = copy.copy(self.job)
+        alone.num_tasks = alone.num_tasks_per_node = 1
+        command: str = self.job.launcher.run_command(alone)
+        # ReFrame gives srun no count, so that it starts all tasks of the allocation.
+        if self.job.launcher.registered_name == "srun":
+            command += " --nodes=1 --ntasks=1 --ntasks-per-node=1"
+        return command
+
     def rate(self) -> object:
         return sn.extractsingle(r"^Rate: (\S+)", self.stdout, 1, float)
 
     @sanity_function
     def validates_with_the_digest_of_one_rank(self) -> object:
-        many, one = (sn.extractsingle(r"^Digest: (\w+)", f, 1) for f in (self.stdout, "alone.txt"))
-        return sn.all(
-            [
-                sn.assert_found(rf"^Decomposition:.*\({self.ranks} ranks?\)", self.stdout),
-                sn.assert_found(r"^Solution validates", self.stdout),
-                sn.assert_eq(many, one, "the digest is {0}, and on one rank {1}"),
-            ]
-        )
+        checks, digests = [], []
+        for output, ranks in ((self.stdout, self.ranks), ("alone.txt", 1)):
+            started = sn.extractsingle(r"^Decomposition:.*\((\d+) ranks?\)", output, 1, int)
+            checks.append(sn.assert_eq(started, ranks, "a run had {0} ranks, and not {1}"))
+            checks.append(sn.assert_found(r"^Solution validates", output))
+            digests.append(sn.extractsingle(r"^Digest: (\w+)", output, 1))
+        return sn.all([*checks, sn.assert_eq(*digests, "the digest is {0}, and on one rank {1}")])

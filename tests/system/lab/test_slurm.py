@@ -9,7 +9,7 @@ import pytest
 from conftest import EXE, ROOT, needs_cpu
 
 from .private_slurm import private_slurm, wait_for
-from .tools import CASES, Page, execute, reader, results_in, rows_of
+from .tools import CASES, Page, execute, reader, results_in, rows_of, script
 
 pytestmark = needs_cpu
 
@@ -32,8 +32,8 @@ def job_fields(job):
     return dict(re.findall(r"(\S+?)=(\S*)", execute("scontrol", "show", "job", job)))
 
 
-def submit(script, *arguments, options=()):
-    return execute("sbatch", "--parsable", *options, ROOT / "jobs" / script, *arguments).strip()
+def submit(name, *arguments, options=()):
+    return execute("sbatch", "--parsable", *options, ROOT / "jobs" / name, *arguments).strip()
 
 
 def log_of(job):
@@ -60,16 +60,14 @@ def test_batch_scripts(lab):
     three = ("--ntasks-per-node=3", "--gres=gpu:v100:3")
     cases = [("slurm.sh", (), 4), ("puhti.sh", three, 3), ("roihu.sh", (), 4), ("lumi.sh", (), 8)]
     jobs = [
-        submit(
-            script, "heat.ini", "heat.cells=50 30", f"output.directory={script}", options=options
-        )
-        for script, options, _ in cases
+        submit(name, "heat.ini", "heat.cells=50 30", f"output.directory={name}", options=options)
+        for name, options, _ in cases
     ]
     alone = digest_in(execute(EXE, "heat.ini", "heat.cells=50 30"))
     wait_until_gone(*jobs)
-    for job, (script, _, ranks) in zip(jobs, cases, strict=True):
+    for job, (name, _, ranks) in zip(jobs, cases, strict=True):
         assert digest_in(log_of(job)) == alone
-        assert results_in(Path(script))["ranks"] == ranks
+        assert results_in(Path(name))["ranks"] == ranks
 
 
 def test_a_study_is_submitted_once_and_reported(lab):
@@ -137,16 +135,51 @@ def test_a_cancelled_job_stays_cancelled(lab):
     assert {"JobState": "CANCELLED", "Restarts": "0"}.items() <= job_fields(job).items()
 
 
-def test_reframe_accepts_a_sound_machine_but_not_a_slow_one(lab):
-    partition = {"name": "gpu", "scheduler": "squeue", "launcher": "srun", "environs": ["builtin"]}
+def accept(*settings, case="", exe=EXE, launcher="srun", code=1):
+    """What ReFrame reports of each case."""
+    partition = {"name": "gpu", "scheduler": "squeue", "launcher": launcher}
+    partition["environs"] = ["builtin"]
     site = {"systems": [{"name": "private", "hostnames": [".*"], "partitions": [partition]}]}
     Path("site.json").write_text(json.dumps(site))
     line = [reader("reframe"), "-C", "site.json", "-c", ROOT / "jobs/acceptance.py", "-r"]
-    line += ["--prefix", "reframe", "--report-file", "report.json", "-S", f"exe={EXE}"]
-    line += ["-S", "ranks=2", "-S", "gpus_per_node=4", "-S", "overrides=run.steps=4"]
-    line += ["-S", "least_rates=heat2d:1e-3,lj_melt:1e12"]
-    execute(*line, code=1, env={"HOME": str(Path.cwd()), "PYTHONDONTWRITEBYTECODE": "1"})
-
+    line += ["--prefix", "reframe", "--report-file", "report.json", "-n", f".*{case}"]
+    for setting in (f"exe={exe}", "ranks=2", "gpus_per_node=4", "overrides=run.steps=4", *settings):
+        line += ["-S", setting]
+    execute(*line, code=code, env={"HOME": str(Path.cwd()), "PYTHONDONTWRITEBYTECODE": "1"})
     cases = json.loads(Path("report.json").read_text())["runs"][0]["testcases"]
-    failures = {case["case"]: case["fail_phase"] for case in cases}
+    return {case["case"]: case for case in cases}
+
+
+def test_reframe_accepts_a_sound_machine_but_not_a_slow_one(lab):
+    cases = accept("least_rates=heat2d:1e-3,lj_melt:1e12")
+    failures = {name: case["fail_phase"] for name, case in cases.items()}
     assert failures == {"heat2d": None, "lj_melt": "performance", "spheric2": None}
+
+
+@pytest.mark.parametrize("launcher", ["srun", "srunalloc", "mpirun"])
+def test_reframe_rejects_a_machine_whose_ranks_compute_something_else(lab, launcher):
+    many = '[ "${OMPI_COMM_WORLD_SIZE:-$SLURM_STEP_NUM_TASKS}" = 1 ] || set -- "$@" heat.source=1'
+    exe = script("faulty", f'{many}\nexec {EXE} "$@"')
+    (case,) = accept(case="heat2d", exe=exe, launcher=launcher).values()
+    assert "and on one rank" in case["fail_reason"]
+
+
+def test_reframe_rejects_a_second_run_that_is_not_on_one_rank(lab, monkeypatch):
+    """A site's own srun, which drops the options."""
+    drop = 'while [ "${1#-}" != "$1" ] && [ $# -gt 1 ]; do shift; done'
+    srun = script("srun", f'{drop}\nexec {shutil.which("srun")} "$@"')
+    monkeypatch.setenv("PATH", str(srun.parent), prepend=":")
+    assert "had 2 ranks, and not 1" in accept(case="heat2d")["heat2d"]["fail_reason"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("least_rates=heat2D:1e12", "The cases are: heat2d"),
+        ("least_rates=lj_melt:nan", "not above 0"),
+        ("least_rate=heat2d:1e12", "Did you mean least_rates"),
+        ("MiniappAcceptance.min_rates=heat2d:1e12", "Did you mean least_rates"),
+    ],
+)
+def test_reframe_fails_on_a_mistyped_threshold(lab, setting, message):
+    assert message in accept(setting, case="heat2d")["heat2d"]["fail_reason"]

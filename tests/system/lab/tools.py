@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 from conftest import EXE, MPIEXEC
@@ -55,6 +56,13 @@ def execute(*line, code=0, env=None, **options):
     )
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout
+
+
+def script(name, text):
+    path = Path(name).absolute()
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
 
 
 HERE = ("--exe", EXE, "--launcher", MPIEXEC)
