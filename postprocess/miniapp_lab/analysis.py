@@ -1,10 +1,13 @@
 """Everything that a report says of one study, with its findings in words."""
 
+import itertools
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .errors import Refusal
+from .errors import INVALID, Refusal
+from .problem import same_platform, same_problem
 from .projection import Projection, Request, project
 from .results import Probe, Results, read_probe
 from .scaling import GOOD_EFFICIENCY, LOSSES, Curve, curve_of
@@ -26,11 +29,20 @@ class Analysis:
     curve: Curve
     probe: Probe | None
     projection: Projection | str
+    against_others: list[Finding]  # of the same report
+
+    @property
+    def exit_code(self) -> int:
+        disagrees = any(finding.level == "fault" for finding in self.against_others)
+        return INVALID if disagrees else self.curve.exit_code
 
     def findings(self) -> list[Finding]:
         if not self.curve.points:
             return [Finding("fault", "No run is valid, so there is no curve.")]
-        found = [_limit(self.curve), _digests(self.curve), *_gaps(self.curve)]
+        digests = [_digests(self.curve), *self.against_others]
+        if faults := [finding for finding in digests if finding.level == "fault"]:
+            digests = faults
+        found = [_limit(self.curve), *digests, *_gaps(self.curve)]
         return [*found, *_doubts(self.curve), *_tests_of(self.projection, self.curve)]
 
 
@@ -67,9 +79,36 @@ def _digests(curve: Curve) -> Finding:
     return Finding("plain", "No problem was run twice, so no digests can be compared.")
 
 
+def _against(curve: Curve, other: Curve) -> Finding | None:
+    """Nothing, unless the two have solved a problem in common."""
+    weak = curve.study.mode == "weak"
+    pairs = [
+        (ours, theirs)
+        for ours, theirs in itertools.product(curve.points, other.points)
+        if curve.study.mode == other.study.mode and same_problem(ours.runs[0], theirs.runs[0], weak)
+    ]
+    if not pairs:
+        return None
+    differing = [
+        f"{a.digest} on {ranks_text(a.ranks)} here, and {b.digest} on {ranks_text(b.ranks)} there"
+        for ours, theirs in pairs
+        for a, b in itertools.product(ours.runs, theirs.runs)
+        if a.digest != b.digest
+    ]
+    text = f"The study {other.label} solves the same problem"
+    if not differing:
+        return Finding("good", f"{text}, and has the same digest{'s' * weak}.")
+    same_program = curve.study.exe_sha256 == other.study.exe_sha256
+    if not same_program or not same_platform(curve.example, other.example):
+        return Finding("plain", f"{text} with another build or device, and has another digest.")
+    return Finding(
+        "fault", f"{text} with the same build, and the digests DISAGREE: {differing[0]}."
+    )
+
+
 def _gaps(curve: Curve) -> list[Finding]:
     found = []
-    for state in ("invalid", "failed", "unfinished"):
+    for state in ("invalid", "failed", "mismatched", "unfinished"):
         if runs := [run for run in curve.runs if run.state == state]:
             where = ranks_text(*sorted({run.ranks for run in runs}))
             text = f"The curves leave out {counted(len(runs), f'{state} run')}, on {where}."
@@ -97,7 +136,6 @@ def _doubts(curve: Curve) -> list[Finding]:
     shared = [p.ranks for p in points if _is_crowded(p.runs[0], curve.study.cores)]
     short = [p.ranks for p in points if p.seconds.median < SHORT_RUN_SECONDS]
     unsteady = [p.ranks for p in points if p.seconds.max / p.seconds.min > 1 + LARGE_DIFFERENCE]
-    threads = {device["threads"] for p in points for device in p.runs[0].devices}
 
     texts = []
     if shared:
@@ -113,8 +151,6 @@ def _doubts(curve: Curve) -> list[Finding]:
             f"On {ranks_text(*unsteady)} the repeats differ by more than {LARGE_DIFFERENCE:.0%}, "
             "so the median is uncertain. Use nodes that nothing else runs on, or raise --repeats."
         )
-    if len(threads) > 1 and curve.example.backend == "cpu":
-        texts.append("The runs differ in their threads per rank.")
     return [Finding("warning", text) for text in texts]
 
 
@@ -132,20 +168,35 @@ def _tests_of(projection: Projection | str, curve: Curve) -> list[Finding]:
     ]
 
 
+def _probe_of(curve: Curve, given: Path | None) -> Probe | None:
+    folder = curve.study.folder
+    path = given or folder / "probe.json"
+    probe = read_probe(path) if given or path.exists() else None
+    if not probe or not curve.points:
+        return None
+    run, remedy = curve.example, "Put each study's own probe.json into its folder."
+    if probe.backend != run.backend:
+        raise Refusal(
+            f"{path} is of the {probe.backend} build, and {folder} of the {run.backend} build. "
+            + remedy
+        )
+    if probe.device not in (names := [device["name"] for device in run.devices]):
+        raise Refusal(f"{path} is of {probe.device}, and {folder} ran on {names[0]}. {remedy}")
+    return probe
+
+
 def analyse(folders: list[Path], probe_path: Path | None, request: Request) -> list[Analysis]:
     studies = [open_study(folder) for folder in dict.fromkeys(folders)]
-    labels = [study.label for study in studies]
+    labels = Counter(study.label for study in studies)
+    curves = [
+        curve_of(study, study.label + f" ({study.folder})" * (labels[study.label] > 1))
+        for study in studies
+    ]
     analyses = []
-    for study in studies:
-        unique = labels.count(study.label) == 1
-        curve = curve_of(study, study.label if unique else f"{study.label} ({study.folder})")
-        path = probe_path or study.folder / "probe.json"
-        probe = read_probe(path) if curve.points and (probe_path or path.exists()) else None
-        if probe and probe.backend != curve.example.backend:
-            raise Refusal(
-                f"{path} is of the {probe.backend} build, and {study.folder} of the "
-                f"{curve.example.backend} build. Put each study's own probe.json into its folder."
-            )
+    for curve in curves:
+        probe = _probe_of(curve, probe_path)
         link = request.link or (probe.link(curve.points[-1].runs[0].transport) if probe else None)
-        analyses.append(Analysis(curve, probe, project(curve, request, link)))
+        others = [_against(curve, other) for other in curves if other is not curve]
+        found = [finding for finding in others if finding]
+        analyses.append(Analysis(curve, probe, project(curve, request, link), found))
     return analyses

@@ -5,13 +5,19 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .errors import FAILED, Refusal
+from .errors import FAILED, INVALID, Refusal
+from .files import INPUT, new_folder, read_text
 from .launch import run_alone
+from .problem import mismatch
+from .publish import publishing
 from .results import Probe, Results, read_probe, read_results
 from .scaling import range_of
+from .study import NO_CHECKPOINTS
+from .unlisted import unlisted_bench
 from .words import counted
 
 VARIANT = "# also:"
+TABLE, PROBE = "bench.md", "probe.json"
 
 
 @dataclass
@@ -20,6 +26,7 @@ class Case:
     overrides: str
     runs: list[Results] = field(default_factory=list)
     failure: str = ""
+    exit_code: int = 0
 
     @property
     def name(self) -> str:
@@ -30,19 +37,39 @@ def find_cases(folder: Path, wanted: list[str]) -> list[Case]:
     """Each input as it is, and again with the overrides of each of its VARIANT lines."""
     cases = []
     for path in sorted(folder.glob("*.ini")):
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        lines = read_text(path, INPUT).splitlines()
         variants = [line.removeprefix(VARIANT) for line in lines if line.startswith(VARIANT)]
         cases += [Case(path, overrides.strip()) for overrides in ["", *variants]]
     cases = [case for case in cases if any(text in case.name for text in wanted)]
     if not cases:
         raise Refusal(f"{folder} has no such benchmark. Check --inputs and --only.")
+    for case in cases:
+        _arguments(case)  # now, and not after minutes of other cases
     return cases
 
 
-def _run(exe: Path, arguments: list[str], folder: Path) -> str:
-    """Returns why it failed, or nothing."""
-    code, error = run_alone([str(exe), *arguments, f"output.directory={folder}"])
-    return f"exit code {code}: {error}" if code else ""
+def _arguments(case: Case) -> list[str]:
+    try:
+        return [str(case.input), *NO_CHECKPOINTS, *shlex.split(case.overrides)]
+    except ValueError as error:
+        raise Refusal(f"{case.input}: {VARIANT} {case.overrides:.200}: {error}.") from error
+
+
+def _repeat(exe: Path, case: Case, folder: Path) -> tuple[int, str]:
+    """Adds a run to the case, or returns the exit code and the cause of its failure."""
+    code, text = run_alone([str(exe), *_arguments(case), f"output.directory={folder}"])
+    if code:
+        return INVALID if code == INVALID else FAILED, f"exit code {code}: {text}"
+    run = read_results(folder / "results.json")
+    first = case.runs[0] if case.runs else run
+    if run.rate <= 0:
+        return FAILED, "it took no steps"
+    if why := mismatch(run, first):
+        return FAILED, f"unlike in its first run, {why}"
+    if run.digest != first.digest:
+        return INVALID, f"the digests DISAGREE: {first.digest} and {run.digest}"
+    case.runs.append(run)
+    return 0, ""
 
 
 def share_of_limit(results: Results, probe: Probe) -> str:
@@ -76,21 +103,28 @@ def table(cases: list[Case], probe: Probe, repeats: int) -> str:
     return title + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def bench(exe: Path, cases: list[Case], repeats: int, out: Path) -> int:
-    if failure := _run(exe, ["--probe"], out):
-        raise Refusal(f"{exe} --probe ended with {failure}")
-    probe = read_probe(out / "probe.json")
+def _measure(exe: Path, cases: list[Case], repeats: int, out: Path) -> None:
     for turn in range(1, repeats + 1):
         for number, case in enumerate(cases, 1):
             if case.failure:
                 continue
-            folder = out / f"{number}-{case.input.stem}" / f"run-{turn}"
-            case.failure = _run(exe, [str(case.input), *shlex.split(case.overrides)], folder)
-            if not case.failure:
-                case.runs.append(read_results(folder / "results.json"))
+            folder = new_folder(out / f"{number}-{case.input.stem}", "run")
+            case.exit_code, case.failure = _repeat(exe, case, folder)
             outcome = case.failure or f"{case.runs[-1].rate:.6g} {case.runs[-1].unit}"
             print(f"[{turn}/{repeats}] {case.name}: {outcome}", file=sys.stderr, flush=True)
-    text = table(cases, probe, repeats)
-    (out / "bench.md").write_text(text, encoding="utf-8")
-    print(text, end="")
-    return FAILED if any(case.failure for case in cases) else 0
+
+
+def bench(exe: Path, cases: list[Case], repeats: int, out: Path) -> int:
+    with publishing(
+        out, "bench", (TABLE, PROBE), unlisted_bench(out / TABLE, out / PROBE)
+    ) as draft:
+        probed = new_folder(draft, "probe")
+        code, error = run_alone([str(exe), "--probe", f"output.directory={probed}"])
+        if code:
+            raise Refusal(f"{exe} --probe ended with exit code {code}: {error}")
+        probe = read_probe((probed / PROBE).rename(draft / PROBE))
+        _measure(exe, cases, repeats, out)
+        text = table(cases, probe, repeats)
+        print(text, end="")
+        (draft / TABLE).write_text(text, encoding="utf-8")
+    return max(case.exit_code for case in cases)

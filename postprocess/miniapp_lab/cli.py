@@ -13,25 +13,28 @@ from . import launch, options, slurm
 from .analysis import analyse
 from .bench import bench, find_cases
 from .errors import BAD_INPUT, FAILED, INTERRUPTED, Refusal
+from .files import INPUT, checksum, read_text
 from .projection import Request
 from .results import Link, read_probe
 from .scaling import curve_of
-from .study import Study, checksum
+from .study import THE_INPUT, Study, kept_sources, sources_of
 
 SBATCH_OPTIONS = ("account", "partition", "reservation", "time")
 SITE_OPTIONS = ("gpus_per_node", "cpus_per_task")
+BAD_PATHS = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
 
 
 def _report(folders: list[Path], out: Path, args: Namespace) -> int:
-    from .report import write_report
-
     link = Link(1e-6 * args.link[0], args.link[1]) if args.link else None
     analyses = analyse(folders, args.probe, Request(args.project_to, args.fit_up_to, link))
+
+    from .report import write_report
+
     path = write_report(analyses, out)
     for analysis in analyses:
         print(f"\n{analysis.curve.label}", *(each.text for each in analysis.findings()), sep="\n  ")
     print(f"\nReport: {path}")
-    return max(analysis.curve.exit_code for analysis in analyses)
+    return max(analysis.exit_code for analysis in analyses)
 
 
 def _program(name: str, remedy: str) -> Path:
@@ -62,22 +65,28 @@ def _describe_study(args: Namespace) -> Study:
     for override in args.overrides:
         if re.match(r"\s*(run\.scaling|output\.directory)\s*=", override, re.IGNORECASE):
             raise Refusal(f"the study itself sets {override}. Use --mode and --out.")
-    exe = _miniapp(args)
+    if args.input.exists() and not args.input.is_file():
+        raise Refusal(f"{args.input} is not an ordinary file, of which a copy could be kept.")
     folder = args.out or Path("out", f"{args.input.stem}-{args.mode}")
-    return Study(
+    study = Study(
         folder=folder,
         label=args.label or folder.resolve().name,
         mode=args.mode,
         input=str(args.input.absolute()),
-        input_text=args.input.read_text(encoding="utf-8-sig", errors="replace"),
+        input_text=read_text(args.input, INPUT),
         overrides=args.overrides,
-        exe=str(exe),
-        exe_sha256=checksum(exe),
+        exe=str(_miniapp(args)),
+        exe_sha256="",
         launcher=_launcher(args),
         cores=None if args.site else len(os.sched_getaffinity(0)),
         repeats=args.repeats,
         ranks=sorted(set(args.ranks)),
+        sources=kept_sources(folder, args.input),
     )
+    named = launch.files_read(study)
+    study.exe_sha256 = checksum(Path(study.exe))  # only now is it known to be a program
+    study.sources = study.sources or sources_of({THE_INPUT: args.input, **named})
+    return study
 
 
 def _run_on_slurm(study: Study, args: Namespace) -> None:
@@ -93,8 +102,9 @@ def _study(args: Namespace) -> int:
     study = _describe_study(args)
     if args.probe:
         read_probe(args.probe)  # now, and not after hours in the queue
-    launch.refuse_bad_input(study)
     with study.claimed(keep_label=not args.label):
+        launch.refuse_changed_files(study)
+        launch.files_read(study)  # the copies must do without the files that lay beside them
         if args.site:
             _run_on_slurm(study, args)
         else:
@@ -103,7 +113,11 @@ def _study(args: Namespace) -> int:
         print("Run the same command without --no-wait for the report.")
         return 0
     if args.no_report:
-        return curve_of(study, study.label).exit_code
+        curve = curve_of(study, study.label)
+        for run in curve.runs:
+            if run.state == "mismatched":
+                print(f"{run.name}: {run.outcome}")
+        return curve.exit_code
     return _report([study.folder], study.folder, args)
 
 
@@ -135,9 +149,11 @@ def main(arguments: list[str] | None = None) -> int:
         return _report(args.studies, args.out or usual, args)
     except Refusal as refusal:
         message, code = str(refusal), BAD_INPUT
+    except MemoryError:
+        message, code = "there is not enough memory.", FAILED
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-        code = BAD_INPUT if isinstance(error, FileNotFoundError | IsADirectoryError) else FAILED
+        code = BAD_INPUT if isinstance(error, BAD_PATHS) else FAILED
     except KeyboardInterrupt:
         message, code = "interrupted.", INTERRUPTED
         if args.command == "study":

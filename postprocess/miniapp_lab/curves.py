@@ -1,33 +1,20 @@
 """Pictures of series.csv and rdf.csv."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from .comparison import Comparison
-from .errors import Refusal
 from .reference import Columns
 from .style import GREY, legend_text, panels
+from .units import PROBE_QUANTITIES, UNITS
 
-PROBE_UNITS = {"pressure": "Pa", "velocity": "m/s", "height": "m", "front": "m"}
 MOST_MARKERS = 80
-
-
-def read_columns(path: Path) -> Columns:
-    """Of a file that miniapp wrote. A run that is going on may be halfway through the last row."""
-    try:
-        *lines, _ = path.read_text(encoding="utf-8").split("\n")
-        rows = np.array([line.split(",") for line in lines[1:]], dtype=float)
-        return dict(zip(lines[0].split(","), rows.T, strict=True))
-    except (ValueError, IndexError) as error:
-        raise Refusal(f"{path} has no rows yet, or is damaged: {error}.") from error
 
 
 def observables(series: Columns, probes: list[str], time_label: str) -> Figure:
     """Those that change, or all if none does."""
     names = [name for name in series if name not in ("step", "time", *probes)]
-    names = [name for name in names if np.ptp(series[name]) != 0] or names
+    names = [name for name in names if np.ptp(series[name]) != 0] or names or ["step"]
     figure, all_axes = panels(len(names), (4, 2.8) if len(names) > 1 else (6, 3.8))
     for axes, name in zip(all_axes, names, strict=True):
         axes.plot(series["time"], series[name], marker="." if len(series[name]) < 30 else "")
@@ -87,7 +74,8 @@ def probes(
             )
         kind = kinds.get(name, "")
         axes.set(title=name, xlabel=time_label)
-        axes.set_ylabel(f"{kind} ({PROBE_UNITS[kind]})" if kind in PROBE_UNITS else "")
+        if kind in PROBE_QUANTITIES:
+            axes.set_ylabel(f"{kind} ({UNITS['si'][PROBE_QUANTITIES[kind]]})")
         if theirs:
             axes.legend(fontsize=8)
     return figure

@@ -6,3 +6,7 @@ INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 class Refusal(Exception):
     """Bad input or usage. The text gives the place, the cause and the remedy."""
+
+
+class TooLarge(Refusal):
+    """A file is past its stated limit."""

@@ -8,15 +8,14 @@ from pathlib import Path
 from .analysis import Analysis
 from .projection import Projection
 from .scaling import PHASES, Curve, Range
+from .spreadsheet import guarded
 
 Row = dict[str, object]
 
 
 def _write_csv(path: Path, rows: list[Row]) -> None:
     def as_text(value: object) -> object:
-        """A spreadsheet runs what looks like a formula."""
-        formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if formula else value
+        return guarded(value) if isinstance(value, str) else value
 
     if not rows:
         return

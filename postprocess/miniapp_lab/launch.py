@@ -1,14 +1,22 @@
 """Running miniapp on this machine: once, or for all the runs that a study lacks."""
 
 import os
+import re
 import shlex
 import subprocess
 import time
 from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from .errors import BAD_INPUT, Refusal
-from .study import EXIT_CODE, LOG, Run, Study, own_message, read_run
+from .files import checksum
+from .runs import EXIT_CODE, LOG, Run, own_message, read_run
+from .study import Study
 from .words import counted
+
+READS = re.compile(r"^Reads: +(.+?) = (.*)$", re.MULTILINE)
+CHANGED = "has changed since the study began. Put it back, or use a new --out."
 
 
 def environment() -> dict[str, str]:
@@ -17,20 +25,35 @@ def environment() -> dict[str, str]:
 
 
 def run_alone(line: list[str]) -> tuple[int, str]:
-    """Without a launcher. Returns the exit code, and the message that goes with a failure."""
-    done = subprocess.run(
-        line, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    return done.returncode, own_message(done.stderr)
+    """Without a launcher. Returns the exit code, and the output or the message of a failure."""
+    try:
+        done = subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError as error:
+        raise Refusal(f"{line[0]} cannot be run here: {error.strerror}. Check --exe.") from error
+    if done.returncode:
+        return done.returncode, own_message(done.stderr.decode(errors="replace"))
+    return 0, os.fsdecode(done.stdout)
 
 
-def refuse_bad_input(study: Study) -> None:
-    """Once, before any run. Other failures may be this machine's alone, as on a login node."""
-    folder = f"output.directory={study.folder}"
-    line = [*study.arguments(), folder, "--dry-run", "--ranks", str(study.ranks[0])]
-    code, error = run_alone(line)
+def files_read(study: Study) -> dict[str, Path]:
+    """By key, as miniapp lists them. Bad input is refused here, before any run."""
+    with TemporaryDirectory() as empty:
+        line = [*study.command(Path(empty)), "--dry-run", "--ranks", str(study.ranks[0])]
+        code, text = run_alone(line)
     if code == BAD_INPUT:
-        raise Refusal(error)
+        raise Refusal(text)
+    if code:
+        raise Refusal(
+            f"{study.exe} --dry-run, which lists the files to copy, ended with exit code {code}: "
+            f"{text}\nStart the study where that works. It needs no GPU."
+        )
+    return {key: Path(path) for key, path in READS.findall(text)}
+
+
+def refuse_changed_files(study: Study) -> None:
+    for path, sha256 in study.checksums().items():
+        if checksum(path) != sha256:
+            raise Refusal(f"{path} {CHANGED}")
 
 
 class Progress:
@@ -52,6 +75,7 @@ def run_here(study: Study) -> None:
 
     progress = Progress(len(order))
     for ranks in order:
+        refuse_changed_files(study)
         folder = study.add_run(ranks)
         line = [*shlex.split(study.launcher), "-n", str(ranks), *study.command(folder)]
         with open(folder / LOG, "w") as log:

@@ -154,7 +154,7 @@ def _md(run: Results) -> Layout:
         depth=(cutoff + md["skin"]) * md["density"] ** (1 / 3) if known else USUAL_MD_REACH,
         ghost_bytes=sum(sent) // len(sent),
         exchanges_per_step=len(sent),
-        sums_per_step=1 / max(md["rebuild_every"], 1) + (md["thermostat"] == "nose-hoover"),
+        sums_per_step=1 / (md["rebuild_every"] or 1) + (md["thermostat"] == "nose-hoover"),
         slabs=_has_slabs(run),
     )
 
@@ -181,7 +181,7 @@ def _sph(run: Results) -> Layout:
     return Layout(
         extent=_fluid_extent(run),
         grid=tuple(run.decomposition),
-        periodic=tuple(axis in tank["periodic"] for axis in "xyz"[: len(run.size)]),
+        periodic=tuple(axis in (tank["periodic"] or "") for axis in "xyz"[: len(run.size)]),
         depth=(2 + sph["skin"]) * sph["smoothing"],
         ghost_bytes=sum(sent) // len(sent),
         exchanges_per_step=len(sent) * stages,

@@ -13,13 +13,13 @@ from .analysis import Analysis
 from .export import export
 from .markup import page, picture, table, tag
 from .projection import Projection
+from .publish import publishing
 from .results import Results
 from .scaling import LOSSES, PHASES, Curve, Range
+from .unlisted import unlisted_report
 from .words import counted, ranks_text
 
-OWN_FILES = ["scaling-strong.png", "scaling-weak.png", "scaling.csv", "runs.csv", "projection.csv"]
-OWN_FILES += [f"{name}-[0-9]*.png" for name in ("phases", "roofline", "projection")]
-OWN_FILES += ["extrap.jsonl", "extrap-[0-9]*.jsonl"]
+TITLE, PAGE = "miniapp scaling report", "report.html"
 
 
 def _number(value: float) -> str:
@@ -185,6 +185,10 @@ def _provenance(curve: Curve) -> list[Element]:
     rows = _machine(curve.points[-1].runs[0]) if curve.points else []
     rows.append(("Command", f"{study.launcher} {shlex.join(study.arguments())}"))
     rows.append(("Program's SHA-256", study.exe_sha256))
+    rows += [
+        (key, f"{source.original}, with the SHA-256 {source.sha256}")
+        for key, source in study.sources.items()
+    ]
     parts = [tag("h3", "Machine, build and input"), table([], rows, "words")]
     parts.append(tag("pre", study.input_text))
     if curve.points:
@@ -211,15 +215,11 @@ def _details(analysis: Analysis, index: int, folder: Path) -> list[Element]:
 
 
 def write_report(analyses: list[Analysis], folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    for stale in [path for pattern in OWN_FILES for path in folder.glob(pattern)]:
-        stale.unlink()
-    export(analyses, folder)
-
-    title = "miniapp scaling report"
-    body = [tag("h1", title), tag("p", f"Written on {date.today()}", class_="aside")]
-    body += _summary(analyses) + _overview(analyses, folder)
-    for index, analysis in enumerate(analyses):
-        body += _details(analysis, index, folder)
-    (folder / "report.html").write_text(page(title, *body), encoding="utf-8")
-    return folder / "report.html"
+    with publishing(folder, "report", adopted=unlisted_report(folder / PAGE, TITLE)) as draft:
+        export(analyses, draft)
+        body = [tag("h1", TITLE), tag("p", f"Written on {date.today()}", class_="aside")]
+        body += _summary(analyses) + _overview(analyses, draft)
+        for index, analysis in enumerate(analyses):
+            body += _details(analysis, index, draft)
+        (draft / PAGE).write_text(page(TITLE, *body), encoding="utf-8")
+    return folder / PAGE

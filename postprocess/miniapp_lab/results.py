@@ -8,20 +8,21 @@ from statistics import median
 from typing import Any, TypeVar
 
 from .errors import Refusal
+from .files import JSON, read_bytes
 
 Json = dict[str, Any]
 T = TypeVar("T")
 
 
-def read_json(path: Path, parse: Callable[[Json], T]) -> T:
+def read_json(path: Path, parse: Callable[[Json], T], newest: int = 1) -> T:
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["format_version"] != 1:
+        fields = json.loads(read_bytes(path, JSON))
+        if fields["format_version"] not in range(1, newest + 1):
             raise Refusal(f"{path} has format {fields['format_version']}. Update miniapp-lab.")
         return parse(fields)
     except KeyError as error:
         raise Refusal(f"{path} lacks the field {error}. Is it the right file?") from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
         raise Refusal(f"{path} is damaged: {error}.") from error
 
 
@@ -50,6 +51,7 @@ class Results:
     decomposition: list[int]
     size: list[int]
     steps: int
+    last_step: int
     valid: bool
     finished: bool
     digest: str
@@ -59,6 +61,7 @@ class Results:
     observables: dict[str, float | None]
     failed_checks: list[str]
     input: dict[str, Json]
+    files: dict[str, str] | None  # the hash of what each key names; older results have none
     build: dict[str, str]
     devices: list[Json]
     device_bytes: int
@@ -86,12 +89,18 @@ def _achieved(fields: Json | None) -> Achieved | None:
     return Achieved(intensity, fields["gflop_per_s"], fields["precision"])
 
 
+def _hashes(files: Json | None) -> dict[str, str] | None:
+    return None if files is None else {key: file["hash"] for key, file in files.items()}
+
+
 def _results(fields: Json) -> Results:
     kept = "workload backend transport ranks decomposition size valid finished digest"
     kept += " observables input build devices"
     return Results(
         **{name: fields[name] for name in kept.split()},
         steps=fields["step"] - fields["first_step"],
+        last_step=fields["step"],
+        files=_hashes(fields.get("files")),
         rate=float(fields["rate"]["value"]),
         unit=fields["rate"]["unit"],
         timers={

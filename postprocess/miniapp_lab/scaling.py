@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from .errors import FAILED, INVALID
 from .results import Results
-from .study import Run, Study
+from .runs import Run
+from .study import Study
 
 GOOD_EFFICIENCY = 0.75
 PHASES = ("compute", "halo", "reduce")

@@ -1,6 +1,7 @@
 """Making the runs that a study lacks, as one Slurm job per rank count."""
 
 import math
+import os
 import shlex
 import subprocess
 import time
@@ -8,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import Refusal
-from .launch import Progress, environment
-from .study import EXIT_CODE, JOB, LOG, Run, Study, read_run
+from .files import unused
+from .launch import CHANGED, Progress, environment
+from .runs import EXIT_CODE, JOB, LOG, Run, read_run
+from .study import Study
 from .words import counted
 
 USUAL_MINUTES = 15
@@ -49,10 +52,13 @@ def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str
         f"#SBATCH --time={USUAL_MINUTES}",
         "export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK",
         f"cd {shlex.quote(str(Path.cwd()))} || exit",
+        f'same() {{ [[ $(sha256sum <"$1") = "$2 "* ]] || ! echo "$1 {CHANGED}"; }}',
     ]
+    same = [shlex.join(["same", str(path), sha256]) for path, sha256 in study.checksums().items()]
     for folder in map(Path.resolve, folders):
         log, code = shlex.quote(str(folder / LOG)), shlex.quote(str(folder / EXIT_CODE))
-        lines.append(f"{study.launcher} {shlex.join(study.command(folder))} >{log} 2>&1")
+        steps = [*same, f"{study.launcher} {shlex.join(study.command(folder))}"]
+        lines += ["{", " &&\n".join(f"    {step}" for step in steps), f"}} >{log} 2>&1"]
         lines.append(f"echo $? >{code}.tmp && mv {code}.tmp {code}")
     return "\n".join(lines) + "\n"
 
@@ -60,6 +66,8 @@ def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str
 def _submit(study: Study, site: Site, options: list[str], ranks: int, count: int) -> None:
     folders = [study.add_run(ranks) for _ in range(count)]
     script = folders[0].parent / "job.sh"
+    if os.path.lexists(script):
+        script = unused(script.parent, "job-again-{}.sh")
     script.write_text(job_script(study, site, ranks, folders))
     line = ["sbatch", "--parsable", *options, script.name]
     done = subprocess.run(

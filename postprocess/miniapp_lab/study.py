@@ -1,82 +1,47 @@
-"""A study's folder: study.json says what is measured, and ranks-N/run-K holds one attempt.
+"""A study's folder.
 
-Whoever starts a run writes its exit code beside its results. Attempts that failed are kept, so a
-machine that fails now and then cannot hide behind the runs that went well.
+study.json says what is measured, kept-input holds the copies that the runs read, and ranks-N/run-K
+holds one attempt. Attempts that failed are kept, so a machine that fails now and then cannot hide
+behind the runs that went well. Nothing in the folder is ever removed.
 """
 
 import fcntl
-import hashlib
-import json
+import os
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
 
-from .errors import INVALID, Refusal
-from .results import Json, Results, read_json, read_results
+from .errors import Refusal
+from .files import checksum, new_folder
+from .publish import scratch_in, write_json
+from .results import Json, read_json
+from .runs import EXIT_CODE, INTERRUPTED, Run, held_against_the_first, read_run
 
-State = Literal["valid", "invalid", "failed", "unfinished"]
-DESCRIPTION = "study.json"
-LOG, EXIT_CODE, JOB = "log.txt", "exit-code", "job"
+FORMAT = 2  # a study of format 1 has no copies, and its runs read the originals
+DESCRIPTION, KEPT = "study.json", "kept-input"
 RUN_FOLDER = re.compile(r"ranks-(\d+)/run-(\d+)")
+THE_INPUT = "input file"  # among the keys that name files
+NO_CHECKPOINTS = ["checkpoint.every=0", "checkpoint.every_seconds=0"]
 
 
 @dataclass(frozen=True)
-class Run:
-    folder: Path
-    ranks: int
-    state: State
-    cause: str = ""
-    results: Results | None = None  # of a valid run only
+class Source:
+    """A file that the runs read."""
 
-    @property
-    def name(self) -> str:
-        return f"{self.folder.parent.name}/{self.folder.name}"
-
-    @property
-    def job(self) -> str | None:
-        return (self.folder / JOB).read_text() if (self.folder / JOB).exists() else None
-
-    @property
-    def outcome(self) -> str:
-        if not self.results:
-            return f"{self.state}: {self.cause}"
-        return f"{self.results.seconds:.3g} s, {self.results.rate:.5g} {self.results.unit}"
+    original: str
+    sha256: str
+    copy: str  # its name in KEPT
 
 
-def own_message(log: str) -> str:
-    """miniapp's error among the launcher's lines, or else the first line with words."""
-    lines = [line.strip("\0") for line in log.splitlines() if any(map(str.isalpha, line))]
-    errors = [line for line in lines if line.startswith("miniapp:") and ": warning" not in line]
-    started = any(line.startswith("Workload:") for line in lines)
-    return (errors or ([] if started else lines) or [f"see {LOG}"])[0].removeprefix("miniapp: ")
-
-
-def read_run(folder: Path) -> Run:
-    ranks = int(folder.parent.name.removeprefix("ranks-"))
-    if not (folder / EXIT_CODE).exists():
-        return Run(folder, ranks, "unfinished", "it is waiting, running, or was interrupted")
-    code = (folder / EXIT_CODE).read_text().strip()
-    if not code.lstrip("-").isdigit():
-        return Run(folder, ranks, "failed", code)
-    if int(code) != 0:
-        cause = f"exit code {code}: {own_message((folder / LOG).read_text(errors='replace'))}"
-        return Run(folder, ranks, "invalid" if int(code) == INVALID else "failed", cause)
-
-    try:
-        results = read_results(folder / "results.json")
-    except (Refusal, FileNotFoundError) as error:
-        return Run(folder, ranks, "failed", str(error))
-    if not results.valid:
-        return Run(folder, ranks, "invalid", f"it failed {', '.join(results.failed_checks)}")
-    if results.ranks != ranks:
-        return Run(folder, ranks, "failed", f"the launcher started {results.ranks} ranks")
-    if not results.finished or results.rate <= 0:
-        return Run(folder, ranks, "failed", "it stopped early, or took no steps")
-    return Run(folder, ranks, "valid", results=results)
+def sources_of(paths: dict[str, Path]) -> dict[str, Source]:
+    """A copy keeps the end of its name, which may tell its format."""
+    return {
+        key: Source(str(path.absolute()), checksum(path), f"{number}-" * (number > 0) + path.name)
+        for number, (key, path) in enumerate(paths.items())
+    }
 
 
 @dataclass
@@ -93,6 +58,8 @@ class Study:
     cores: int | None  # of the machine, if the runs were started on it directly
     repeats: int
     ranks: list[int]
+    format_version: int = FORMAT
+    sources: dict[str, Source] = field(default_factory=dict)  # THE_INPUT, and then by key
 
     def runs(self) -> list[Run]:
         """By rank count, and then in the order of their making."""
@@ -100,54 +67,94 @@ class Study:
             (int(match[1]), int(match[2]), folder)
             for folder in self.folder.glob("ranks-*/run-*")
             if (match := RUN_FOLDER.fullmatch(f"{folder.parent.name}/{folder.name}"))
+            and folder.is_dir()
         ]
-        return [read_run(folder) for _, _, folder in sorted(numbered)]
+        runs = (read_run(folder) for _, _, folder in sorted(numbered))
+        return held_against_the_first([run for run in runs if run.state != "interrupted"])
 
     def missing(self, ranks: int, runs: list[Run]) -> int:
         return max(self.repeats - sum(r.ranks == ranks and r.state == "valid" for r in runs), 0)
 
     def add_run(self, ranks: int) -> Path:
-        parent = self.folder / f"ranks-{ranks:04d}"
-        number = 1
-        while (parent / f"run-{number}").exists():
-            number += 1
-        (parent / f"run-{number}").mkdir(parents=True)
-        return parent / f"run-{number}"
+        return new_folder(self.folder / f"ranks-{ranks:04d}", "run")
 
     def unfinished(self) -> list[Run]:
         return [run for run in self.runs() if run.state == "unfinished"]
 
-    def discard_interrupted(self) -> None:
+    def write_off_interrupted(self) -> None:
         """Those of Slurm jobs may yet be finished."""
         for run in self.unfinished():
             if not run.job:
-                shutil.rmtree(run.folder)
+                (run.folder / EXIT_CODE).write_text(f"{INTERRUPTED}\n")
+
+    def path_of(self, source: Source) -> Path:
+        """Where the runs read it."""
+        if self.format_version == 1:
+            return Path(source.original)
+        return self.folder.resolve() / KEPT / source.copy
+
+    def checksums(self) -> dict[Path, str]:
+        """What must be as it was, whenever a run starts."""
+        files = {self.path_of(source): source.sha256 for source in self.sources.values()}
+        return {Path(self.exe): self.exe_sha256, **files}
 
     def arguments(self) -> list[str]:
         """Of miniapp, but for the output folder. The user may turn file output on again."""
-        quiet = ["output.snapshot_every=0", "checkpoint.every=0", "checkpoint.every_seconds=0"]
-        return [self.exe, self.input, *quiet, *self.overrides, f"run.scaling={self.mode}"]
+        paths = {key: self.path_of(source) for key, source in self.sources.items()}
+        line = [self.exe, str(paths.pop(THE_INPUT, self.input))]
+        line += ["output.snapshot_every=0", *NO_CHECKPOINTS, *self.overrides]
+        return [
+            *line,
+            *(f"{key}={path}" for key, path in paths.items()),
+            f"run.scaling={self.mode}",
+        ]
 
     def command(self, run: Path) -> list[str]:
         return [*self.arguments(), f"output.directory={run.resolve()}"]
 
     def save(self) -> None:
-        fields = {"format_version": 1, **asdict(self)}
+        fields = asdict(self)
         del fields["folder"]
-        unfinished = self.folder / f"{DESCRIPTION}.tmp"
-        unfinished.write_text(json.dumps(fields, indent=2) + "\n")
-        unfinished.replace(self.folder / DESCRIPTION)
+        if self.format_version == 1:
+            del fields["sources"]
+        write_json(self.folder / DESCRIPTION, fields)
+
+    def keep_copies(self) -> None:
+        """After save(), so that the next call completes what a kill has cut short."""
+        for source in self.sources.values():
+            if not (kept := self.path_of(source)).exists():
+                with scratch_in(kept.parent) as scratch:
+                    shutil.copyfile(source.original, scratch / kept.name)
+                    if checksum(scratch / kept.name) != source.sha256:
+                        raise Refusal(f"{source.original} has changed since the study began.")
+                    (scratch / kept.name).replace(kept)
 
     def continue_from(self, earlier: "Study", keep_label: bool) -> None:
         """Runs of different problems or programs must not share a curve."""
         for name, what in (
             ("mode", "mode"),
-            ("input_text", "input file"),
             ("overrides", "list of overrides"),
             ("exe_sha256", "build of miniapp"),
         ):
             if getattr(self, name) != getattr(earlier, name):
                 raise Refusal(f"{self.folder} holds a study with another {what}. Use a new --out.")
+        changed = [THE_INPUT] * (self.input_text != earlier.input_text)
+        if earlier.format_version > 1:
+            now, then = (
+                {key: s.sha256 for key, s in each.sources.items()} for each in (self, earlier)
+            )
+            changed += [
+                key for key in then | now if key != THE_INPUT and now.get(key) != then.get(key)
+            ]
+        if changed:
+            text = f"{self.folder} holds a study with another {changed[0]}. Use a new --out"
+            if earlier.format_version > 1:
+                kept = self.folder / KEPT / earlier.sources[THE_INPUT].copy
+                text += f", or go on with the study as it began by giving {kept} as the input"
+            raise Refusal(f"{text}.")
+        self.format_version = earlier.format_version
+        if earlier.format_version > 1:
+            self.input, self.sources = earlier.input, earlier.sources
         if keep_label:
             self.label = earlier.label
 
@@ -155,22 +162,28 @@ class Study:
     def claimed(self, keep_label: bool) -> Iterator[None]:
         """Within it, the folder describes this study, and no other process adds runs to it."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with open(self.folder / ".lock", "w") as lock:
+        with open(self.folder / ".lock", "a") as lock:
             with suppress(OSError):  # some parallel file systems cannot lock
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
                     text = f"another study is at work in {self.folder}. Wait for it."
                     raise Refusal(text) from None
-            if (self.folder / DESCRIPTION).exists():
+            if os.path.lexists(self.folder / DESCRIPTION):
                 self.continue_from(open_study(self.folder), keep_label)
+            elif found := [*self.folder.glob(KEPT), *self.folder.glob("ranks-[0-9]*/run-[0-9]*")]:
+                raise Refusal(f"{found[0]} is there, but no {DESCRIPTION}. Use a new --out.")
             self.save()
-            self.discard_interrupted()
+            self.keep_copies()
+            self.write_off_interrupted()
             yield
 
 
-def checksum(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def kept_sources(folder: Path, path: Path) -> dict[str, Source]:
+    """Those of the study in the folder, if `path` is its copy of the input."""
+    if path.resolve().parent != folder.resolve() / KEPT:
+        return {}
+    return open_study(folder).sources
 
 
 def open_study(folder: Path) -> Study:
@@ -180,7 +193,11 @@ def open_study(folder: Path) -> Study:
         )
 
     def parse(fields: Json) -> Study:
-        names = Study.__dataclass_fields__.keys() - {"folder"}
-        return Study(folder=folder, **{name: fields[name] for name in names})
+        names = Study.__dataclass_fields__.keys() - {"folder", "sources"}
+        study = Study(folder=folder, **{name: fields[name] for name in names})
+        if study.format_version > 1:
+            sources = {THE_INPUT: fields["sources"][THE_INPUT], **fields["sources"]}
+            study.sources = {key: Source(**source) for key, source in sources.items()}
+        return study
 
-    return read_json(folder / DESCRIPTION, parse)
+    return read_json(folder / DESCRIPTION, parse, newest=FORMAT)

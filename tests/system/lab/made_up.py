@@ -2,6 +2,29 @@
 
 import json
 
+from .tools import script
+
+PROBE = {
+    "format_version": 1,
+    "backend": "nvidia",
+    "ranks": [
+        {
+            "device": "a GPU",
+            "copy_gb_per_s": copy,
+            "fp64_gflop_per_s": 8000,
+            "fp32_gflop_per_s": 16000,
+            "links": {"staged": {"latency_s": 7e-6, "gb_per_s": 11}, "gpu_aware": None},
+        }
+        for copy in (900, 1000, 1400)
+    ],
+}
+
+
+def bench_exe(commands):
+    """A program whose probe takes no time."""
+    probe = f"echo '{json.dumps(PROBE)}' >\"${{2#*=}}/probe.json\""
+    return script("miniapp", f'[ "$1" = --probe ] && {probe} && exit\n{commands}')
+
 
 def made_up_results(grid, size, compute, halo=0.0, slowest=None, **fields):
     """Of 1000 steps of periodic 2-D heat. Ranks that finish before the slowest wait in `halo`."""

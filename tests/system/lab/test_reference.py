@@ -24,6 +24,10 @@ SPELLINGS = [
     "t,h\n0.,+.5\n2.5d-1,-1.2E+03\n",
     "t,h\ns,(m)\n0,0.5\n0.25,-1200\n",
     "t,h,remark\n0,0.5,dry\n0.25,-1200,\n",
+    "remark,t,h\ndry,0,0.5\n2nd wave,0.25,\N{MINUS SIGN}1200\n",
+    't,h,remark\n0,0.5,"dry,\nand calm"\n0.25,-1200,\n',
+    "Start time,12\nGauges,1,2\n" + CLEAN,
+    "t ; h\n0 ; 0.5\n0.25 ; -1200\n",
     "# t h\n0 0.5\n0.25 -1200\n",
     ",t,h\n0,0,0.5\n1,0.25,-1200\n",
 ]
@@ -68,6 +72,7 @@ def test_an_empty_cell_is_a_gap(tmp_path, separator):
         ("t,a,b\n0,1,2\n1,2", ":3: .* cut short"),
         ("0,1\n1,2\n", ":1: numbers come before any header"),
         ("# 7\n0,1\n", ":2: numbers come before any header"),
+        ('t,h,remark\n0,1,"dry\n1,2,wet"\n', ":2: a quote is not closed"),
         ("t\n0\n", ":1: there is one column"),
         ("t,h\n", " has no rows"),
         (CLEAN.encode("utf-16"), " is not UTF-8"),
@@ -83,4 +88,4 @@ def test_published_tables_read_as_numpy_reads_them(reference):
     assert paths
     for path in paths:
         columns = np.array(list(read_reference(path).values()))
-        np.testing.assert_equal(columns.T, np.loadtxt(path, delimiter=",", skiprows=1))
+        np.testing.assert_equal(columns.T, np.genfromtxt(path, delimiter=",", skip_header=1))

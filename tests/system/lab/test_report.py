@@ -12,24 +12,10 @@ from miniapp_lab.analysis import analyse
 from miniapp_lab.projection import Request
 from miniapp_lab.results import Link
 
-from .made_up import made_up_results, made_up_study
+from .made_up import PROBE, made_up_results, made_up_study
 from .tools import Page, execute, reader, rows_of
 
 SIZE = [4096, 4096]
-PROBE = {
-    "format_version": 1,
-    "backend": "nvidia",
-    "ranks": [
-        {
-            "device": "a GPU",
-            "copy_gb_per_s": copy,
-            "fp64_gflop_per_s": 8000,
-            "fp32_gflop_per_s": 16000,
-            "links": {"staged": {"latency_s": 7e-6, "gb_per_s": 11}, "gpu_aware": None},
-        }
-        for copy in (900, 1000, 1400)
-    ],
-}
 
 
 def analysis_of(folder, runs, request=None, **fields):
@@ -144,6 +130,8 @@ def test_roofline_is_per_rank(lab):
 
     Path("cpu.json").write_text(json.dumps(PROBE | {"backend": "cpu"}))
     assert "of the cpu build" in lab("report", "s", "--probe", "cpu.json", code=2)
+    Path("other.json").write_text(json.dumps(PROBE).replace("a GPU", "an older GPU"))
+    assert "is of an older GPU" in lab("report", "s", "--probe", "other.json", code=2)
 
 
 def test_studies_lie_over_one_another_and_their_text_stays_text(lab):
@@ -173,8 +161,8 @@ def test_damaged_files_are_named(lab):
     Path("s/ranks-0001/run-1/results.json").write_text('{"format_version": 1, "work')
     lab("report", "s", code=1)
     assert "results.json is damaged" in Page(Path("s/report.html")).text
-    Path("s/study.json").write_text('{"format_version": 2}')
-    assert "has format 2" in lab("report", "s", code=2)
+    Path("s/study.json").write_text('{"format_version": 3}')
+    assert "has format 3" in lab("report", "s", code=2)
 
 
 def test_extrap_reads_the_export_and_finds_the_law(lab):

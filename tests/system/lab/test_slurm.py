@@ -9,7 +9,17 @@ import pytest
 from conftest import EXE, ROOT, needs_cpu
 
 from .private_slurm import private_slurm, wait_for
-from .tools import CASES, Page, execute, reader, results_in, rows_of, script
+from .tools import (
+    CASES,
+    FIELD_CASE,
+    Page,
+    execute,
+    reader,
+    results_in,
+    rows_of,
+    script,
+    write_field,
+)
 
 pytestmark = needs_cpu
 
@@ -90,6 +100,32 @@ def test_a_study_is_submitted_once_and_reported(lab):
     assert [row["ranks"] for row in rows_of(out / "scaling.csv")] == ["1", "3"]
     assert "All 4 valid runs agree" in Page(out / "report.html").text
     assert not list(Path().rglob("harm"))
+
+
+def test_queued_jobs_run_the_input_and_the_program_as_submitted(lab):
+    write_field("field.dat", 1)
+    Path("case.ini").write_text(FIELD_CASE)
+    digest = digest_in(execute(EXE, "case.ini"))
+    exe = script("miniapp", f'exec {EXE} "$@"')
+    study = ["study", "case.ini", "--exe", exe, "--out", "s", "--repeats", 1, "--site", "slurm"]
+    printed = lab(*study, "--ranks", 1, 2, 3, "--sbatch=--hold", "--no-wait")
+    first, second, third = re.findall(r"as job (\d+)", printed)
+
+    def run(job):
+        execute("scontrol", "release", job)
+        wait_until_gone(job)
+
+    run(first)
+    write_field("field.dat", 2)
+    Path("case.ini").write_text(FIELD_CASE + "precision = single\n")
+    run(second)
+    script("miniapp", f'exec {EXE} "$@" # built again')
+    run(third)
+
+    lab("report", "s", code=1)
+    runs = rows_of("s/runs.csv")
+    assert [run["digest"] for run in runs] == [digest, digest, ""]
+    assert f"{exe} has changed since the study began" in runs[2]["cause"]
 
 
 def test_a_refused_job_says_why_and_leaves_no_run(lab):

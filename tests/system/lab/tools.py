@@ -29,6 +29,12 @@ max = 0.75 0.25
 kind = front
 """,
 }
+FIELD_CASE = "[run]\nsteps = 10\n[heat]\nfile = field.dat\n"
+
+
+def write_field(path, peak):
+    rows = [" ".join(str(peak * (x == y)) for y in range(12)) for x in range(12)]
+    Path(path).write_text("# 12 12\n" + "\n".join(rows) + "\n")
 
 
 def require(present, what):
