@@ -30,6 +30,11 @@ KERNEL_INLINE double kinetic_energy(const struct md_atoms *atoms, int32_t i)
     return 0.5 * mass_of(atoms, i) * length_squared(v);
 }
 
+KERNEL_INLINE double displacement(const struct md_atoms *atoms, int32_t i, int axis)
+{
+    return unwrapped(&atoms->view, i, axis) - atoms->origin[axis][i];
+}
+
 struct summary_job {
     struct md_atoms atoms;
     double suspect_kinetic;
@@ -51,7 +56,7 @@ KERNEL_INLINE double term(const struct summary_job *job, int32_t row, int quanti
         return atoms->virial[i];
     case MD_DISPLACEMENT_SQUARED:
         for (int axis = 0; axis < 3; axis++)
-            moved[axis] = unwrapped(&atoms->view, i, axis) - atoms->origin[axis][i];
+            moved[axis] = displacement(atoms, i, axis);
         return length_squared(moved);
     case MD_SUSPECT:
         return kinetic_energy(atoms, i) < job->suspect_kinetic &&
@@ -59,6 +64,10 @@ KERNEL_INLINE double term(const struct summary_job *job, int32_t row, int quanti
                    ? HUGE_VAL
                    : (double)atoms->label[i];
     default:
+        if (quantity >= MD_MASS_DISPLACEMENT)
+            return mass_of(atoms, i) * displacement(atoms, i, quantity - MD_MASS_DISPLACEMENT);
+        if (quantity >= MD_DISPLACEMENT)
+            return displacement(atoms, i, quantity - MD_DISPLACEMENT);
         return mass_of(atoms, i) * atoms->velocity[quantity - MD_MOMENTUM][i];
     }
 }

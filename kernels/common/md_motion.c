@@ -8,6 +8,11 @@ struct opening_job {
     struct md_thermostat_action thermostat;
 };
 
+KERNEL_INLINE void langevin_normals(uint32_t seed, int64_t id, uint64_t step, double normal[3])
+{
+    random_normals(random_draw(seed, RANDOM_MD_LANGEVIN, (uint64_t)id, step), normal);
+}
+
 KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool langevin)
 {
     const struct md_atoms *atoms = &job->atoms;
@@ -24,9 +29,7 @@ KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool la
     double mean[3] = {v[0], v[1], v[2]};
     if (langevin) {
         double normal[3];
-        random_normals(random_draw(thermostat->seed, RANDOM_MD_LANGEVIN,
-                                   (uint64_t)atoms->view.id[i], job->opening.step),
-                       normal);
+        langevin_normals(thermostat->seed, atoms->view.id[i], job->opening.step, normal);
         const double noise = thermostat->noise / sqrt(atoms->species[type].mass);
         for (int axis = 0; axis < 3; axis++) {
             v[axis] = fma(thermostat->keep, v[axis], noise * normal[axis]);
@@ -55,6 +58,24 @@ void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening
         FOR_EACH(open_langevin, &job, atoms->owned, STREAM_MAIN);
     else
         FOR_EACH(open_plain, &job, atoms->owned, STREAM_MAIN);
+}
+
+struct noise_job {
+    const int64_t *ids;
+    uint32_t seed;
+    uint64_t step;
+    double *normals;
+};
+
+KERNEL_INLINE void draw_noise(const struct noise_job *job, int32_t item)
+{
+    langevin_normals(job->seed, job->ids[item], job->step, job->normals + 3 * (int64_t)item);
+}
+
+void md_draw_noise(const int64_t *ids, int64_t count, uint32_t seed, uint64_t step, double *normals)
+{
+    const struct noise_job job = {ids, seed, step, normals};
+    FOR_EACH(draw_noise, &job, count, STREAM_MAIN);
 }
 
 struct drawing_job {

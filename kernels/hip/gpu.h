@@ -4,7 +4,7 @@
 #include "device.h"
 
 /* Room for one partial result per block of a reduction. */
-constexpr int GPU_PARTIALS_BYTES = 128 * 1024;
+constexpr int GPU_PARTIALS_BYTES = 256 * 1024;
 
 /* Set by device_open(). */
 struct gpu_state {

@@ -60,8 +60,44 @@ C_LINKAGE void grid_pack(void *buffer, const void *field, const struct grid_piec
 C_LINKAGE void grid_unpack(void *field, const void *buffer, const struct grid_pieces *list,
                            enum stream stream);
 
-/* Reductions over the owned cells. They follow the work in the main stream and wait for it.
- * `scale` comes from exact_sum_scale(). */
-C_LINKAGE struct summary grid_summarize(const struct grid_layout *grid, const void *field,
-                                        double scale);
+/* ---- Reductions. They follow the work in the main stream and wait for it. ---- */
+
+/* A cell's weight is the product of one factor per axis, each at most 1 in size. Entry 0 is for the
+ * first cell of the box. Without factors, the weighted sum stays 0. */
+struct grid_weights {
+    const double *factor[3];
+};
+
+struct grid_sums {
+    struct summary cells;
+    struct exact_sum weighted;
+};
+
+SHARED_INLINE void grid_sums_merge(struct grid_sums *sums, const struct grid_sums *other)
+{
+    summary_merge(&sums->cells, &other->cells);
+    exact_sum_merge(&sums->weighted, &other->weighted);
+}
+
+/* `scale` comes from exact_sum_scale(). */
+C_LINKAGE struct grid_sums grid_summarize(const struct grid_layout *grid, const void *field,
+                                          struct box box, struct grid_weights weights,
+                                          double scale);
+
+/* Of the owned cells. */
 C_LINKAGE uint64_t grid_digest(const struct grid_layout *grid, const void *field);
+
+enum { GRID_MAX_DEPTH = 16 };
+
+/* Along each axis: for the `depth` layers outside and inside each end of the owned box, counted
+ * from that end. */
+struct grid_copies {
+    int depth;
+    int32_t original[3][2][GRID_MAX_DEPTH]; /* the layer that a ghost layer shows, or -1 */
+    int32_t copies[3][2][GRID_MAX_DEPTH];   /* how many ghost layers show an owned one */
+};
+
+/* The hashes of the ghost cells in a box, less those of its owned cells, once for each ghost that
+ * shows them. Over all cells of all ranks this is 0, if every ghost equals its original. */
+C_LINKAGE uint64_t grid_balance_ghosts(const struct grid_layout *grid, const void *field,
+                                       struct box box, const struct grid_copies *copies);

@@ -4,7 +4,7 @@
 #include "grid_kernels.h"
 #include "physics/heat.h"
 
-enum { HEAT_MAX_STEPS_2D = 16, HEAT_MAX_STEPS_3D = 4 };
+enum { HEAT_MAX_STEPS_2D = GRID_MAX_DEPTH, HEAT_MAX_STEPS_3D = 4 };
 
 struct heat_problem {
     struct grid_layout grid;
@@ -23,6 +23,12 @@ C_LINKAGE int heat_best_steps(int dims);
 
 /* The thinnest box, along each axis, that heat_advance() handles without wasting much work. */
 C_LINKAGE void heat_thinnest_box(const struct grid_layout *grid, int steps, int64_t size[3]);
+
+/* Find the tile of the owned box (box_tile()) in which the next step will change a cell most: lower
+ * *key, which starts with all bits set, to one whose low 32 bits are its index. The ghost cells
+ * must be fresh. In the main stream. */
+C_LINKAGE void heat_find_liveliest(const struct heat_problem *problem, const void *u,
+                                   const int64_t tile[3], uint64_t *key);
 
 enum heat_shape {
     HEAT_SHAPE_FLAT,

@@ -88,6 +88,10 @@ struct md_thermostat_action {
 C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening,
                             const struct md_thermostat_action *thermostat);
 
+/* The three normal numbers that the Langevin thermostat draws for each id in a step. */
+C_LINKAGE void md_draw_noise(const int64_t *ids, int64_t count, uint32_t seed, uint64_t step,
+                             double *normals);
+
 /* The tables have the precision of the forces, and four numbers per entry. */
 struct md_potential {
     bool mixed;
@@ -149,8 +153,11 @@ enum md_quantity {
     MD_CUT_ENERGY,
     MD_VIRIAL,
     MD_DISPLACEMENT_SQUARED,
-    MD_SUSPECT, /* the label of an atom that is not finite or has `suspect_kinetic`; else infinity
-                 */
+    MD_DISPLACEMENT, /* and the next two */
+    MD_MASS_DISPLACEMENT = MD_DISPLACEMENT + 3,
+
+    /* The label of an atom that is not finite or has `suspect_kinetic`; else infinity. */
+    MD_SUSPECT = MD_MASS_DISPLACEMENT + 3,
     MD_QUANTITIES
 };
 

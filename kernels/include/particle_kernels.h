@@ -4,6 +4,7 @@
 
 #include "device.h"
 #include "physics/space.h"
+#include "physics/summary.h"
 
 /* ---- Copying columns: packing, unpacking, ghost images and reordering ---- */
 
@@ -119,6 +120,36 @@ struct particle_hashing {
 };
 
 C_LINKAGE void particle_add_hashes(const struct particle_hashing *hashing, int64_t count);
+
+/* ---- For audits ---- */
+
+/* The three coordinates of some particles. Waits for the result. */
+C_LINKAGE void particle_summarize_positions(const struct particle_view *view, const int32_t *index,
+                                            int64_t count, struct summary summaries[3]);
+
+/* List, in view.order and in any order, the members within `radius` of any of some places. */
+struct particle_search {
+    struct particle_view view;
+    const int32_t *members;
+    const double *places; /* three coordinates each */
+    int place_count;
+    double radius;
+    int32_t *found; /* their number; it starts as 0 */
+};
+
+C_LINKAGE void particle_find_near(const struct particle_search *search, int64_t members);
+
+/* Add a hash of where each listed particle is, by its point or its position. Those with an image
+ * are moved into it, and their hashes are subtracted. */
+struct place_hashing {
+    struct particle_view view;
+    const int32_t *index;
+    const uint8_t *image;
+    bool points;
+    uint64_t *sums; /* PARTICLE_HASH_SUMS */
+};
+
+C_LINKAGE void particle_hash_places(const struct place_hashing *hashing, int64_t count);
 
 /* ---- Lists of cells, and of the particles in them ---- */
 

@@ -23,15 +23,31 @@ static inline double exact_sum_scale(double bound)
     return ldexp(1.0, 60 - exponent);
 }
 
-/* A term far beyond the bound, or one that is not finite, is left out: callers check the range. */
+/* False for a term far beyond the bound, or one that is not finite. */
+SHARED_INLINE bool exact_sum_takes(double term, double scale)
+{
+    return fabs(term * scale) < 0x1p62;
+}
+
+/* A term that the sum does not take is left out. reduce_summaries() then fails the run. */
+SHARED_INLINE int64_t exact_sum_integer(double term, double scale)
+{
+    return (int64_t)(exact_sum_takes(term, scale) ? term * scale : 0);
+}
+
+/* The last limb has the sign. */
+SHARED_INLINE int64_t exact_sum_limb(int64_t integer, int limb)
+{
+    const int64_t shifted = integer >> limb * EXACT_SUM_LIMB_BITS;
+    return limb + 1 < EXACT_SUM_LIMBS ? shifted & ((INT64_C(1) << EXACT_SUM_LIMB_BITS) - 1)
+                                      : shifted;
+}
+
 SHARED_INLINE void exact_sum_add(struct exact_sum *sum, double term, double scale)
 {
-    const double scaled = term * scale;
-    const int64_t whole = fabs(scaled) < 0x1p62 ? (int64_t)scaled : 0;
-    const int64_t mask = (INT64_C(1) << EXACT_SUM_LIMB_BITS) - 1;
-    sum->limb[0] += whole & mask;
-    sum->limb[1] += (whole >> EXACT_SUM_LIMB_BITS) & mask;
-    sum->limb[2] += whole >> (2 * EXACT_SUM_LIMB_BITS);
+    const int64_t integer = exact_sum_integer(term, scale);
+    for (int limb = 0; limb < EXACT_SUM_LIMBS; limb++)
+        sum->limb[limb] += exact_sum_limb(integer, limb);
 }
 
 SHARED_INLINE void exact_sum_merge(struct exact_sum *sum, const struct exact_sum *other)

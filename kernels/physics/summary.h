@@ -35,9 +35,23 @@ SHARED_INLINE void summary_merge(struct summary *summary, const struct summary *
     summary->not_finite += other->not_finite;
 }
 
+/* Whether the sum has every value. */
+static inline bool summary_is_whole(const struct summary *summary, double scale)
+{
+    const double largest = fmax(fmax(-summary->lowest, summary->highest), 0);
+    return summary->not_finite == 0 && exact_sum_takes(largest, scale);
+}
+
+/* NaN unless it is whole. */
+static inline double summary_total(const struct summary *summary, double scale)
+{
+    return summary_is_whole(summary, scale) ? exact_sum_total(&summary->sum, scale) : NAN;
+}
+
 enum { SUMMARY_MAX_QUANTITIES = 16 };
 
-/* For several summaries at once: exact_sum_scale() of each one's bound. */
+/* For several summaries at once: exact_sum_scale() of each one's bound, or 0 if only its range is
+ * wanted. */
 struct summary_scales {
     int count;
     double scale[SUMMARY_MAX_QUANTITIES];

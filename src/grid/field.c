@@ -118,15 +118,38 @@ void field_load(struct field *field, struct box whole, struct box part, struct s
     store_get_array(store, &array);
 }
 
-struct field_statistics field_measure(const struct field *field, double bound)
+static struct field_statistics summarize(const struct field *field, struct box box,
+                                         struct grid_weights weights, double scale)
 {
     const struct grid_layout *layout = &field->grid->layout;
-    const double scale = exact_sum_scale(bound);
-    struct summary all = grid_summarize(layout, field->values.data, scale);
-    reduce_summaries(&all, 1);
-    const double mean = exact_sum_mean(&all.sum, scale, box_cells(box_of_shape(layout->shape)));
-    return (struct field_statistics){all.lowest, all.highest, all.not_finite > 0 ? NAN : mean,
-                                     all.not_finite};
+    const struct grid_sums mine = grid_summarize(layout, field->values.data, box, weights, scale);
+
+    /* Weighted values lie within the range of the others. */
+    struct summary all[2] = {mine.cells, mine.cells};
+    all[1].sum = mine.weighted;
+    reduce_summaries(all, &(struct summary_scales){2, {scale, 0}});
+    double means[2] = {NAN, NAN};
+    for (int index = 0; index < 2 && scale > 0 && summary_is_whole(all, scale); index++)
+        means[index] =
+            exact_sum_mean(&all[index].sum, scale, box_cells(box_of_shape(layout->shape)));
+    return (struct field_statistics){all->lowest, all->highest, means[0], means[1],
+                                     all->not_finite};
+}
+
+struct field_statistics field_weigh(const struct field *field, struct box box,
+                                    struct grid_weights weights, double bound)
+{
+    return summarize(field, box, weights, exact_sum_scale(bound));
+}
+
+struct field_statistics field_measure(const struct field *field, double bound)
+{
+    return field_weigh(field, field->grid->layout.owned, (struct grid_weights){0}, bound);
+}
+
+struct field_statistics field_range(const struct field *field)
+{
+    return summarize(field, field->grid->layout.owned, (struct grid_weights){0}, 0);
 }
 
 uint64_t field_digest(const struct field *field)

@@ -30,11 +30,21 @@ void field_save(const struct field *field, struct box whole, struct box part, st
 void field_load(struct field *field, struct box whole, struct box part, struct store *store,
                 const char *name);
 
-/* Over the owned cells of all ranks. Collective. `bound` is about the largest size of a value. */
+/* The rest is collective. */
+
 struct field_statistics {
-    double lowest, highest, mean;
+    double lowest, highest;
+    double mean, weighted_mean; /* sums over the number of cells in the grid */
     int64_t not_finite;
 };
 
+/* Over a box on each rank. `bound` is about the largest size of a value, and one far beyond it
+ * fails the run. */
+struct field_statistics field_weigh(const struct field *field, struct box box,
+                                    struct grid_weights weights, double bound);
+
+/* Over the owned cells, without weights; and the same without a mean. */
 struct field_statistics field_measure(const struct field *field, double bound);
+struct field_statistics field_range(const struct field *field);
+
 uint64_t field_digest(const struct field *field);

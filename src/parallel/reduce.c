@@ -4,6 +4,9 @@
 #include "parallel/ranks.h"
 
 #include <mpi.h>
+#include <stdlib.h>
+
+static int64_t broken_sums;
 
 static void combine(void *values, int count, MPI_Datatype type, MPI_Op operation)
 {
@@ -50,21 +53,37 @@ static void merge_summaries(void *from, void *into, int *count, MPI_Datatype *ty
         summary_merge((struct summary *)into + index, (const struct summary *)from + index);
 }
 
-void reduce_summaries(struct summary summaries[], int count)
+/* The caller frees it. */
+static MPI_Datatype type_of_size(int bytes)
 {
+    MPI_Datatype type;
+    MPI_CHECK(MPI_Type_contiguous(bytes, MPI_BYTE, &type));
+    MPI_CHECK(MPI_Type_commit(&type));
+    return type;
+}
+
+void reduce_summaries(struct summary summaries[], const struct summary_scales *scales)
+{
+    const int count = scales->count;
     /* Adding zero turns -0 into +0, between which a comparison could go either way. */
     for (int index = 0; index < count; index++) {
         summaries[index].lowest += 0.0;
         summaries[index].highest += 0.0;
     }
-    MPI_Datatype type;
+    MPI_Datatype type = type_of_size(sizeof *summaries);
     MPI_Op merge;
-    MPI_CHECK(MPI_Type_contiguous(sizeof *summaries, MPI_BYTE, &type));
-    MPI_CHECK(MPI_Type_commit(&type));
     MPI_CHECK(MPI_Op_create(merge_summaries, true, &merge));
     combine(summaries, count, type, merge);
     MPI_CHECK(MPI_Op_free(&merge));
     MPI_CHECK(MPI_Type_free(&type));
+    for (int index = 0; index < count; index++)
+        broken_sums +=
+            scales->scale[index] > 0 && !summary_is_whole(&summaries[index], scales->scale[index]);
+}
+
+int64_t reduce_broken_sums(void)
+{
+    return broken_sums;
 }
 
 struct spread reduce_spread(double mine)
@@ -91,6 +110,28 @@ void *reduce_gather(const void *mine, int bytes)
 void reduce_transpose(const int32_t to_each[], int32_t from_each[])
 {
     MPI_CHECK(MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, MPI_COMM_WORLD));
+}
+
+void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, int *count)
+{
+    const int ranks = ranks_count();
+    int32_t *from_each = memory_alloc(ranks, sizeof *from_each);
+    int *sent = memory_alloc(ranks + 1, sizeof *sent), *got = memory_alloc(ranks + 1, sizeof *got);
+    reduce_transpose(to_each, from_each);
+    for (int rank = 0; rank < ranks; rank++) {
+        sent[rank + 1] = sent[rank] + to_each[rank];
+        got[rank + 1] = got[rank] + from_each[rank];
+    }
+    *count = got[ranks];
+    void *mine = memory_alloc(*count, item_bytes);
+    MPI_Datatype type = type_of_size(item_bytes);
+    MPI_CHECK(
+        MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type, MPI_COMM_WORLD));
+    MPI_CHECK(MPI_Type_free(&type));
+    free(got);
+    free(sent);
+    free(from_each);
+    return mine;
 }
 
 void reduce_barrier(void)

@@ -11,8 +11,12 @@ void reduce_max_each(double values[], int count);
 uint64_t reduce_digest(uint64_t mine);
 
 /* The same bits on any number of ranks. */
-void reduce_summaries(struct summary summaries[], int count);
+void reduce_summaries(struct summary summaries[], const struct summary_scales *scales);
 void reduce_sum_each(int64_t values[], int count);
+
+/* How many of those summaries have had a term that their sum could not take. The run's next check
+ * fails unless this is 0. Not collective. */
+int64_t reduce_broken_sums(void);
 
 int64_t reduce_min(int64_t mine);
 
@@ -32,5 +36,15 @@ void *reduce_gather(const void *mine, int bytes);
 /* Tell each rank one number, and learn what each has for this one. */
 void reduce_transpose(const int32_t to_each[], int32_t from_each[]);
 
+/* Deal out items that are sorted by the rank that they are for. Returns those for this rank, which
+ * the caller frees. */
+void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, int *count);
+
 /* Wait for the root to finish what it does alone, such as writing a file. */
 void reduce_barrier(void);
+
+/* Hashes of copies, less those of their originals. */
+struct ghost_tally {
+    int64_t ghosts;
+    uint64_t imbalance;
+};

@@ -85,7 +85,10 @@ static void add_messages(struct planning *planning, bool received, int peer)
                 cells = box_shift(box_peel(&cells, axis, step > 0, reach), axis,
                                   received ? step * reach : 0);
         }
-        add_box(planning, cells, received ? neighbour.image : NULL);
+        int image[3];
+        for (int axis = 0; axis < 3; axis++)
+            image[axis] = received ? neighbour.image[axis] : -neighbour.image[axis];
+        add_box(planning, cells, image);
     }
     end_section(planning);
 }

@@ -21,7 +21,7 @@ struct ghost_plan {
     int peer[GHOST_DIRECTIONS], peer_count;
     struct {
         struct box cells;
-        uint8_t image;
+        uint8_t image; /* that the receiver sees it in */
     } box[GHOST_MAX_BOXES];
     int box_count;
     int32_t section_start[GHOST_MAX_SECTIONS + 1]; /* and the end of the last */

@@ -6,6 +6,7 @@
 #include "parallel/ranks.h"
 #include "particles/ghost_plan.h"
 #include "particles/record.h"
+#include "particles/totals.h"
 
 #include <stdlib.h>
 
@@ -205,4 +206,22 @@ void ghosts_sweep(struct ghosts *ghosts, const struct ghost_sweep *sweep)
                                   .begin = begin_messages,
                                   .end = end_messages,
                                   .update = update_rows});
+}
+
+struct ghost_tally ghosts_check(struct ghosts *ghosts, bool points)
+{
+    const struct ghost_plan *plan = &ghosts->plan;
+    struct place_hashing hashing = {.view = particles_view(ghosts->particles),
+                                    .points = points,
+                                    .sums = totals_begin_hashes(ghosts->particles)};
+    int64_t count = 0;
+    for (int received = 0; received < 2; received++) {
+        const int section = ghost_section(plan, received, 0);
+        const struct index_list list = listing_from(&ghosts->members, section);
+        count = listing_count(&ghosts->members, section, plan->peer_count + 1);
+        hashing.index = list.index;
+        hashing.image = received ? NULL : list.image;
+        particle_hash_places(&hashing, count);
+    }
+    return (struct ghost_tally){count, totals_end_hashes(ghosts->particles)};
 }

@@ -4,6 +4,7 @@
  * its ghost cells has, it knows the size of every message and the place of every ghost. */
 #pragma once
 
+#include "parallel/reduce.h"
 #include "particles/particles.h"
 
 struct ghosts *ghosts_create(struct particles *particles, enum transport transport);
@@ -32,3 +33,7 @@ struct ghost_sweep {
 };
 
 void ghosts_sweep(struct ghosts *ghosts, const struct ghost_sweep *sweep);
+
+/* This rank's part of comparing where all ghosts are with where their owners have them: by their
+ * points, or by their positions. Not collective. */
+struct ghost_tally ghosts_check(struct ghosts *ghosts, bool points);

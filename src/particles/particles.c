@@ -34,6 +34,7 @@ struct particles *particles_create(const struct space *space, struct decompositi
     particles_reserve(particles, 1);
     particles->report = buffer_create(MEMORY_DEVICE, sizeof(struct particle_report));
     particles->host_report = buffer_create(MEMORY_PINNED, sizeof(struct particle_report));
+    particles->hashes = buffer_create(MEMORY_DEVICE, PARTICLE_HASH_SUMS * sizeof(uint64_t));
     particles->list.quads_per_row = quads_to_expect(setup);
     particles->list.has_roles = setup->has_roles;
     particles->balances = setup->balances;
@@ -67,6 +68,8 @@ void particles_destroy(struct particles *particles)
     buffer_destroy(&particles->cell_start);
     buffer_destroy(&particles->report);
     buffer_destroy(&particles->host_report);
+    buffer_destroy(&particles->hashes);
+    buffer_destroy(&particles->sampling);
     buffer_destroy(&particles->quads);
     buffer_destroy(&particles->quads_used);
     buffer_destroy(&particles->chosen_rows);

@@ -57,6 +57,7 @@ struct particles {
     struct ghosts *ghosts;
     struct route *route;
     struct buffer report, host_report;
+    struct buffer hashes, sampling; /* for digests and audits */
 
     const int32_t *members; /* the indices of the owned particles, on the device */
     int64_t owned;

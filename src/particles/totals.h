@@ -1,4 +1,4 @@
-/* Numbers about a whole particle set, the same on any ranks. Functions are collective. */
+/* Numbers about a whole particle set, the same on any ranks. Collective, unless stated. */
 #pragma once
 
 #include "particles/particles.h"
@@ -18,3 +18,7 @@ void totals_take(void (*summarize)(const void *context, const struct summary_sca
 /* The sum of a hash of each particle: it starts as the int64_t in the column `name`, and takes in
  * the columns of doubles in `values`, in their order. */
 uint64_t totals_digest(const struct particles *particles, int name, column_set values);
+
+/* Not collective: PARTICLE_HASH_SUMS zeros on the device, and later their sum. */
+uint64_t *totals_begin_hashes(const struct particles *particles);
+uint64_t totals_end_hashes(const struct particles *particles);

@@ -1,7 +1,7 @@
 #include "run/loop.h"
 
-#include "base/memory.h"
 #include "parallel/reduce.h"
+#include "run/audits.h"
 #include "run/output.h"
 #include "run/progress.h"
 #include "run/signals.h"
@@ -16,12 +16,15 @@ struct loop {
     double checkpoint_seconds, max_walltime;
     int64_t batch;
     double saved_at, saving_took; /* wall time, of the latest checkpoint */
+    struct audits audits;
+    bool audit_is_afforded;
+    double dt; /* on average over the latest batch */
 };
 
 /* What ranks cannot know alone, since their clocks and signals differ. */
 struct agreement {
     bool stop, checkpoint;
-    bool cut_short; /* the workload took fewer steps than it was asked to */
+    bool suspect; /* a check may be bound to fail */
 };
 
 static bool is_due(int64_t step, int64_t every)
@@ -45,43 +48,87 @@ static bool has_ended(const struct run *run)
            run->workload->time(run->state) >= workload_end_threshold(run->end_time);
 }
 
-static bool measure(struct run *run)
+static bool measure(struct run *run, const struct loop *loop)
 {
     timers_enter(TIMER_REDUCE);
-    run->latest = (struct measurement){0};
-    run->workload->measure(run->state, &run->latest);
-    return !measurement_failure(&run->latest);
+    struct measurement *latest = &run->latest;
+    *latest = (struct measurement){0};
+    run->workload->measure(run->state, latest);
+    if (reduce_broken_sums() > 0 && !measurement_failure(latest)) {
+        measurement_check(latest, "exact_sums", (double)reduce_broken_sums(), 0);
+        measurement_explain(latest, "A term of a sum was far beyond the range that was expected.");
+    }
+    if (run->workload->audit)
+        audits_report(&loop->audits, latest);
+    return !measurement_failure(latest);
+}
+
+/* The steps of one batch. */
+struct batch {
+    int64_t steps;
+    double end_time;
+    bool audited;
+};
+
+/* An audit is a batch of its own. Those before the end and before a checkpoint are always made. */
+static struct batch plan_batch(const struct run *run, const struct loop *loop)
+{
+    const int64_t to_landmark =
+        min64(run->last_step - run->step, steps_until_due(run->step, loop->checkpoint_every));
+    const int64_t to_output = min64(steps_until_due(run->step, loop->report_every),
+                                    steps_until_due(run->step, loop->snapshot_every));
+    const int64_t most = min64(to_landmark, to_output), audited = run->plan.audit_steps;
+    if (!run->workload->audit)
+        return (struct batch){min64(most, loop->batch), run->end_time, false};
+
+    const double nearly_over =
+        isinf(run->end_time) ? INFINITY : run->end_time - (double)(audited + 1) * loop->dt;
+    if (loop->audit_is_afforded || to_landmark <= audited ||
+        run->workload->time(run->state) >= workload_end_threshold(nearly_over))
+        return (struct batch){min64(most, audited), run->end_time, true};
+    return (struct batch){min64(min64(most, loop->batch), to_landmark - audited), nearly_over,
+                          false};
+}
+
+static void fit_batch(const struct run *run, struct loop *loop, int64_t steps, double took)
+{
+    const double seconds = loop->checkpoint_seconds > 0
+                               ? fmin(BATCH_SECONDS, loop->checkpoint_seconds)
+                               : BATCH_SECONDS;
+    const double fitting = (double)steps * fmin(seconds / took, BATCH_GROWTH);
+    loop->batch = round_up(max64((int64_t)fitting, 1), run->plan.step_group);
 }
 
 static struct agreement advance(struct run *run, struct loop *loop)
 {
-    int64_t steps = min64(loop->batch, run->last_step - run->step);
-    steps = min64(steps, steps_until_due(run->step, loop->report_every));
-    steps = min64(steps, steps_until_due(run->step, loop->snapshot_every));
-    steps = min64(steps, steps_until_due(run->step, loop->checkpoint_every));
-
+    const struct batch batch = plan_batch(run, loop);
     timers_enter(TIMER_COMPUTE);
-    const double began = timers_seconds(TIMER_TOTAL);
-    const int64_t asked = steps;
-    steps = run->workload->advance(run->state, steps, run->end_time);
+    const double began = timers_seconds(TIMER_TOTAL), time = run->workload->time(run->state);
+    const int64_t steps = batch.audited
+                              ? audits_advance(&loop->audits, run, batch.steps)
+                              : run->workload->advance(run->state, batch.steps, batch.end_time);
     device_wait(STREAM_MAIN);
     run->step += steps;
+    loop->dt = (run->workload->time(run->state) - time) / (double)max64(steps, 1);
 
     timers_enter(TIMER_REDUCE);
     const double now = timers_seconds(TIMER_TOTAL), took = now - began;
     const bool out_of_time =
         loop->max_walltime > 0 && now + took + loop->saving_took >= loop->max_walltime;
-    double votes[] = {took, out_of_time || signals_ask_to_stop(),
-                      loop->checkpoint_seconds > 0 &&
-                          now - loop->saved_at >= loop->checkpoint_seconds};
-    reduce_max_each(votes, LENGTH(votes));
+    enum { TOOK, STOP, CHECKPOINT, AUDIT, VOTES };
+    double votes[VOTES] = {[TOOK] = took,
+                           [STOP] = out_of_time || signals_ask_to_stop(),
+                           [CHECKPOINT] = loop->checkpoint_seconds > 0 &&
+                                          now - loop->saved_at >= loop->checkpoint_seconds,
+                           [AUDIT] = audits_can_be_afforded(&loop->audits)};
+    reduce_max_each(votes, VOTES);
 
-    const double seconds = loop->checkpoint_seconds > 0
-                               ? fmin(BATCH_SECONDS, loop->checkpoint_seconds)
-                               : BATCH_SECONDS;
-    const double fitting = (double)steps * fmin(seconds / votes[0], BATCH_GROWTH);
-    loop->batch = round_up(max64((int64_t)fitting, 1), run->plan.step_group);
-    return (struct agreement){votes[1] > 0, votes[2] > 0, steps < asked};
+    loop->audit_is_afforded = votes[AUDIT] > 0;
+    if (!batch.audited)
+        fit_batch(run, loop, steps, votes[TOOK]);
+    return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0,
+                              steps < batch.steps || reduce_broken_sums() > 0 ||
+                                  loop->audits.wrong + loop->audits.stale_halos > 0};
 }
 
 static void save(struct run *run, struct loop *loop)
@@ -102,12 +149,12 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
     const bool checkpoint = stopping || agreed.checkpoint ||
                             is_due(run->step, loop->checkpoint_every) ||
                             (ended && saves_the_end(loop));
-    if (!report && !snapshot && !checkpoint && !agreed.cut_short)
+    if (!report && !snapshot && !checkpoint && !agreed.suspect)
         return true;
 
     /* A state that fails its checks must not replace a good checkpoint. The checkpoint comes last,
      * so that a run that goes on from it finds this step's other output in place. */
-    const bool valid = measure(run);
+    const bool valid = measure(run, loop);
     timers_enter(TIMER_IO);
     if (report || !valid)
         output_series_row(run);
@@ -128,9 +175,10 @@ static bool begin(struct run *run, struct loop *loop)
     if (run->workload->warm_up)
         run->workload->warm_up(run->state);
     device_wait(STREAM_MAIN);
-    const bool valid = measure(run), ended = has_ended(run);
+    const bool valid = measure(run, loop), ended = has_ended(run);
     run->first = run->latest;
     timers_restart_loop();
+    loop->audits = audits_start();
 
     timers_enter(TIMER_IO);
     if (!run->continues_output)
@@ -155,7 +203,8 @@ void loop_run(struct run *run)
                         .checkpoint_every = input_integer(run->input, "checkpoint.every"),
                         .checkpoint_seconds = input_real(run->input, "checkpoint.every_seconds"),
                         .max_walltime = input_real(run->input, "run.max_walltime"),
-                        .batch = run->plan.step_group};
+                        .batch = run->plan.step_group,
+                        .dt = INFINITY};
     bool going = begin(run, &loop);
     struct progress progress = progress_start(run);
     while (going) {

@@ -65,8 +65,15 @@ static void print_measurements(const struct run *run)
     printf("\n%-20s %17s %17s\n", "Check", "value", "limit");
     for (int index = 0; index < run->latest.check_count; index++) {
         const struct check *check = &run->latest.checks[index];
-        printf("%-20s %17.3g %17.3g  %s\n", check->name, check->value, check->limit,
-               check_passes(check) ? "ok" : "FAILED");
+        printf("%-20s %17.3g %17.3g  ", check->name, check->value, check->limit);
+        if (!check_passes(check))
+            printf("FAILED\n");
+        else if (check->compared < 0)
+            printf("ok\n");
+        else if (check->compared == 0)
+            printf("compared nothing\n");
+        else
+            printf("ok, %" PRId64 " compared\n", check->compared);
     }
 }
 

@@ -26,7 +26,8 @@ struct results results_gather(const struct run *run)
                                                                           : STATUS_OK};
     timers_spread(results.timers);
 
-    const double speed = steps_per_second(run, results.timers[TIMER_LOOP].max);
+    const double speed = steps_per_second(run, results.timers[TIMER_LOOP].max) *
+                         (run->workload->work_done ? run->workload->work_done(run->state) : 1);
     results.rate = speed * run->plan.work_per_step;
     results.gb_per_s = speed * run->plan.bytes_per_step * 1e-9;
     results.gflop_per_s = speed * run->plan.flops_per_step * 1e-9;
@@ -78,6 +79,17 @@ static json_t *checks_json(const struct measurement *measurement)
                  json_pack("{so so sb}", "value", json_real_or_null(check->value), "limit",
                            json_real_or_null(check->limit), "passed", check_passes(check)));
     }
+    return all;
+}
+
+/* Apart from the checks, since samples depend on the ranks and the clock. */
+static json_t *compared_json(const struct measurement *measurement)
+{
+    json_t *all = json_checked(json_object());
+    for (int index = 0; index < measurement->check_count; index++)
+        if (measurement->checks[index].compared >= 0)
+            json_put(all, measurement->checks[index].name,
+                     json_integer(measurement->checks[index].compared));
     return all;
 }
 
@@ -156,6 +168,7 @@ static json_t *results_json(const struct run *run, const struct results *results
         json_put(all, "imbalance", json_real_or_null(run->workload->imbalance(run->state)));
     json_put(all, "observables", observables_json(&run->latest));
     json_put(all, "checks", checks_json(&run->latest));
+    json_put(all, "compared", compared_json(&run->latest));
     json_put(all, "timers", timers_json(results));
     json_put(all, "memory",
              json_pack("{sI sI}", "peak_device_bytes", (json_int_t)results->peak_device_bytes,

@@ -19,11 +19,18 @@ void measurement_check(struct measurement *measurement, const char *name, double
                        double limit)
 {
     require_room(measurement->check_count, name);
-    measurement->checks[measurement->check_count++] = (struct check){name, value, limit};
+    measurement->checks[measurement->check_count++] = (struct check){name, value, limit, -1};
+}
+
+void measurement_count(struct measurement *measurement, int64_t compared)
+{
+    measurement->checks[measurement->check_count - 1].compared = compared;
 }
 
 void measurement_explain(struct measurement *measurement, const char *format, ...)
 {
+    if (*measurement->explanation)
+        return;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(measurement->explanation, sizeof measurement->explanation, format, arguments);
@@ -41,6 +48,16 @@ const struct check *measurement_failure(const struct measurement *measurement)
         if (!check_passes(&measurement->checks[index]))
             return &measurement->checks[index];
     return NULL;
+}
+
+void audit_note_wrong(struct audit *audit, const char *format, ...)
+{
+    if (audit->wrong++ > 0)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(audit->first_wrong, sizeof audit->first_wrong, format, arguments);
+    va_end(arguments);
 }
 
 double workload_end_threshold(double end_time)

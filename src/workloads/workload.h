@@ -5,6 +5,7 @@
 #include "base/input.h"
 #include "io/checkpoint.h"
 #include "io/snapshot.h"
+#include "parallel/reduce.h"
 #include "parallel/transport.h"
 
 /* The problem as it will be laid out. */
@@ -16,6 +17,7 @@ struct plan {
     int64_t device_bytes; /* on the rank that needs most */
     double work_per_step; /* over all ranks, in the unit of the rate times a second */
     int step_group;       /* steps run fastest in multiples of this */
+    int audit_steps;      /* an audit takes at most this many */
 
     /* What a step needs, over all ranks: the least traffic to device memory that the method allows,
      * and its arithmetic, with a fused multiply-add as two. docs/probes.md has the models. */
@@ -34,20 +36,39 @@ struct measurement {
     struct check {
         const char *name;
         double value, limit; /* it passes if value <= limit */
+        int64_t compared;    /* cells, particles or steps; -1 if it is of the whole state */
     } checks[MEASUREMENT_MAX_ENTRIES];
     int observable_count, check_count;
-    char explanation[256]; /* of a check that failed: where, and what to do */
+    char explanation[400]; /* of a check that failed: where, and what to do */
 };
 
 void measurement_observe(struct measurement *measurement, const char *name, double value);
 void measurement_check(struct measurement *measurement, const char *name, double value,
                        double limit);
+
+/* Say how much the latest check has compared. With 0, the report says that it proves nothing. */
+void measurement_count(struct measurement *measurement, int64_t compared);
+
+#define MEASUREMENT_BLAME_MACHINE "No input can cause that: suspect the machine or the build."
+
+/* The first explanation stands. */
 void measurement_explain(struct measurement *measurement, const char *format, ...)
     PRINTF_LIKE(2, 3);
 bool check_passes(const struct check *check);
 
 /* The first check that fails, or NULL. */
 const struct check *measurement_failure(const struct measurement *measurement);
+
+/* What an audit has found on one rank. It replays some steps for a few cells or particles, by a
+ * plain loop on the host that shares no table, list or kernel with the real steps. */
+struct audit {
+    int64_t replayed, wrong;
+    char first_wrong[160];
+    struct ghost_tally ghosts;
+};
+
+/* Count a wrong cell or particle, and say which. */
+void audit_note_wrong(struct audit *audit, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The earliest time that counts as having reached `end_time`, given that times are rounded. */
 double workload_end_threshold(double end_time);
@@ -79,12 +100,19 @@ struct workload {
      * return how many. Called in TIMER_COMPUTE. The main stream may still be working afterwards. */
     int64_t (*advance)(void *self, int64_t steps, double end_time);
 
+    /* The same for at most audit_steps steps, which it also audits. NULL if measure() checks every
+     * value. */
+    int64_t (*audit)(void *self, int64_t steps, double end_time, struct audit *audit);
+
     double (*time)(const void *self);
     void (*measure)(const void *self, struct measurement *measurement);
     uint64_t (*digest)(const void *self);
 
     /* The busiest rank's work over the mean, on average over this job's steps. May be NULL. */
     double (*imbalance)(const void *self);
+
+    /* The share of the plan's work that this job's steps really had to do. NULL for all of it. */
+    double (*work_done)(const void *self);
 
     /* This rank's fraction of the work, if the report is to give each rank's rate. May be NULL. */
     double (*share)(const void *self);

@@ -6,6 +6,7 @@
 #include "workloads/heat/scheme.h"
 
 #include <float.h>
+#include <string.h>
 
 /* The fixed faces around the disc. Those in x and y are CSC's. */
 static const double DISC_FACES[3][2] = {{85, 5}, {20, 70}, {65, 65}};
@@ -37,10 +38,12 @@ static void read_initial(struct input *input, const struct checkpoint *restart,
                          struct heat_config *config)
 {
     if (input_given(input, "heat.file")) {
-        if (input_given(input, "heat.initial") && !input_is(input, "heat.initial", "file"))
-            warn("[heat] initial = %s is ignored, because a file is given.",
-                 input_get(input, "heat.initial")->text);
         const struct value cells = cells_of_file(input, restart, config);
+        if (!input_is(input, "heat.initial", "file"))
+            input_exclude(input, "heat.initial", "heat.file", "the file gives the field");
+        if (memcmp(cells.integer, input_get(input, "heat.cells")->integer, sizeof cells.integer) !=
+            0)
+            input_exclude(input, "heat.cells", "heat.file", "the file has another size");
         input_resolve(input, "heat.cells", &cells);
         input_resolve_text(input, "heat.initial", "file");
         config->initial = INITIAL_FILE;
@@ -118,7 +121,18 @@ static void read_faces(struct input *input, struct heat_config *config)
                 "names a face that a 2-D grid lacks. Remove it, or give three cell counts.");
 }
 
-static void read_rates(struct input *input, struct heat_config *config)
+/* At the limit the shortest wave is not damped, and a hot spot becomes a checkerboard. At half of
+ * it no wave changes its sign. A run also ends within a step of end_time, so those must be short.
+ */
+static double default_dt(const struct input *input, double limit)
+{
+    const double fewest_steps = 100;
+    const double end_time = input_real(input, "run.end_time");
+    return fmin(limit / 2, end_time > 0 ? fmax(end_time / fewest_steps, DBL_MIN) : INFINITY);
+}
+
+static void read_rates(struct input *input, const struct checkpoint *restart,
+                       struct heat_config *config)
 {
     /* The limit as the message prints it must pass. */
     const double printed_rounding = 1e-9;
@@ -126,18 +140,26 @@ static void read_rates(struct input *input, struct heat_config *config)
     rates->diffusivity = input_real(input, "heat.diffusivity");
     rates->source = input_real(input, "heat.source");
     const double limit = heat_stability_limit(config, rates->diffusivity);
+    const json_t *before = json_object_get(restart->input, "heat");
     if (!input_given(input, "heat.dt"))
-        input_resolve_number(input, "heat.dt", limit);
+        input_resolve_number(input, "heat.dt",
+                             json_real_value(json_object_get(before, "diffusivity")) ==
+                                     rates->diffusivity
+                                 ? json_real_value(json_object_get(before, "dt"))
+                                 : default_dt(input, limit));
     rates->dt = input_real(input, "heat.dt");
     if (rates->dt > limit * (1 + printed_rounding))
         input_refuse(input, "heat.dt",
                      "is unstable: the limit for this spacing and diffusivity = %g is %.10g. Lower "
-                     "dt, or leave it out to run at the limit.",
+                     "dt, or leave it out to run at half the limit.",
                      rates->diffusivity, limit);
-    if (heat_weight_error(config, rates) > 0.01)
-        warn("[heat] a step changes the field so little that %s precision cannot resolve it along "
-             "every axis. Raise dt, or the precision.",
-             input_get(input, "heat.precision")->text);
+    if (config->real_bytes == sizeof(float) &&
+        heat_weight_error(config, rates) > HEAT_ROUNDING_SHARE)
+        input_refuse(
+            input, "heat.precision",
+            "cannot resolve how little a step of dt = %g changes the field along some axis. "
+            "Use double, or raise dt.",
+            rates->dt);
 }
 
 static void read_steps_per_pass(struct input *input, struct heat_config *config)
@@ -157,7 +179,7 @@ struct heat_config heat_config_read(struct input *input, const struct checkpoint
     read_initial(input, restart, &config);
     read_geometry(input, &config);
     read_faces(input, &config);
-    read_rates(input, &config);
+    read_rates(input, restart, &config);
     read_steps_per_pass(input, &config);
     return config;
 }

@@ -2,6 +2,7 @@
 #include "workloads/heat/heat.h"
 
 #include "base/text.h"
+#include "grid/ghost_check.h"
 #include "grid/sweep.h"
 #include "parallel/ranks.h"
 #include "workloads/heat/scheme.h"
@@ -30,7 +31,8 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
     const struct heat_config *config = &heat->config;
     struct plan plan = {.dims = config->dims,
                         .shape = {config->cells[0], config->cells[1], config->cells[2]},
-                        .step_group = config->steps_per_pass};
+                        .step_group = config->steps_per_pass,
+                        .audit_steps = config->steps_per_pass};
     if (restart->store)
         heat_saved_shape(restart, plan.shape);
     const bool per_rank = !restart->store && input_is(heat->input, "run.scaling", "weak");
@@ -68,8 +70,10 @@ static void heat_start(void *self, enum transport transport, const struct checkp
     heat->now = field_create(&heat->grid);
     heat->next = field_create(&heat->grid);
     heat->halo = halo_create(&heat->grid, transport);
+    const int64_t mode = heat->config.mode;
     if (heat->config.initial == INITIAL_SINE)
-        heat->sine = sine_create(&heat->config, &heat->grid.layout);
+        heat->sine =
+            sine_create(&heat->config, &heat->grid.layout, (const int64_t[3]){mode, mode, mode}, 0);
 
     if (restart->store)
         heat_load(heat, restart);
@@ -112,6 +116,8 @@ static void heat_warm_up(void *self)
     const struct box corner = box_tile(heat->grid.layout.owned, (const int64_t[3]){1, 1, 1}, 0);
     for (int steps = 1; steps < heat->config.steps_per_pass; steps++)
         update_box(&(struct pass){heat, steps}, corner, STREAM_MAIN);
+    heat_choose_patch(heat);
+    (void)field_check_ghosts(&heat->now);
 }
 
 static double heat_time(const void *self)
@@ -120,7 +126,7 @@ static double heat_time(const void *self)
     return heat_theory_at(heat, &heat->config.rates, heat->step).time;
 }
 
-static int64_t heat_take_steps(void *self, int64_t steps, double end_time)
+int64_t heat_take_steps(void *self, int64_t steps, double end_time)
 {
     struct heat *heat = self;
     steps = workload_steps_until(end_time, heat_time(heat), heat->config.rates.dt, steps);
@@ -147,6 +153,7 @@ static void heat_destroy(void *self)
     if (heat->halo)
         halo_destroy(heat->halo);
     sine_destroy(&heat->sine);
+    sine_destroy(&heat->balance.weights);
     field_destroy(&heat->now);
     field_destroy(&heat->next);
     decomposition_destroy(&heat->decomposition);
@@ -165,6 +172,7 @@ const struct workload heat_workload = {
     .start = heat_start,
     .warm_up = heat_warm_up,
     .advance = heat_take_steps,
+    .audit = heat_audit,
     .time = heat_time,
     .measure = heat_measure,
     .digest = heat_digest,

@@ -23,7 +23,7 @@ static struct heat_pattern initial_pattern(const struct heat *heat)
 static void read_file(struct heat *heat)
 {
     field_file_read(&heat->config.file, &heat->now);
-    const int64_t not_finite = field_measure(&heat->now, 1).not_finite;
+    const int64_t not_finite = field_range(&heat->now).not_finite;
     if (not_finite > 0)
         input_refuse(heat->input, "heat.file",
                      "has %" PRId64
@@ -54,4 +54,6 @@ void heat_initialize(struct heat *heat)
         if (heat_face_is_fixed(&heat->config, face / 2, face % 2))
             set_fixed_face(heat, face / 2, face % 2);
     heat->origin = heat_theory_at_start(heat);
+    if (!heat_follows_mode(heat))
+        heat_balance_begin(heat, heat_theory_size(&heat->origin));
 }

@@ -50,6 +50,11 @@ void heat_save(const void *self, struct store *checkpoint)
     store_put_integers(checkpoint, "origin_step", &heat->origin.step, 1);
     for (int index = 0; index < LENGTH(REALS); index++)
         store_put_reals(checkpoint, REALS[index].name, real_in(&reals, index), 1);
+    if (!heat_follows_mode(heat)) {
+        store_put_integers(checkpoint, "balance_mode", heat->balance.mode, 3);
+        store_put_integers(checkpoint, "balance_step", &heat->balance.step, 1);
+        store_put_reals(checkpoint, "balance_first", &heat->balance.first, 1);
+    }
 
     save_temperature(heat, checkpoint);
     for (int axis = 0; axis < 3; axis++)
@@ -65,6 +70,19 @@ void heat_saved_shape(const struct checkpoint *checkpoint, int64_t shape[3])
     store_get_integers(checkpoint->store, "cells", shape, 3);
 }
 
+static void load_balance(struct heat *heat, struct store *store, bool changed)
+{
+    const struct heat_theory theory = heat_theory_at(heat, &heat->config.rates, heat->step);
+    if (changed || !store_has_attribute(store, "balance_mode")) {
+        heat_balance_begin(heat, heat_theory_size(&theory));
+        return;
+    }
+    store_get_integers(store, "balance_mode", heat->balance.mode, 3);
+    store_get_integers(store, "balance_step", &heat->balance.step, 1);
+    store_get_reals(store, "balance_first", &heat->balance.first, 1);
+    heat_balance_resume(heat, heat_theory_size(&heat->origin));
+}
+
 void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
 {
     struct store *store = checkpoint->store;
@@ -75,8 +93,9 @@ void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
     heat->step = checkpoint->step;
     heat->origin = reals.origin;
     const struct heat_rates *now = &heat->config.rates, *before = &reals.rates;
-    if (now->dt != before->dt || now->diffusivity != before->diffusivity ||
-        now->source != before->source)
+    const bool changed = now->dt != before->dt || now->diffusivity != before->diffusivity ||
+                         now->source != before->source;
+    if (changed)
         heat->origin = heat_theory_at(heat, before, heat->step);
 
     const struct grid_layout *layout = &heat->grid.layout;
@@ -86,6 +105,8 @@ void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
             if (heat_face_is_fixed(&heat->config, axis, side))
                 field_load(&heat->now, grid_rim(&heat->grid, axis, side),
                            grid_own_rim(&heat->grid, axis, side), store, face_dataset(axis, side));
+    if (!heat_follows_mode(heat))
+        load_balance(heat, store, changed);
 }
 
 struct snapshot_mesh heat_snapshot(const void *self, struct store *snapshot)

@@ -50,3 +50,15 @@ double heat_weight_error(const struct heat_config *config, const struct heat_rat
         error = fmax(error, 1 - weight[HEAT_X + axis] / exact_weight(config, rates, axis));
     return error;
 }
+
+double heat_checked_fourier(const struct heat_config *config, int axis)
+{
+    double sum = 0, along = 0;
+    for (int each = 0; each < config->dims; each++) {
+        const double number =
+            config->rates.diffusivity * config->rates.dt / pow(config->spacing[each], 2);
+        sum += number;
+        along += each == axis ? number : 0;
+    }
+    return along / fmax(2 * sum, 1); /* a dt that was rounded up from the limit runs at the limit */
+}

@@ -4,6 +4,9 @@
 #include "physics/heat.h"
 #include "workloads/heat/config.h"
 
+/* Rounding in single precision may cost this share of what is being computed. */
+#define HEAT_ROUNDING_SHARE 0.01
+
 double heat_stability_limit(const struct heat_config *config, double diffusivity);
 
 /* The weights as the kernels use them. */
@@ -18,3 +21,6 @@ double heat_epsilon(const struct heat_config *config);
 
 /* A value as the field would hold it. */
 double heat_rounded(const struct heat_config *config, double value);
+
+/* diffusivity * dt / spacing^2 for the checks, which must not take it from the kernels' weights. */
+double heat_checked_fourier(const struct heat_config *config, int axis);

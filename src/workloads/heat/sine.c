@@ -4,35 +4,54 @@
 
 /* A fixed face has its node in the middle of the rim cell. An insulated face has its crest, and a
  * periodic one its seam, half a cell nearer. So lengths are counted in half cells, which also lets
- * the phase be reduced exactly. Returns the wave number. */
-static double fill_profile(const struct heat_config *config, const struct grid_layout *grid,
-                           int axis, double *profile)
+ * the phase be reduced exactly. */
+struct wave {
+    enum face low;
+    int64_t length, quarter_waves;
+    double shift;
+};
+
+static struct wave wave_along(const struct heat_config *config, const struct grid_layout *grid,
+                              int axis, int64_t mode, double shift)
 {
     const enum face low = config->faces[axis][0], high = config->faces[axis][1];
-    const int64_t length = 2 * grid->shape[axis] + (low == FACE_RIM) + (high == FACE_RIM);
-    const int64_t quarter_waves =
-        low == FACE_WRAP ? 4 * config->mode : 2 * config->mode - (low != high);
-    for (int64_t cell = grid->owned.lo[axis]; cell < grid->owned.hi[axis]; cell++) {
-        const int64_t position = 2 * cell + 1 + (low == FACE_RIM);
-        const double phase =
-            M_PI_2 * (double)(quarter_waves * position % (4 * length)) / (double)length;
-        *profile++ = low == FACE_MIRROR ? cos(phase) : sin(phase);
-    }
-    return M_PI * (double)quarter_waves / (double)length;
+    return (struct wave){low, 2 * grid->shape[axis] + (low == FACE_RIM) + (high == FACE_RIM),
+                         low == FACE_WRAP ? 4 * mode : 2 * mode - (low != high),
+                         low == FACE_WRAP ? shift : 0};
 }
 
-struct sine sine_create(const struct heat_config *config, const struct grid_layout *grid)
+/* At so many half cells from the grid's low face. */
+static double wave_at(const struct wave *wave, int64_t half_cells)
 {
-    struct sine sine = {0};
+    const int64_t position = half_cells + (wave->low == FACE_RIM);
+    const double phase = M_PI_2 * (double)(wave->quarter_waves * position % (4 * wave->length)) /
+                         (double)wave->length;
+    return wave->low == FACE_MIRROR ? cos(phase) : sin(phase + wave->shift);
+}
+
+/* Equally spaced samples of a wave add up to a multiple of its value at their middle. */
+static double mean_of(const struct wave *wave, double wave_number, int64_t cells)
+{
+    const double each = sin(wave_number / 2), all = sin((double)cells * wave_number / 2);
+    return wave_at(wave, cells) * (each != 0 ? all / each / (double)cells : 1);
+}
+
+struct sine sine_create(const struct heat_config *config, const struct grid_layout *grid,
+                        const int64_t mode[3], double shift)
+{
+    struct sine sine = {.mean = 1};
     for (int axis = 0; axis < 3; axis++) {
         const int64_t cells = box_size(grid->owned, axis);
         double *profile = memory_alloc(cells, sizeof *profile);
         profile[0] = 1;
-        if (axis < config->dims)
-            sine.wave_number[axis] = fill_profile(config, grid, axis, profile);
-        sine.profile[axis] = buffer_create(MEMORY_DEVICE, cells * (int64_t)sizeof *profile);
-        device_copy(sine.profile[axis].data, profile, sine.profile[axis].bytes, STREAM_MAIN);
-        device_wait(STREAM_MAIN);
+        if (axis < config->dims) {
+            const struct wave wave = wave_along(config, grid, axis, mode[axis], shift);
+            for (int64_t cell = 0; cell < cells; cell++)
+                profile[cell] = wave_at(&wave, 2 * (grid->owned.lo[axis] + cell) + 1);
+            sine.wave_number[axis] = M_PI * (double)wave.quarter_waves / (double)wave.length;
+            sine.mean *= mean_of(&wave, sine.wave_number[axis], grid->shape[axis]);
+        }
+        sine.profile[axis] = buffer_upload(profile, cells * (int64_t)sizeof *profile);
         free(profile);
     }
     return sine;

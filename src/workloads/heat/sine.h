@@ -7,10 +7,14 @@
 
 struct sine {
     double wave_number[3]; /* radians per cell */
+    double mean;           /* over the grid */
     struct buffer profile[3];
 };
 
-struct sine sine_create(const struct heat_config *config, const struct grid_layout *grid);
+/* Mode 0 is flat, and suits an axis without a fixed face. A periodic wave starts at the phase
+ * `shift`. */
+struct sine sine_create(const struct heat_config *config, const struct grid_layout *grid,
+                        const int64_t mode[3], double shift);
 void sine_destroy(struct sine *sine);
 
 struct heat_pattern sine_pattern(const struct sine *sine, double base, double amplitude);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grid/halo.h"
-#include "workloads/heat/sine.h"
+#include "workloads/heat/balance.h"
 #include "workloads/workload.h"
 
 /* What theory says of the field at one step. */
@@ -31,6 +31,8 @@ struct heat {
     /* At step 0, or at the latest restart that changed the rates. Theory for later steps is always
      * worked out from here, so it does not depend on where a run was stopped. */
     struct heat_theory origin;
+    struct heat_balance balance; /* unless the field is the sine mode, which is known in full */
+    struct box liveliest;        /* the patch that the audits always look at */
 };
 
 /* initial.c: make the field of step 0 and its fixed faces. */
@@ -40,7 +42,19 @@ void heat_initialize(struct heat *heat);
 struct heat_theory heat_theory_at_start(const struct heat *heat);
 struct heat_theory heat_theory_at(const struct heat *heat, const struct heat_rates *rates,
                                   int64_t step);
+double heat_theory_size(const struct heat_theory *theory); /* of the largest temperature */
+bool heat_starts_as_mode(const struct heat_config *config);
+bool heat_follows_mode(const struct heat *heat);
+
+/* measure.c */
 void heat_measure(const void *self, struct measurement *measurement);
+
+/* heat.c */
+int64_t heat_take_steps(void *self, int64_t steps, double end_time);
+
+/* audit.c. Choose the liveliest patch once the ghost cells of `now` are fresh. */
+void heat_choose_patch(struct heat *heat);
+int64_t heat_audit(void *self, int64_t steps, double end_time, struct audit *audit);
 
 /* saved.c */
 void heat_save(const void *self, struct store *checkpoint);

@@ -52,7 +52,7 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
 {
     struct md *md = self;
     const struct md_config *config = &md->config;
-    struct plan plan = {.dims = 3, .step_group = 1};
+    struct plan plan = {.dims = 3, .step_group = 1, .audit_steps = MD_AUDIT_STEPS};
     const bool per_rank = !restart->store && input_is(md->input, "run.scaling", "weak");
     md->copies[0] = md->copies[1] = md->copies[2] = 1;
     if (restart->store) {
@@ -148,6 +148,7 @@ const struct workload md_workload = {
     .start = md_start,
     .warm_up = md_warm_up,
     .advance = md_advance,
+    .audit = md_audit,
     .time = md_time,
     .measure = md_measure,
     .digest = md_digest,

@@ -1,10 +1,13 @@
 /* Observables, checks and the digest. */
 #include "workloads/md/state.h"
 
+#include "base/text.h"
 #include "parallel/reduce.h"
 #include "particles/totals.h"
+#include "physics/vector.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const double STEPS_PER_TOLERANCE = 1e5;
 
@@ -19,7 +22,7 @@ static void summarize(const struct md *md, double suspect_kinetic,
 {
     const struct md_atoms atoms = md_atoms(md);
     md_summarize(&atoms, suspect_kinetic, scales, summaries);
-    reduce_summaries(summaries, scales->count);
+    reduce_summaries(summaries, scales);
 }
 
 static void summarize_own(const void *md, const struct summary_scales *scales,
@@ -73,13 +76,41 @@ double md_conserved_energy(const struct md *md, const struct md_totals *totals)
 
 void md_set_reference(struct md *md)
 {
-    const struct md_totals totals = md_totals(md, MD_SUSPECT);
+    const struct md_totals totals = md_totals(md, MD_VIRIAL);
     const double *momentum = &totals.of[MD_MOMENTUM];
     md->chain.kinetic = totals.of[MD_KINETIC];
     md->reference = (struct md_reference){md->step,
                                           md_conserved_energy(md, &totals),
                                           totals.of[MD_KINETIC],
                                           {momentum[0], momentum[1], momentum[2]}};
+}
+
+/* A Langevin thermostat also heats the motion of the whole, which is no part of the freedoms. */
+static double temperature_of(const struct md *md, const struct md_totals *totals)
+{
+    double twice_kinetic = 2 * totals->of[MD_KINETIC];
+    if (md->config.thermostat == THERMOSTAT_LANGEVIN && md->atoms > 1)
+        twice_kinetic -= length_squared(&totals->of[MD_MOMENTUM]) / md_total_mass(md);
+    return twice_kinetic / fmax(md_freedoms(md), 3) / md->config.units.boltzmann;
+}
+
+static bool has_one_type(const struct md *md)
+{
+    return md->config.source.types == 1;
+}
+
+/* As seen from the centre of mass, whose drift is no diffusion. */
+static double mean_squared_displacement(const struct md *md, const struct md_totals *totals)
+{
+    const double atoms = (double)md->atoms;
+    double msd = totals->of[MD_DISPLACEMENT_SQUARED] / atoms;
+    for (int axis = 0; axis < 3; axis++) {
+        const double mean = totals->of[MD_DISPLACEMENT + axis] / atoms;
+        const double centre =
+            has_one_type(md) ? mean : totals->of[MD_MASS_DISPLACEMENT + axis] / md_total_mass(md);
+        msd += centre * (centre - 2 * mean);
+    }
+    return msd < 0 ? 0 : msd;
 }
 
 static void observe(const struct md *md, const struct md_totals *totals, int64_t atoms,
@@ -92,16 +123,14 @@ static void observe(const struct md *md, const struct md_totals *totals, int64_t
                  potential = totals->of[MD_POTENTIAL] + tail.energy;
     const double virial = totals->of[MD_VIRIAL] + tail.virial;
     measurement_observe(measurement, "atoms", (double)atoms);
-    measurement_observe(measurement, "temperature",
-                        2 * kinetic / fmax(md_freedoms(md), 1) / units->boltzmann);
+    measurement_observe(measurement, "temperature", temperature_of(md, totals));
     measurement_observe(measurement, "potential_energy", potential);
     measurement_observe(measurement, "kinetic_energy", kinetic);
     measurement_observe(measurement, "total_energy", potential + kinetic);
     measurement_observe(measurement, "pressure",
                         (2 * kinetic + virial) / (3 * volume) * units->to_pressure);
     measurement_observe(measurement, "virial", virial);
-    measurement_observe(measurement, "msd",
-                        totals->of[MD_DISPLACEMENT_SQUARED] / (double)md->atoms);
+    measurement_observe(measurement, "msd", mean_squared_displacement(md, totals));
     measurement_observe(measurement, "list_builds", (double)md->list_builds);
 }
 
@@ -116,29 +145,46 @@ static void check_conservation(const struct md *md, const struct md_totals *tota
     measurement_check(measurement, "energy_drift",
                       fabs(md_conserved_energy(md, totals) - reference->energy) / scale,
                       periods * input_real(md->input, "md.energy_tolerance"));
+    measurement_count(measurement, md->step - reference->step);
 
     double change = 0;
     for (int axis = 0; axis < 3; axis++)
         change = hypot(change, totals->of[MD_MOMENTUM + axis] - reference->momentum[axis]);
     measurement_check(measurement, "momentum_drift", change / sqrt(2 * md_total_mass(md) * scale),
                       periods * (md->config.mixed ? MOMENTUM_LIMIT_MIXED : MOMENTUM_LIMIT_DOUBLE));
+    measurement_count(measurement, md->step - reference->step);
 }
 
-static bool check_alarm(const struct md *md, struct measurement *measurement)
+/* What else than dt can make a sound start go wrong. The caller frees the text. */
+static char *other_causes(const struct md *md)
+{
+    const struct md_config *config = &md->config;
+    char *text = text_copy("");
+    if (config->thermostat == THERMOSTAT_NOSE_HOOVER)
+        text_append(
+            &text,
+            " The thermostat's damping is %.3g dt: raise it if the temperature has far to go.",
+            config->damping / config->dt);
+    if (config->rebuild_every > 0)
+        text_append(&text, " With rebuild_every, pairs can be missed: set it to 0.");
+    return text;
+}
+
+static void check_alarm(const struct md *md, struct measurement *measurement)
 {
     const struct md_alarm mine = md_read_alarm(md);
     const int64_t step = reduce_min(mine.step == UINT64_MAX ? INT64_MAX : (int64_t)mine.step);
-    const bool raised = step < INT64_MAX;
-    measurement_check(measurement, "runaway", raised, 0);
-    if (raised)
-        measurement_explain(
-            measurement,
-            "In step %" PRId64 ", atom %" PRId64
-            " would have moved further than %g. Atoms overlap, or "
-            "dt is too large.",
-            step, reduce_min(mine.step == (uint64_t)step ? (int64_t)mine.label : INT64_MAX),
-            md_longest_move(md));
-    return raised;
+    measurement_check(measurement, "runaway", step < INT64_MAX, 0);
+    if (step == INT64_MAX)
+        return;
+    char *others = other_causes(md);
+    measurement_explain(measurement,
+                        "In step %" PRId64 ", atom %" PRId64
+                        " would have moved further than %g. Atoms overlap, or dt is too large.%s",
+                        step,
+                        reduce_min(mine.step == (uint64_t)step ? (int64_t)mine.label : INT64_MAX),
+                        md_longest_move(md), others);
+    free(others);
 }
 
 static void name_suspect(const struct md *md, bool all_finite, struct measurement *measurement)
@@ -147,26 +193,35 @@ static void name_suspect(const struct md *md, bool all_finite, struct measuremen
     struct summary summaries[MD_QUANTITIES];
     summarize(md, 0, &scales, summaries);
     summarize(md, all_finite ? summaries[MD_KINETIC].highest : INFINITY, &scales, summaries);
-    measurement_explain(measurement,
-                        all_finite ? "The fastest is atom %.0f. Lower dt, or look for close atoms."
-                                   : "The first is atom %.0f. Look for an atom that overlaps it.",
-                        summaries[MD_SUSPECT].lowest);
+    const double label = summaries[MD_SUSPECT].lowest;
+    char *others = other_causes(md);
+    if (all_finite)
+        measurement_explain(measurement,
+                            "The fastest is atom %.0f. Lower dt, or look for close atoms.%s", label,
+                            others);
+    else
+        measurement_explain(measurement,
+                            "The first is atom %.0f. Look for an atom that overlaps it.", label);
+    free(others);
 }
 
 void md_measure(const void *self, struct measurement *measurement)
 {
     const struct md *md = self;
-    const struct md_totals totals = md_totals(md, MD_SUSPECT);
+    const struct md_totals totals =
+        md_totals(md, has_one_type(md) ? MD_MASS_DISPLACEMENT : MD_SUSPECT);
     int64_t atoms = md->particles->owned;
     reduce_sum_each(&atoms, 1);
     observe(md, &totals, atoms, measurement);
 
-    const bool runaway = check_alarm(md, measurement);
+    check_alarm(md, measurement);
     measurement_check(measurement, "not_finite", (double)totals.not_finite, 0);
     measurement_check(measurement, "lost_atoms", fabs((double)(atoms - md->atoms)), 0);
-    if (md->config.thermostat != THERMOSTAT_LANGEVIN)
+
+    /* A chain whose sum has broken has left its step unfinished. */
+    if (md->config.thermostat != THERMOSTAT_LANGEVIN && reduce_broken_sums() == 0)
         check_conservation(md, &totals, measurement);
-    if (measurement_failure(measurement) && !runaway)
+    if (measurement_failure(measurement) || reduce_broken_sums() > 0)
         name_suspect(md, totals.not_finite == 0, measurement);
 }
 

@@ -20,6 +20,9 @@ enum {
     ATOM_SLOPE
 };
 
+/* The kernels of the last step of a batch differ from those of the others. */
+enum { MD_AUDIT_STEPS = 2 };
+
 /* What should stay as it is. It is of step 0, or of the latest restart that changed the physics. */
 struct md_reference {
     int64_t step;
@@ -50,6 +53,7 @@ struct md {
     int64_t clock_step; /* from which dt has been what it is */
     double clock_time;
     struct chain chain;
+    double chain_scales[2 * MD_AUDIT_STEPS]; /* its latest factors, the oldest first */
     struct md_reference reference;
     struct md_rdf rdf;
 };
@@ -94,6 +98,10 @@ double md_total_mass(const struct md *md);
 void md_set_reference(struct md *md);
 void md_measure(const void *self, struct measurement *measurement);
 uint64_t md_digest(const void *self);
+
+/* audit.c */
+void md_warm_up_audit(struct md *md);
+int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit);
 
 /* rdf.c */
 void md_rdf_create(struct md *md);

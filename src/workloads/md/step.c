@@ -8,6 +8,8 @@
 #include "particles/ghosts.h"
 #include "particles/rebuild.h"
 
+#include <string.h>
+
 double md_time(const void *self)
 {
     const struct md *md = self;
@@ -143,6 +145,9 @@ static double step_chain(struct md *md)
     const double scale = chain_half_step(&md->chain, &settings);
     for (int axis = 0; axis < 3; axis++)
         md->reference.momentum[axis] *= scale;
+    const int last = LENGTH(md->chain_scales) - 1;
+    memmove(md->chain_scales, md->chain_scales + 1, last * sizeof scale);
+    md->chain_scales[last] = scale;
     return scale;
 }
 
@@ -174,9 +179,11 @@ static double close_chain(struct md *md)
     struct summary kinetic;
     md_summarize(&atoms, 0, &scales, &kinetic);
     timers_enter(TIMER_REDUCE);
-    reduce_summaries(&kinetic, 1);
+    reduce_summaries(&kinetic, &scales);
     timers_enter(TIMER_COMPUTE);
-    md->chain.kinetic = exact_sum_total(&kinetic.sum, scales.scale[0]);
+    if (!summary_is_whole(&kinetic, scales.scale[0]))
+        return 1; /* the run ends here, with a state that shows the cause */
+    md->chain.kinetic = summary_total(&kinetic, scales.scale[0]);
     return step_chain(md);
 }
 
@@ -220,6 +227,10 @@ int64_t md_advance(void *self, int64_t steps, double end_time)
             take_next_positions(md);
         if (thermostat == THERMOSTAT_NOSE_HOOVER)
             owed_scale = close_chain(md);
+        if (!last && reduce_broken_sums() > 0) {
+            md_compute_forces(md);
+            last = true;
+        }
     }
     if (owed_scale != 1) {
         const struct md_atoms atoms = md_atoms(md);
@@ -232,4 +243,5 @@ int64_t md_advance(void *self, int64_t steps, double end_time)
 void md_warm_up(void *self)
 {
     sweep_forces(self, MD_PASS_TALLY, false);
+    md_warm_up_audit(self);
 }

@@ -55,10 +55,13 @@ void pipeline_measure(const void *self, struct measurement *measurement)
     measurement_observe(measurement, "corner", corner);
     measurement_check(measurement, "corner", fabs(corner - expected) / fmax(expected, 1),
                       corner_limit(pipeline));
+    measurement_count(measurement, pipeline->step);
 
     /* The corner misses a cell that was computed rightly and stored wrongly. */
     int64_t wrong =
         pipeline->step > 0 ? pipeline_count_wrong(layout, pipeline->field.values.data) : 0;
     reduce_sum_each(&wrong, 1);
     measurement_check(measurement, "wrong_cells", (double)wrong, 0);
+    measurement_count(measurement,
+                      pipeline->step > 0 ? box_cells(box_of_shape(layout->shape)) - 1 : 0);
 }

@@ -108,6 +108,8 @@ void sgemm_measure(const void *self, struct measurement *measurement)
     measurement_observe(measurement, "mean_entry", entries.mean);
     measurement_observe(measurement, "largest_entry", fmax(-entries.lowest, entries.highest));
     measurement_check(measurement, "product", of_all / check->weight_norm, limit);
-    measurement_explain(measurement, "The worst is row %" PRId64 " of C, on rank %" PRId64 ".",
-                        worst_row, decomposition_owner(&sgemm->by_rows, 1, worst_row));
+    measurement_count(measurement, sgemm->step);
+    if (measurement_failure(measurement))
+        measurement_explain(measurement, "The worst is row %" PRId64 " of C, on rank %" PRId64 ".",
+                            worst_row, decomposition_owner(&sgemm->by_rows, 1, worst_row));
 }
