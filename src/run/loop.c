@@ -24,6 +24,7 @@ struct loop {
 /* What ranks cannot know alone, since their clocks and signals differ. */
 struct agreement {
     bool stop, checkpoint;
+    bool stuck;   /* the workload took no step */
     bool suspect; /* a check may be bound to fail */
 };
 
@@ -126,7 +127,7 @@ static struct agreement advance(struct run *run, struct loop *loop)
     loop->audit_is_afforded = votes[AUDIT] > 0;
     if (!batch.audited)
         fit_batch(run, loop, steps, votes[TOOK]);
-    return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0,
+    return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0, steps == 0,
                               steps < batch.steps || reduce_broken_sums() > 0 ||
                                   loop->audits.wrong + loop->audits.stale_halos > 0};
 }
@@ -155,6 +156,8 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
     /* A state that fails its checks must not replace a good checkpoint. The checkpoint comes last,
      * so that a run that goes on from it finds this step's other output in place. */
     const bool valid = measure(run, loop);
+    if (valid && agreed.stuck)
+        fail(STATUS_FAILED, "internal error: the workload takes no step, yet passes its checks");
     timers_enter(TIMER_IO);
     if (report || !valid)
         output_series_row(run);

@@ -72,7 +72,7 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
 
     /* Cuts run through the whole tank, so they balance best where none divides deep from shallow.
      */
-    struct plan plan = {.dims = scene->dims, .step_group = 1};
+    struct plan plan = {.dims = scene->dims, .step_group = 1, .audit_steps = 1};
     cells_choose_ranks(&sph->space, scene->dims, sph->input, "the kernel and the skin",
                        config->physics.free_surface ? scene->up : -1, ranks, plan.ranks);
     sph->decomposition = decomposition_create(scene->dims, sph->space.cells, plan.ranks);
@@ -129,6 +129,13 @@ static double sph_imbalance(const void *self)
                               : sph->particles->imbalance;
 }
 
+static double sph_work_done(const void *self)
+{
+    const struct sph *sph = self;
+    const double fluid = (double)(sph->config.census.fluid * sph->config.scene.copies);
+    return (double)sph->job_fluid_steps / fmax(fluid * (double)sph->job_steps, 1);
+}
+
 static void sph_destroy(void *self)
 {
     struct sph *sph = self;
@@ -154,10 +161,12 @@ const struct workload sph_workload = {
     .start = sph_start,
     .warm_up = sph_warm_up,
     .advance = sph_advance,
+    .audit = sph_audit,
     .time = sph_time,
     .measure = sph_measure,
     .digest = sph_digest,
     .imbalance = sph_imbalance,
+    .work_done = sph_work_done,
     .save = sph_save,
     .snapshot = sph_snapshot,
     .destroy = sph_destroy,

@@ -43,6 +43,7 @@ struct sph {
     double time;
     double highest[SPH_MAXIMA]; /* over all ranks, in the latest evaluation; they set the next dt */
     double earlier_dt;          /* of the latest step, if that was a Verlet step */
+    double shifting_speed;      /* the highest, as the latest rates took it */
     bool faulty;
 
     double summed_imbalance; /* over this job's steps */
@@ -67,6 +68,10 @@ void sph_warm_up(void *self);
 int64_t sph_advance(void *self, int64_t steps, double end_time);
 double sph_next_dt(const struct sph *sph);
 struct sph_watch sph_read_watch(const struct sph *sph); /* this rank's */
+
+/* audit.c */
+void sph_warm_up_audit(struct sph *sph);
+int64_t sph_audit(void *self, int64_t steps, double end_time, struct audit *audit);
 
 /* measure.c */
 void sph_measure(const void *self, struct measurement *measurement);

@@ -32,7 +32,7 @@ static void sweep(struct sph *sph, enum row_role rows)
     const column_set flow =
         mixed ? COLUMNS(FLOW_PACKED, 1) : COLUMNS(FLOW_VELOCITY, 3) | COLUMNS(FLOW_DENSITY, 1);
     struct sweep sweep = {{.particles = sph_particles(sph),
-                           .highest_speed = sqrt(sph->highest[SPH_SPEED_SQUARED]),
+                           .highest_speed = sph->shifting_speed,
                            .watch = sph->watch.data},
                           walls ? sph->kernels.walls : sph->kernels.rates};
     sph_config_acceleration(&sph->config, sph->time, sweep.pass.acceleration);
@@ -124,6 +124,7 @@ static void take_stage(struct sph *sph, enum sph_stage stage, double dt, double 
 {
     struct sph_watch *watch = sph->watch.data;
     device_fill(watch->highest, 0, sizeof watch->highest, STREAM_MAIN);
+    sph->shifting_speed = sqrt(sph->highest[SPH_SPEED_SQUARED]);
     sweep(sph, ROWS_ACTIVE);
     move(sph, stage, dt);
     agree_on_watch(sph);
@@ -166,4 +167,5 @@ int64_t sph_advance(void *self, int64_t steps, double end_time)
 void sph_warm_up(void *self)
 {
     sweep(self, ROWS_ACTIVE);
+    sph_warm_up_audit(self);
 }
