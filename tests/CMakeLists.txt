@@ -1,14 +1,16 @@
-# Labels: quick (kernels and exchanges, about a minute on a GPU), full, and long (needs much memory).
+# Labels: quick (kernels and exchanges, about a minute on a GPU), full, faults (breaks a copy
+# of the program), and long (needs much memory).
 miniapp_find_cmocka()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+string(REGEX REPLACE ";.*" "" first_gpu "${MINIAPP_GPU_ARCH}")
 set(environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
   MINIAPP_EXE=$<TARGET_FILE:miniapp> MINIAPP_MPIEXEC=${MPIEXEC_EXECUTABLE}
-  MINIAPP_CMAKE=${CMAKE_COMMAND})
+  MINIAPP_CMAKE=${CMAKE_COMMAND} "MINIAPP_GPU_ARCH=${first_gpu}")
 if(MINIAPP_BACKEND STREQUAL cpu)
   # Looking for networks doubles the time that Open MPI takes to start. Naming PCI devices, under
   # ASan, makes it seven times as long.
@@ -58,9 +60,10 @@ set(program_tests ${pytest} ${system} --ignore ${system}/lab)
 # Most of a system test is waiting for MPI to start.
 set(parallel -n auto --maxprocesses 6)
 miniapp_test(system_quick "quick;full" ${program_tests} ${parallel} -m quick)
-miniapp_test(system full ${program_tests} ${parallel} -m "not quick and not long")
+miniapp_test(system full ${program_tests} ${parallel} -m "not quick and not long and not faults")
 # Python and job scripts, in which the sanitizers have nothing to find. A module shares its runs.
 if(NOT MINIAPP_SANITIZE)
   miniapp_test(lab full ${pytest} ${system}/lab -n 3 --dist loadfile)
 endif()
 miniapp_test(system_long long ${program_tests} -m long)
+miniapp_test(system_faults faults ${program_tests} -m faults)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Install what is missing, build for this machine, and run the tests.
 #
-#   tests/run.sh [quick | full | long] [CMAKE_OPTION...]
+#   tests/run.sh [quick | full | faults | long] [CMAKE_OPTION...]
 #
 # The default tier is full. MINIAPP_BACKEND (cpu, nvidia, amd, or sanitize for the CPU under ASan
 # and UBSan) overrides the choice of build.
@@ -10,8 +10,8 @@ set -euo pipefail
 . "$(dirname "$0")/../jobs/setup.sh"
 
 tier=${1:-full}
-if [[ ! $tier =~ ^(quick|full|long)$ ]]; then
-    say "'$tier' is not a tier. Use quick, full or long."
+if [[ ! $tier =~ ^(quick|full|faults|long)$ ]]; then
+    say "'$tier' is not a tier. Use quick, full, faults or long."
     exit 2
 fi
 
