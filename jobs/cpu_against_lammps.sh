@@ -7,6 +7,7 @@ miniapp=${1:?give the path of the cpu build of miniapp}
 export OMP_NUM_THREADS=1
 atoms=32000 steps=300
 run=("$miniapp" "$(dirname "$0")/../inputs/bench/lj_32k.ini" output.directory=out/against-lammps)
+run+=(--overwrite)
 
 # rate NAME PATTERN: from the loop's seconds, which both programs print as a line's fourth word.
 rate() {

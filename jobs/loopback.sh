@@ -15,7 +15,7 @@ compare() {
         printf '%-12s loopback %-3s relay %-3s overlap %-3s  ' "$1" "$loopback" "$shared" "$overlap"
         "$miniapp" "$inputs/$1.ini" "${@:2}" parallel.gpu_aware=no "parallel.loopback=$loopback" \
             "parallel.shared_staging=$shared" "parallel.overlap=$overlap" \
-            "output.directory=out/loopback/$1-$loopback-$shared-$overlap" |
+            "output.directory=out/loopback/$1-$loopback-$shared-$overlap" --overwrite |
             grep -E '^(Rate|Digest):' | paste -s
     done
 }

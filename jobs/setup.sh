@@ -146,6 +146,7 @@ need_test_tools() {
     # Tests that need these are skipped without them.
     need lammps has lmp
     need lammps-data test -d "${LAMMPS_POTENTIALS:-/usr/share/lammps/potentials}"
+    need strace has strace
     need locales test -d /usr/share/i18n/charmaps
     need python3-mdanalysis has_module MDAnalysis
     need python3-ase has_module ase

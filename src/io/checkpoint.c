@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
@@ -13,22 +12,21 @@
 /* Raise it when the meaning of a checkpoint changes, and keep reading the older ones. */
 static const int64_t FORMAT_VERSION = 1;
 
-static struct numbered_files checkpoints_in(const char *folder)
+static struct file checkpoint_of(int64_t step)
 {
-    return (struct numbered_files){folder, "checkpoint", ".h5"};
+    return (struct file){.kind = FILE_CHECKPOINT, .step = step};
 }
 
-struct store *checkpoint_begin(const char *folder, int64_t step, double time, const json_t *input)
+struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
+                               const json_t *input)
 {
-    char *path = numbered_path(checkpoints_in(folder), step);
     char *text = json_text(input, JSON_COMPACT);
-    struct store *store = store_create(path);
+    struct store *store = store_create(folder, checkpoint_of(step));
     store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
     store_put_integers(store, "step", &step, 1);
     store_put_reals(store, "time", &time, 1);
     store_put_text(store, "input", text);
     free(text);
-    free(path);
     return store;
 }
 
@@ -71,23 +69,13 @@ struct checkpoint checkpoint_open(const char *path)
     return checkpoint;
 }
 
-/* As the root sees them: other nodes may have an older view of the folder. */
-static int64_t *agreed_steps(const char *folder, int *count)
-{
-    int64_t *steps = ranks_is_root() ? numbered_steps(checkpoints_in(folder), count) : NULL;
-    reduce_broadcast(count, sizeof *count);
-    steps = memory_resize(steps, *count, sizeof *steps);
-    reduce_broadcast(steps, *count * (int)sizeof *steps);
-    return steps;
-}
-
 struct checkpoint checkpoint_open_newest(const char *folder)
 {
     int count;
-    int64_t *steps = agreed_steps(folder, &count);
+    int64_t *steps = folder_checkpoints(folder, &count);
     struct checkpoint checkpoint = {0};
     for (int index = count - 1; index >= 0 && !checkpoint.store; index--) {
-        char *path = numbered_path(checkpoints_in(folder), steps[index]);
+        char *path = catalog_path(folder, checkpoint_of(steps[index]));
         const char *damage = try_open(path, &checkpoint);
         if (damage)
             warn("skipping the damaged checkpoint %s: %s.", path, damage);
@@ -109,50 +97,9 @@ void checkpoint_close(struct checkpoint *checkpoint)
     *checkpoint = (struct checkpoint){0};
 }
 
-int64_t checkpoint_last_step(const char *folder)
-{
-    int count;
-    int64_t *steps = agreed_steps(folder, &count);
-    const int64_t last = count > 0 ? steps[count - 1] : -1;
-    free(steps);
-    return last;
-}
-
-/* Move checkpoints to a new folder inside theirs, where nothing looks for them or removes them. */
-static void set_aside(const char *folder, const int64_t steps[], int count, const char *reason)
-{
-    char *aside = NULL;
-    for (int number = 1; !aside || file_exists(aside); number++) {
-        free(aside);
-        aside = text_format("%s/set-aside-%d", folder, number);
-    }
-    folder_create(aside);
-    for (int index = 0; index < count; index++) {
-        char *from = numbered_path(checkpoints_in(folder), steps[index]);
-        char *to = numbered_path(checkpoints_in(aside), steps[index]);
-        file_move(from, to);
-        warn("moved %s to %s, since %s. Remove it if you do not need it.", from, aside, reason);
-        free(to);
-        free(from);
-    }
-    free(aside);
-}
-
-/* The newest goes last: until then, a kill leaves the earlier run as it would go on. */
-void checkpoint_set_aside_after(const char *folder, int64_t step)
-{
-    int count, first = 0;
-    int64_t *steps = numbered_steps(checkpoints_in(folder), &count);
-    while (first < count && steps[first] <= step)
-        first++;
-    if (first < count)
-        set_aside(folder, steps + first, count - first, "the run goes on from an earlier step");
-    free(steps);
-}
-
 int64_t checkpoint_sound_from(const char *folder, const struct checkpoint *restart)
 {
-    char *path = numbered_path(checkpoints_in(folder), restart->step);
+    char *path = catalog_path(folder, checkpoint_of(restart->step));
     const bool read = reduce_any(restart->store && file_is_same(path, store_path(restart->store)));
     free(path);
     return restart->step + !read;
@@ -167,28 +114,37 @@ static const char *damage_of(const char *path)
     return damage;
 }
 
-void checkpoint_prune(const char *folder, int64_t keep, int64_t *sound_from)
+/* Pruning neither counts nor touches it. */
+static bool is_exempt(const struct folder *folder, struct keeping keep, int64_t step)
+{
+    for (int index = 0; index < keep.step_count; index++)
+        if (keep.steps[index] == step)
+            return true;
+    return reduce_any(ranks_is_root() &&
+                      catalog_owner(folder_path(folder), checkpoint_of(step)) != OWNER_US);
+}
+
+void checkpoint_prune(struct folder *folder, struct keeping keep, int64_t *sound_from)
 {
     int count;
-    int64_t *steps = agreed_steps(folder, &count);
-    const bool too_many = count > keep;
+    int64_t *steps = folder_checkpoints(folder_path(folder), &count);
+    const bool too_many = count > keep.newest;
     for (int index = count - 1; index >= 0 && too_many; index--) {
-        char *path = numbered_path(checkpoints_in(folder), steps[index]);
-        const char *damage = keep > 0 && steps[index] < *sound_from ? damage_of(path) : NULL;
-        if (damage && ranks_is_root())
-            set_aside(folder, &steps[index], 1, damage);
-        if (!damage && keep-- <= 0 && ranks_is_root())
-            file_remove(path);
+        if (is_exempt(folder, keep, steps[index]))
+            continue;
+        const struct file file = checkpoint_of(steps[index]);
+        char *path = catalog_path(folder_path(folder), file);
+        const char *damage = keep.newest > 0 && file.step < *sound_from ? damage_of(path) : NULL;
+        if (damage && ranks_is_root()) {
+            char *reason = text_format("%s is damaged: %s", path, damage);
+            folder_set_aside(folder, file, reason);
+            free(reason);
+        }
+        if (!damage && keep.newest-- <= 0 && ranks_is_root())
+            folder_remove(folder, file);
         free(path);
     }
     if (too_many)
         *sound_from = 0;
     free(steps);
-}
-
-void checkpoint_clean(const char *folder, bool all)
-{
-    numbered_remove_after((struct numbered_files){folder, "checkpoint", ".h5" FILE_UNFINISHED}, -1);
-    if (all)
-        numbered_remove_after(checkpoints_in(folder), -1);
 }

@@ -14,11 +14,19 @@ struct checkpoint {
 };
 
 /* Start a checkpoint. The workload adds its state to the store, and then comes store_commit(). */
-struct store *checkpoint_begin(const char *folder, int64_t step, double time, const json_t *input);
+struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
+                               const json_t *input);
 
-/* Remove all but the `keep` newest sound checkpoints. Those from step *sound_from on are known to
- * be sound. An older one is read before it counts, once, and set aside if it is damaged. */
-void checkpoint_prune(const char *folder, int64_t keep, int64_t *sound_from);
+/* What checkpoint_prune() leaves. */
+struct keeping {
+    int64_t newest;       /* how many of the newest sound checkpoints */
+    const int64_t *steps; /* and those of these steps, which do not count among them */
+    int step_count;
+};
+
+/* Remove the other checkpoints. Those from step *sound_from on are known to be sound. An older one
+ * is read before it counts, once, and set aside if it is damaged. */
+void checkpoint_prune(struct folder *folder, struct keeping keep, int64_t *sound_from);
 
 /* Where *sound_from starts, in a run that has removed or set aside what came after `restart`. */
 int64_t checkpoint_sound_from(const char *folder, const struct checkpoint *restart);
@@ -30,12 +38,3 @@ struct checkpoint checkpoint_open(const char *path);
 struct checkpoint checkpoint_open_newest(const char *folder);
 
 void checkpoint_close(struct checkpoint *checkpoint);
-
-/* The highest step among the folder's checkpoints, sound or not; -1 if it has none. */
-int64_t checkpoint_last_step(const char *folder);
-
-/* For one rank to call: move those after a step into a folder set-aside-N, and say so. */
-void checkpoint_set_aside_after(const char *folder, int64_t step);
-
-/* For one rank to call: remove what interrupted writes left, and with `all` everything. */
-void checkpoint_clean(const char *folder, bool all);

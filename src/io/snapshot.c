@@ -17,16 +17,9 @@ static const char INDEX_HEAD[] =
 static const char INDEX_TAIL[] = "</Grid>\n</Domain></Xdmf>\n";
 #define ENTRY_START "<Grid Name=\"step-"
 
-struct numbered_files snapshot_files(const char *folder)
+struct store *snapshot_begin(const struct folder *folder, int64_t step, double time)
 {
-    return (struct numbered_files){folder, "snapshot", ".h5"};
-}
-
-struct store *snapshot_begin(const char *folder, int64_t step, double time)
-{
-    char *path = numbered_path(snapshot_files(folder), step);
-    struct store *store = store_create(path);
-    free(path);
+    struct store *store = store_create(folder, (struct file){.kind = FILE_SNAPSHOT, .step = step});
     store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
     store_put_integers(store, "step", &step, 1);
     store_put_reals(store, "time", &time, 1);
@@ -89,45 +82,31 @@ static char *index_entry(const struct store *store, const struct snapshot_mesh *
     return entry;
 }
 
-/* Keep the entries up to a step, and add one if it is not empty. */
-static void index_update(const char *folder, int64_t last_kept, const char *added)
+static void index_add(const struct folder *folder, const char *entry)
 {
-    char *path = text_format("%s/snapshots.xdmf", folder);
+    char *path = catalog_path(folder_path(folder), (struct file){.kind = FILE_SNAPSHOT_INDEX});
     char *old = file_read(path);
     const char *first = old ? strstr(old, ENTRY_START) : NULL;
     const char *end = first = first ? first : "";
-    while (strncmp(end, ENTRY_START, strlen(ENTRY_START)) == 0 && strchr(end, '\n') &&
-           strtoll(end + strlen(ENTRY_START), NULL, 10) <= last_kept)
+    while (catalog_step_of_line(FILE_SNAPSHOT_INDEX, end) >= 0 && strchr(end, '\n'))
         end = strchr(end, '\n') + 1;
 
     char *text =
-        text_format("%s%.*s%s%s", INDEX_HEAD, (int)(end - first), first, added, INDEX_TAIL);
-    if (end > first || *added)
-        file_write(path, text);
-    else
-        file_remove(path);
+        text_format("%s%.*s%s%s", INDEX_HEAD, (int)(end - first), first, entry, INDEX_TAIL);
+    folder_write(folder, FILE_SNAPSHOT_INDEX, text);
     free(text);
     free(old);
     free(path);
 }
 
-void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh, const char *folder,
-                     int64_t step, double time)
+void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh,
+                     const struct folder *folder, int64_t step, double time)
 {
     if (!mesh->particles)
         store_put_reals(store, "spacing", mesh->spacing, 3);
     char *entry = index_entry(store, mesh, step, time);
     store_commit(store);
     if (ranks_is_root())
-        index_update(folder, step - 1, entry);
+        index_add(folder, entry);
     free(entry);
-}
-
-void snapshot_remove_after(const char *folder, int64_t step)
-{
-    index_update(folder, step, "");
-    numbered_remove_after(snapshot_files(folder), step);
-    struct numbered_files unfinished = snapshot_files(folder);
-    unfinished.suffix = ".h5" FILE_UNFINISHED;
-    numbered_remove_after(unfinished, -1);
 }

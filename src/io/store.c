@@ -1,7 +1,6 @@
 /* Opening and closing stores, and their attributes. */
 #include "io/store_private.h"
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
@@ -24,7 +23,12 @@ hid_t store_check(const struct store *store, hid_t result, const char *call)
         return result;
     const char *cause = "no cause given";
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, (void *)&cause);
-    fail(STATUS_FAILED, "%s: %.*s failed: %s", store->path, (int)strcspn(call, "("), call, cause);
+    /* The system's own words come amid several lines of offsets and addresses. */
+    static const char QUOTE[] = "error message = '";
+    const char *quoted = strstr(cause, QUOTE);
+    cause = quoted ? quoted + strlen(QUOTE) : cause;
+    fail(STATUS_FAILED, "%s: %.*s failed: %.*s", store->path, (int)strcspn(call, "("), call,
+         (int)strcspn(cause, quoted ? "'" : "\n"), cause);
 }
 
 void store_prepare(void)
@@ -35,10 +39,10 @@ void store_prepare(void)
         fail(STATUS_FAILED, "cannot start HDF5");
 }
 
-static struct store *store_new(const char *path)
+static struct store *store_new(char *path)
 {
     struct store *store = memory_alloc(1, sizeof *store);
-    store->path = text_copy(path);
+    store->path = path;
     return store;
 }
 
@@ -60,16 +64,22 @@ static void remove_stale_semaphore(const char *path)
     free(name);
 }
 
-struct store *store_create(const char *path)
+struct store *store_create(const struct folder *folder, struct file file)
 {
-    struct store *store = store_new(path);
+    struct store *store = store_new(catalog_path(folder_path(folder), file));
+    store->folder = folder;
+    store->name = file;
+    if (ranks_is_root())
+        folder_begin(folder, file);
+    reduce_barrier();
     const hid_t access = H5_CHECK(store, H5Pcreate(H5P_FILE_ACCESS));
     H5_CHECK(store, H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
     /* The oldest file format in which HDF5 checksums its own structures. Every library reads it. */
     H5_CHECK(store, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    char *unfinished = text_format("%s" FILE_UNFINISHED, path);
+    file.unfinished = true;
+    char *unfinished = catalog_path(folder_path(folder), file);
     remove_stale_semaphore(unfinished);
-    store->file = H5_CHECK(store, H5Fcreate(unfinished, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    store->file = H5_CHECK(store, H5Fcreate(unfinished, H5F_ACC_EXCL, H5P_DEFAULT, access));
     free(unfinished);
     H5_CHECK(store, H5Pclose(access));
     return store;
@@ -85,7 +95,7 @@ void store_commit(struct store *store)
     H5_CHECK(store, H5Fclose(store->file));
     reduce_barrier(); /* a rank that failed never gets here, so the file keeps its temporary name */
     if (ranks_is_root())
-        file_finish(store->path);
+        folder_commit(store->folder, store->name);
     store_free(store);
 }
 
@@ -98,7 +108,7 @@ const struct array *store_arrays(const struct store *store, int *count)
 /* Not through MPI-IO: a damaged file may fail differently on each rank, and none must wait. */
 struct store *store_open(const char *path)
 {
-    struct store *store = store_new(path);
+    struct store *store = store_new(text_copy(path));
     store->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (store->file >= 0)
         return store;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "box.h"
+#include "io/folder.h"
 
 struct store;
 
@@ -29,7 +30,7 @@ void store_prepare(void);
 
 /* ---- Writing. Every call is collective, with the same attributes on all ranks. ---- */
 
-struct store *store_create(const char *path);
+struct store *store_create(const struct folder *folder, struct file file);
 void store_put_integers(struct store *store, const char *name, const int64_t *values, int count);
 void store_put_reals(struct store *store, const char *name, const double *values, int count);
 void store_put_text(struct store *store, const char *name, const char *text);

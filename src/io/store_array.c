@@ -1,13 +1,13 @@
 /* Distributed arrays in a store. */
 #include "io/store_private.h"
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "physics/hash.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,11 +94,12 @@ static hid_t dataset_create(struct store *store, const struct array *array)
 static void reserve_disk(const struct store *store, hid_t dataset)
 {
     const int64_t end = (int64_t)(H5Dget_offset(dataset) + H5Dget_storage_size(dataset));
-    const int cause = (int)reduce_max(ranks_is_root() ? file_reserve(store->path, end) : 0);
+    const int cause =
+        (int)reduce_max(ranks_is_root() ? folder_reserve(store->folder, store->name, end) : 0);
     if (cause != 0)
-        fail(STATUS_FAILED,
-             "cannot write %s, of %s: %s. Make room, then go on with --restart auto.", store->path,
-             text_bytes((double)end).text, strerror(cause));
+        fail(STATUS_FAILED, "cannot write %s, of %s: %s. %s, then go on with --restart auto.",
+             store->path, text_bytes((double)end).text, strerror(cause),
+             cause == EFBIG ? "Raise ulimit -f" : "Make room");
 }
 
 void store_put_array(struct store *store, const struct array *array)

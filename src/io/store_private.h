@@ -10,6 +10,8 @@
 struct store {
     char *path;
     hid_t file;
+    const struct folder *folder; /* of one that is being written */
+    struct file name;
     struct array *arrays; /* written so far */
     int array_count;
 };

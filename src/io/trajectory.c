@@ -2,25 +2,23 @@
  * series of matrices, and units are variable-length strings. */
 #include "io/trajectory.h"
 
-#include "base/files.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "build_info.h"
-#include "io/snapshot.h"
 #include "io/store_private.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define INTERVAL "/observables/dt/value"
 
 struct segment {
     struct store out; /* only its path and file */
     hid_t group;
     hsize_t frames, atoms;
+    struct trajectory_facts facts;
 };
-
-static struct numbered_files segments_in(const char *folder, const char *suffix)
-{
-    return (struct numbered_files){folder, "trajectory", suffix};
-}
 
 static void put_texts(const struct segment *segment, const char *path, const char *name,
                       const char *text, int count)
@@ -61,6 +59,17 @@ static void add_dataset(const struct segment *segment, const char *name, hid_t t
 }
 
 /* All series share the step and the time of the positions, which come first. */
+static void share_clock(const struct segment *segment, const char *series)
+{
+    for (int index = 0; index < 2; index++) {
+        const char *shared = index == 0 ? "position/step" : "position/time";
+        char *own = text_format("%s%s", series, strchr(shared, '/'));
+        H5_CHECK(&segment->out, H5Lcreate_hard(segment->group, shared, segment->group, own,
+                                               H5P_DEFAULT, H5P_DEFAULT));
+        free(own);
+    }
+}
+
 static void add_series(const struct segment *segment, const char *name, hid_t type, hsize_t rows,
                        const char *unit)
 {
@@ -68,19 +77,23 @@ static void add_series(const struct segment *segment, const char *name, hid_t ty
          *value = text_format("%s/value", name);
     add_group(segment, group, NULL, NULL, 0);
     add_dataset(segment, value, type, 3, (const hsize_t[]){segment->frames, rows, 3}, unit);
-    for (int index = 0; index < 2; index++) {
-        const char *shared = index == 0 ? "position/step" : "position/time";
-        char *own = text_format("%s%s", name, strchr(shared, '/'));
-        if (strcmp(own, shared) == 0)
-            add_dataset(segment, own, index == 0 ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE, 1,
-                        &segment->frames, index == 0 ? NULL : "ps");
-        else
-            H5_CHECK(&segment->out, H5Lcreate_hard(segment->group, shared, segment->group, own,
-                                                   H5P_DEFAULT, H5P_DEFAULT));
-        free(own);
+    if (strcmp(name, "position") == 0) {
+        add_dataset(segment, "position/step", H5T_NATIVE_INT64, 1, &segment->frames, NULL);
+        add_dataset(segment, "position/time", H5T_NATIVE_DOUBLE, 1, &segment->frames, "ps");
+    } else {
+        share_clock(segment, name);
     }
     free(value);
     free(group);
+}
+
+/* MDAnalysis takes the time between frames from this observable, and else makes it 1. */
+static void add_interval(const struct segment *segment)
+{
+    add_group(segment, "observables", NULL, NULL, 0);
+    add_group(segment, "observables/dt", NULL, NULL, 0);
+    add_dataset(segment, INTERVAL, H5T_NATIVE_DOUBLE, 1, &segment->frames, NULL);
+    share_clock(segment, "/observables/dt");
 }
 
 /* MDAnalysis refuses units that it does not know, so reduced ones get the labels of metal units. */
@@ -114,6 +127,9 @@ static void lay_out(struct segment *segment, struct store *first)
     add_series(segment, "box/edges", H5T_NATIVE_DOUBLE, 3, "Angstrom");
     add_dataset(segment, "id", H5T_NATIVE_INT64, 1, &segment->atoms, NULL);
     add_dataset(segment, "species", H5T_NATIVE_INT32, 1, &segment->atoms, NULL);
+    add_dataset(segment, "mass", H5T_NATIVE_DOUBLE, 1, &segment->atoms, NULL);
+    if (segment->facts.interval > 0)
+        add_interval(segment);
 }
 
 /* A dataset with one axis takes only `start[0]` and `count[0]`. */
@@ -151,11 +167,27 @@ static void write_rows(void *owner, struct box chunk, void *host, bool to_host)
                 count[along], host);
 }
 
+static void write_masses(void *owner, struct box chunk, void *host, bool to_host)
+{
+    (void)to_host;
+    const struct copying *copying = owner;
+    const struct segment *segment = copying->segment;
+    const hsize_t start[3] = {(hsize_t)chunk.lo[0]}, count[3] = {(hsize_t)box_size(chunk, 0)};
+    const int32_t *type = host;
+    double *masses = memory_alloc((int64_t)count[0], sizeof *masses);
+    for (hsize_t row = 0; row < count[0]; row++)
+        masses[row] = 1 <= type[row] && type[row] <= segment->facts.types
+                          ? segment->facts.masses[type[row] - 1]
+                          : NAN;
+    write_block(segment, copying->to, H5T_NATIVE_DOUBLE, start, count, masses);
+    free(masses);
+}
+
 static void copy_array(const struct segment *segment, struct store *snapshot, const char *from,
                        const char *to, hsize_t frame)
 {
-    struct copying copying = {
-        segment, to, frame, {.name = from, .copy = write_rows, .owner = &copying}};
+    struct copying copying = {segment, to, frame, {.name = from, .owner = &copying}};
+    copying.array.copy = strcmp(to, "mass") == 0 ? write_masses : write_rows;
     store_describe_array(snapshot, &copying.array);
     copying.array.part = box_of_shape(copying.array.shape);
     store_get_array(snapshot, &copying.array);
@@ -173,26 +205,30 @@ static void copy_frame(const struct segment *segment, struct store *snapshot, hs
     write_block(segment, "position/step", H5T_NATIVE_INT64, start, count, &step);
     write_block(segment, "position/time", H5T_NATIVE_DOUBLE, start, count, &time);
     write_block(segment, "box/edges/value", H5T_NATIVE_DOUBLE, start, count, edges);
+    if (segment->facts.interval > 0)
+        write_block(segment, INTERVAL, H5T_NATIVE_DOUBLE, start, count, &segment->facts.interval);
     copy_array(segment, snapshot, "position", "position/value", frame);
     copy_array(segment, snapshot, "velocity", "velocity/value", frame);
     copy_array(segment, snapshot, "image", "image/value", frame);
     if (frame == 0) {
         copy_array(segment, snapshot, "id", "id", 0);
         copy_array(segment, snapshot, "type", "species", 0);
+        copy_array(segment, snapshot, "type", "mass", 0);
     }
 }
 
-static void write_segment(const char *folder, const int64_t steps[], int count)
+static void write_segment(const struct folder *folder, struct segment segment,
+                          const int64_t steps[])
 {
-    struct segment segment = {.out.path =
-                                  numbered_path(segments_in(folder, ".h5md"), steps[count - 1]),
-                              .frames = (hsize_t)count};
+    const struct file file = {.kind = FILE_TRAJECTORY, .step = steps[segment.frames - 1]};
     const struct store *out = &segment.out;
-    char *unfinished = text_format("%s" FILE_UNFINISHED, out->path);
-    segment.out.file =
-        H5_CHECK(out, H5Fcreate(unfinished, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
-    for (int frame = 0; frame < count; frame++) {
-        char *path = numbered_path(snapshot_files(folder), steps[frame]);
+    char *unfinished = catalog_path(folder_path(folder), (struct file){file.kind, file.step, true});
+    folder_begin(folder, file);
+    segment.out.path = catalog_path(folder_path(folder), file);
+    segment.out.file = H5_CHECK(out, H5Fcreate(unfinished, H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
+    for (hsize_t frame = 0; frame < segment.frames; frame++) {
+        char *path = catalog_path(folder_path(folder),
+                                  (struct file){.kind = FILE_SNAPSHOT, .step = steps[frame]});
         struct store *snapshot = store_open(path);
         if (!snapshot)
             fail(STATUS_FAILED,
@@ -201,32 +237,38 @@ static void write_segment(const char *folder, const int64_t steps[], int count)
                  path);
         if (frame == 0)
             lay_out(&segment, snapshot);
-        copy_frame(&segment, snapshot, (hsize_t)frame);
+        copy_frame(&segment, snapshot, frame);
         store_close(snapshot);
         free(path);
     }
     H5_CHECK(out, H5Gclose(segment.group));
     H5_CHECK(out, H5Fclose(out->file));
-    file_finish(out->path);
+    folder_commit(folder, file);
     free(unfinished);
     free(out->path);
 }
 
-void trajectory_add_segment(const char *folder)
+static bool is_readable(const char *folder, enum file_kind kind, int64_t step)
 {
-    int segments, snapshots, first = 0;
-    int64_t *ends = numbered_steps(segments_in(folder, ".h5md"), &segments);
-    int64_t *steps = numbered_steps(snapshot_files(folder), &snapshots);
-    while (segments > 0 && first < snapshots && steps[first] <= ends[segments - 1])
-        first++;
-    if (first < snapshots)
-        write_segment(folder, steps + first, snapshots - first);
-    free(steps);
-    free(ends);
+    const enum owner owner = catalog_owner(folder, (struct file){.kind = kind, .step = step});
+    return owner == OWNER_US || owner == OWNER_LINK;
 }
 
-void trajectory_remove_after(const char *folder, int64_t step)
+void trajectory_add_segment(const struct folder *folder, struct trajectory_facts facts)
 {
-    numbered_remove_after(segments_in(folder, ".h5md"), step);
-    numbered_remove_after(segments_in(folder, ".h5md" FILE_UNFINISHED), -1);
+    const char *path = folder_path(folder);
+    struct segment segment = {.facts = facts};
+    int segments, snapshots;
+    int64_t *ends = catalog_steps(path, FILE_TRAJECTORY, &segments);
+    int64_t *steps = catalog_steps(path, FILE_SNAPSHOT, &snapshots);
+    while (segments > 0 && !is_readable(path, FILE_TRAJECTORY, ends[segments - 1]))
+        segments--;
+    for (int index = 0; index < snapshots; index++)
+        if ((segments == 0 || steps[index] > ends[segments - 1]) &&
+            is_readable(path, FILE_SNAPSHOT, steps[index]))
+            steps[segment.frames++] = steps[index];
+    if (segment.frames > 0)
+        write_segment(folder, segment, steps);
+    free(steps);
+    free(ends);
 }

@@ -3,12 +3,11 @@
 
 #include "run/run.h"
 
-bool output_holds(const struct run *run, const char *path);
+/* Refuse what io/folder.h would, before the set-up takes its time. Sets run->continues_output. */
+void output_check(struct run *run, const struct checkpoint *restart);
 
-/* Refuse to mix this run's checkpoints with those of another, unless --overwrite allows it. */
-void output_refuse_clash(const struct run *run);
-
-/* Make and lock the folder, and clear away all output from after the first step. */
+/* Take the folder as run->output, and make way for the output of this job. Afterwards,
+ * folder_new_path() knows the path keys' files and the checkpoint's store_path(). */
 void output_open(struct run *run, const struct checkpoint *restart);
 
 /* For run->step. A row is of run->latest. */
@@ -17,5 +16,5 @@ void output_snapshot(const struct run *run);
 void output_workload_files(const struct run *run, bool finished);
 void output_checkpoint(struct run *run);
 
-/* So that the results of an earlier run are never taken for those of one that died. */
+/* So that the results of an earlier job are never taken for those of this one. */
 void output_remove_results(const struct run *run);

@@ -1,10 +1,10 @@
 #include "run/probe.h"
 
-#include "base/files.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "build_info.h"
+#include "io/folder.h"
 #include "parallel/ranks.h"
 #include "parallel/relay.h"
 #include "parallel/timers.h"
@@ -133,16 +133,18 @@ static json_t *rank_json(const struct probe *probe, int rank)
     return all;
 }
 
-static void write_json(const struct probe *probe, const char *folder)
+static void write_json(const struct probe *probe, struct folder *folder)
 {
     json_t *ranks = json_checked(json_array());
     for (int rank = 0; rank < ranks_count(); rank++)
         json_push(ranks, rank_json(probe, rank));
     json_t *all = json_checked(json_pack("{si ss so}", "format_version", FORMAT_VERSION, "backend",
                                          device_backend(), "ranks", ranks));
-    char *path = text_format("%s/probe.json", folder), *text = json_text(all, JSON_INDENT(2));
+    const struct file file = {.kind = FILE_PROBE};
+    char *path = catalog_path(folder_path(folder), file), *text = json_text(all, JSON_INDENT(2));
     text_append(&text, "\n");
-    file_write(path, text);
+    folder_set_aside(folder, file, "a new probe.json takes its place");
+    folder_write(folder, FILE_PROBE, text);
     printf("Written to %s\n", path);
     free(text);
     free(path);
@@ -173,13 +175,13 @@ void probe_main(const struct options *options)
     timers_start();
     struct settings settings = {.path = "--probe"};
     struct input *input = read_input(options, &settings);
-    const char *folder = input_get(input, "output.directory")->text;
     struct probe probe = {.placement = placement_create()};
     const enum transport transport = transport_choose(input, &probe.placement);
-    if (ranks_is_root()) {
-        folder_create(folder);
+    struct folder *folder =
+        folder_open(input_get(input, "output.directory")->text,
+                    &(struct claim){.writes = FILE_BIT(FILE_PROBE), .from = FOLDER_NO_STEP});
+    if (ranks_is_root())
         printf("miniapp %s, %s back end\n\n", BUILD_VERSION, device_backend());
-    }
 
     if ((device_is_gpu() || transport == TRANSPORT_STAGED) &&
         transport_wants_relay(input, &probe.placement))
@@ -194,6 +196,7 @@ void probe_main(const struct options *options)
     }
     reduce_barrier();
 
+    folder_close(folder);
     free(probe.ranks);
     placement_destroy(&probe.placement);
     input_destroy(input);

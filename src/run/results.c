@@ -1,6 +1,5 @@
 #include "run/results.h"
 
-#include "base/files.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "build_info.h"
@@ -46,11 +45,6 @@ struct results results_gather(const struct run *run)
 void results_destroy(struct results *results)
 {
     free(results->rank_rates);
-}
-
-char *results_path(const struct run *run)
-{
-    return text_format("%s/results.json", run->folder);
 }
 
 static json_t *vector_json(int dims, const int64_t values[])
@@ -196,12 +190,12 @@ static bool is_written(const char *path, const json_t *results)
 void results_write(const struct run *run, const struct results *results)
 {
     if (ranks_is_root()) {
-        char *path = results_path(run);
+        char *path = catalog_path(run->folder, (struct file){.kind = FILE_RESULTS});
         json_t *all = results_json(run, results);
         char *text = json_text(all, JSON_INDENT(2));
         text_append(&text, "\n");
         if (!is_written(path, all))
-            file_write(path, text);
+            folder_write(run->output, FILE_RESULTS, text);
         free(text);
         json_decref(all);
         free(path);

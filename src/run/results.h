@@ -19,6 +19,3 @@ struct results results_gather(const struct run *run);
 void results_write(const struct run *run, const struct results *results);
 
 void results_destroy(struct results *results);
-
-/* The caller frees it. */
-char *results_path(const struct run *run);

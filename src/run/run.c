@@ -11,6 +11,7 @@
 #include "run/output.h"
 #include "run/report.h"
 #include "run/results.h"
+#include "run/signals.h"
 #include "run/sources.h"
 
 #include <inttypes.h>
@@ -115,8 +116,7 @@ static void refuse_if_too_large(const struct run *run)
 
 static enum status solve(struct run *run, struct checkpoint *restart)
 {
-    run->continues_output = run->restarted && output_holds(run, store_path(restart->store));
-    output_refuse_clash(run);
+    output_check(run, restart);
     run->placement = placement_create();
     run->transport = transport_choose(run->input, &run->placement);
     refuse_if_too_large(run);
@@ -124,6 +124,7 @@ static enum status solve(struct run *run, struct checkpoint *restart)
         relay_open();
     run->workload->start(run->state, run->transport, restart);
     timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */
+    signals_catch_interrupts();
     report_banner(run, restart);
     output_open(run, restart);
     checkpoint_close(restart);
@@ -132,6 +133,7 @@ static enum status solve(struct run *run, struct checkpoint *restart)
 
     struct results results = results_gather(run);
     results_write(run, &results);
+    folder_close(run->output);
     report_results(run, &results);
     results_destroy(&results);
     relay_close();

@@ -10,6 +10,7 @@ struct run {
     struct input *input;
     json_t *sources; /* see sources_describe() */
     const char *folder;
+    struct folder *output; /* that folder, from output_open() on */
     const struct workload *workload;
     void *state; /* the workload's own */
     struct plan plan;

@@ -1,7 +1,7 @@
 #include "run/series.h"
 
-#include "base/files.h"
 #include "base/lines.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -9,100 +9,121 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *series_path(const char *folder)
+/* A spreadsheet runs what looks like a formula, unless an apostrophe comes first. */
+static bool is_formula(const char *text)
 {
-    return text_format("%s/series.csv", folder);
+    text += strspn(text, " \t\n\v\f\r");
+    return *text && strchr("=+-@", *text);
 }
 
-static bool has_column(const char *heading, const char *name)
+/* A name as the heading has it. One that looks guarded already is guarded too, so that no two names
+ * become one. */
+static char *cell_of(const char *name)
 {
-    char *all = text_format(",%s,", heading), *one = text_format(",%s,", name);
-    const bool found = strstr(all, one);
-    free(one);
-    free(all);
-    return found;
+    const char *quote = strpbrk(name, ",\"") ? "\"" : "";
+    char *cell = text_format("%s%s", quote, is_formula(name + strspn(name, "'")) ? "'" : "");
+    for (const char *at = name; *at; at++)
+        text_append(&cell, "%s%c", *at == '"' ? "\"" : "", strchr("\r\n", *at) ? ' ' : *at);
+    text_append(&cell, "%s", quote);
+    return cell;
 }
 
-static char *read_heading(const char *path)
+struct heading {
+    char **cells;
+    int count;
+};
+
+static void add_cell(struct heading *heading, char *cell)
 {
-    struct lines lines = lines_open(path);
-    const char *first = lines_next(&lines);
-    char *heading = text_copy(first ? first : "");
-    lines_close(&lines);
-    return heading;
+    heading->cells = memory_resize(heading->cells, heading->count + 1, sizeof cell);
+    heading->cells[heading->count++] = cell;
 }
 
-/* Add `names` to the heading, and `blanks` to every row. */
-static void widen(const char *path, const char *names, const char *blanks)
+/* Returns whether a cell had to be guarded. */
+static bool split_heading(const char *line, struct heading *heading)
 {
-    struct lines lines = lines_open(path);
-    FILE *file = file_begin(path);
-    const char *more = names;
-    for (const char *line; (line = lines_next(&lines)); more = blanks)
-        fprintf(file, "%s%s\n", line, more);
-    lines_close(&lines);
-    file_commit(file, path);
-}
-
-/* A restart may have other observables than the rows before it. Columns are only ever added. */
-static char *heading_for(const char *path, const struct measurement *measurement)
-{
-    if (!file_exists(path))
-        file_write(path, "step,time\n");
-    char *heading = read_heading(path), *names = NULL, *blanks = NULL;
-    for (int index = 0; index < measurement->observable_count; index++)
-        if (!has_column(heading, measurement->observables[index].name)) {
-            text_append(&names, ",%s", measurement->observables[index].name);
-            text_append(&blanks, ",nan");
-        }
-    if (names) {
-        widen(path, names, blanks);
-        text_append(&heading, "%s", names);
+    bool guarded = false;
+    for (const char *end = line; *end; line = end + 1) {
+        bool quoted = false;
+        for (end = line; *end && (quoted || *end != ','); end++)
+            quoted ^= *end == '"';
+        guarded = guarded || is_formula(line);
+        add_cell(heading,
+                 text_format("%s%.*s", is_formula(line) ? "'" : "", (int)(end - line), line));
     }
-    free(blanks);
-    free(names);
-    return heading;
+    return guarded;
 }
 
-static double value_named(const struct measurement *measurement, const char *name)
+/* Write the heading, and the rows that remain in `lines` with `added` more cells each. */
+static void rewrite(const struct folder *folder, const struct heading *heading, struct lines *lines,
+                    int added)
 {
-    for (int index = 0; index < measurement->observable_count; index++)
-        if (strcmp(measurement->observables[index].name, name) == 0)
-            return measurement->observables[index].value;
-    return NAN;
+    FILE *stream = folder_begin_text(folder, FILE_SERIES);
+    for (int column = 0; column < heading->count; column++)
+        fprintf(stream, "%s%c", heading->cells[column], column + 1 < heading->count ? ',' : '\n');
+    for (const char *row; lines->file && (row = lines_next(lines));) {
+        fputs(row, stream);
+        for (int cell = 0; cell < added; cell++)
+            fputs(",nan", stream);
+        fputc('\n', stream);
+    }
+    folder_commit_text(folder, FILE_SERIES, stream);
 }
 
-void series_append(const char *folder, int64_t step, double time,
+/* The column of a name, which is added if there is none. */
+static int column_of(struct heading *heading, const char *name)
+{
+    char *cell = cell_of(name);
+    int column = 0;
+    while (column < heading->count && strcmp(heading->cells[column], cell) != 0)
+        column++;
+    if (column == heading->count)
+        add_cell(heading, cell);
+    else
+        free(cell);
+    return column;
+}
+
+/* Find each observable's column, and return how many columns there are. A restart may have other
+ * observables than the rows before it. Columns are only ever added. */
+static int lay_out(const struct folder *folder, const struct measurement *measurement,
+                   int columns[])
+{
+    const struct file file = {.kind = FILE_SERIES};
+    char *path = catalog_path(folder_path(folder), file);
+    const bool exists = catalog_owner(folder_path(folder), file) == OWNER_US;
+    struct lines lines = exists ? lines_open(path) : (struct lines){0};
+    struct heading heading = {0};
+    const bool guarded = split_heading(exists ? lines_next(&lines) : "step,time", &heading);
+    const int before = heading.count;
+    for (int index = 0; index < measurement->observable_count; index++)
+        columns[index] = column_of(&heading, measurement->observables[index].name);
+    if (!exists || guarded || heading.count > before)
+        rewrite(folder, &heading, &lines, heading.count - before);
+
+    if (exists)
+        lines_close(&lines);
+    for (int column = 0; column < heading.count; column++)
+        free(heading.cells[column]);
+    free(heading.cells);
+    free(path);
+    return heading.count;
+}
+
+void series_append(const struct folder *folder, int64_t step, double time,
                    const struct measurement *measurement)
 {
-    char *path = series_path(folder), *heading = heading_for(path, measurement);
-    char *text = text_format("%" PRId64 ",%.15g", step, time), *rest = heading;
-    for (int column = 0; rest; column++) {
-        const char *name = strsep(&rest, ",");
-        if (column >= 2)
-            text_append(&text, ",%.17g", value_named(measurement, name));
+    int columns[MEASUREMENT_MAX_ENTRIES];
+    const int count = lay_out(folder, measurement, columns);
+    char *row = text_format("%" PRId64 ",%.15g", step, time);
+    for (int column = 2; column < count; column++) {
+        double value = NAN;
+        for (int index = 0; index < measurement->observable_count; index++)
+            if (columns[index] == column)
+                value = measurement->observables[index].value;
+        text_append(&row, ",%.17g", value);
     }
-    text_append(&text, "\n");
-    file_append(path, text);
-    free(text);
-    free(heading);
-    free(path);
-}
-
-void series_remove_after(const char *folder, int64_t step)
-{
-    char *path = series_path(folder);
-    char *text = step >= 0 ? file_read(path) : NULL;
-    char *end = text ? strchr(text, '\n') : NULL;
-    if (end) {
-        /* A row without its newline was cut short by a kill. */
-        while (strchr(end + 1, '\n') && strtoll(end + 1, NULL, 10) <= step)
-            end = strchr(end + 1, '\n');
-        end[1] = '\0';
-        file_write(path, text);
-    } else {
-        file_remove(path);
-    }
-    free(text);
-    free(path);
+    text_append(&row, "\n");
+    folder_append(folder, FILE_SERIES, row);
+    free(row);
 }

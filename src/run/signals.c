@@ -1,24 +1,77 @@
 #include "run/signals.h"
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "parallel/ranks.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const int INTERRUPTS[] = {SIGINT, SIGHUP, SIGXCPU};
+
+/* `timeout` sends one SIGINT twice, to the process and to its group. No hand is as quick. */
+static const double ECHO_SECONDS = 0.025;
 
 static volatile sig_atomic_t asked;
+static bool ignored[LENGTH(INTERRUPTS)];
 
-static void note(int signal_number)
+/* The same signal may have ended what reads our output, such as tee. */
+static void ask_to_stop(int signal_number)
 {
     (void)signal_number;
     asked = 1;
+    signal(SIGPIPE, SIG_IGN);
 }
 
+static void interrupt(int signal_number)
+{
+    static const char NOTICE[] = "\nStopping with a checkpoint. Ctrl-C again ends at once.\n";
+    static volatile double first = -1;
+    const int earlier_errno = errno;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const double seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    if (first < 0) {
+        first = seconds;
+        ask_to_stop(signal_number);
+        if (ranks_is_root())
+            (void)!write(STDERR_FILENO, NOTICE, sizeof NOTICE - 1);
+    } else if (seconds - first > ECHO_SECONDS) {
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+    errno = earlier_errno;
+}
+
+static void handle(int signal_number, void (*handler)(int))
+{
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    if (sigaction(signal_number, &action, NULL) != 0)
+        fail(STATUS_FAILED, "sigaction failed: %s", strerror(errno));
+}
+
+/* MPI's libraries set handlers of their own as they start, so look before they do. */
 void signals_catch(void)
 {
-    const struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
-    if (sigaction(SIGUSR1, &action, NULL) != 0 || sigaction(SIGTERM, &action, NULL) != 0)
-        fail(STATUS_FAILED, "sigaction failed: %s", strerror(errno));
+    for (int index = 0; index < LENGTH(INTERRUPTS); index++) {
+        struct sigaction action;
+        ignored[index] =
+            sigaction(INTERRUPTS[index], NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+    }
+    handle(SIGUSR1, ask_to_stop);
+    handle(SIGTERM, ask_to_stop);
+    handle(SIGXFSZ, SIG_IGN);
+}
+
+void signals_catch_interrupts(void)
+{
+    for (int index = 0; index < LENGTH(INTERRUPTS); index++)
+        handle(INTERRUPTS[index], ignored[index]                ? SIG_IGN
+                                  : INTERRUPTS[index] == SIGINT ? interrupt
+                                                                : ask_to_stop);
 }
 
 bool signals_ask_to_stop(void)

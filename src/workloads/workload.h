@@ -18,6 +18,7 @@ struct plan {
     double work_per_step; /* over all ranks, in the unit of the rate times a second */
     int step_group;       /* steps run fastest in multiples of this */
     int audit_steps;      /* an audit takes at most this many */
+    unsigned files;       /* the FILE_BIT()s of what write_files() may write */
 
     /* What a step needs, over all ranks: the least traffic to device memory that the method allows,
      * and its arithmetic, with a fused multiply-add as two. docs/probes.md has the models. */
@@ -125,7 +126,7 @@ struct workload {
 
     /* Bring any files of the workload's own up to date: before each checkpoint, and when the run
      * ends. `finished` says that it has reached its last step and is valid. May be NULL. */
-    void (*write_files)(void *self, const char *folder, bool finished);
+    void (*write_files)(void *self, const struct folder *folder, bool finished);
 
     /* Also after a dry run. */
     void (*destroy)(void *self);

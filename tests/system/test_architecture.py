@@ -1,4 +1,4 @@
-"""Calls go down the layers, never up (docs/code.md)."""
+"""Calls go down the layers, never up, and one module changes files (docs/code.md)."""
 
 import re
 
@@ -23,6 +23,28 @@ def test_layer_includes_only_what_is_below_it(layer):
     assert not [name for name in names if name.split("/")[0] in forbidden]
     assert ("hdf5.h" in names) == (layer == "io")
     assert ("mpi.h" in names) == (layer == "parallel")
+
+
+# C's, POSIX's, MPI's and HDF5's ways to remove, move, create or write over a file.
+CHANGES_FILES = re.compile(
+    r"\b(remove|unlink|unlinkat|rmdir|rename|renameat2?|f?truncate|creat|link|linkat|symlink"
+    r"|freopen|mkstemp|nftw|system|popen|MPI_File_\w+)\("
+    r'|\bO_(WRONLY|RDWR|TRUNC|CREAT)\b|\bfopen\((?![^;]*, "rb?"\))|H5F_ACC_(TRUNC|RDWR)'
+)
+
+
+def sources_with(pattern):
+    files = [path for top in ("src", "kernels") for path in (ROOT / top).rglob("*.[ch]*")]
+    return {str(path.relative_to(ROOT)) for path in files if re.search(pattern, path.read_text())}
+
+
+def test_only_the_folder_module_changes_files():
+    module = {f"src/io/folder{part}.c" for part in ("", "_aside", "_claim")}
+    shared_memory = "src/parallel/node_memory.c"
+    by_hdf5 = sources_with(r"\bH5Fcreate\(")
+    assert sources_with(CHANGES_FILES) - module == {shared_memory}
+    assert sources_with("io/folder_private.h") == module
+    assert by_hdf5 <= sources_with(r"\bfolder_begin\(") & sources_with(r"\bfolder_commit\(")
 
 
 def test_kernels_know_nothing_of_the_host_code():

@@ -141,7 +141,7 @@ def test_killed_runs_end_as_the_unbroken_one(miniapp, tmp_path, workload, kills)
     for name in ("series.csv", "snapshots.xdmf"):
         assert (folder / name).read_text() == (unbroken.folder / name).read_text()
     assert not list(folder.glob("*.tmp"))
-    assert not list(folder.glob("set-aside-*"))
+    assert not list(folder.glob("set-aside-*/checkpoint-*"))
 
     snapshots, frames = snapshots_in(unbroken.folder), frames_in(unbroken.folder)
     assert len(frames) == len(snapshots) * (workload == "md")
@@ -149,6 +149,8 @@ def test_killed_runs_end_as_the_unbroken_one(miniapp, tmp_path, workload, kills)
     for early_snapshots, early_frames in survivors:
         assert early_snapshots == {name: snapshots[name] for name in early_snapshots}
         assert early_frames == frames[: len(early_frames)]
+    for aside in folder.glob("set-aside-*"):  # what the killed runs wrote past their checkpoints
+        assert all(snapshots.get(name, data) == data for name, data in snapshots_in(aside).items())
 
 
 def test_a_semaphore_that_a_killed_run_held_does_not_hang_the_next(miniapp):

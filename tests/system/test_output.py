@@ -80,7 +80,7 @@ def test_running_again_replaces_the_results_and_nothing_else(miniapp):
     again = miniapp(run_steps=3)
     assert again.results["step"] == 3
     names = sorted(path.name for path in again.folder.iterdir())
-    assert names == ["results.json", "series.csv", "snapshot-mine.h5"]
+    assert names == ["results.json", "series.csv", "set-aside-1", "snapshot-mine.h5"]
 
 
 def test_a_folder_in_use_is_left_alone(miniapp):
@@ -110,3 +110,23 @@ def test_an_unwritable_folder_is_found_before_the_first_step(miniapp, tmp_path):
     assert done.returncode == 1
     assert "cannot write to the folder out: Permission denied" in done.stderr
     assert {path.name: path.read_bytes() for path in first.folder.iterdir()} == before
+
+
+def test_the_heading_of_the_series_holds_no_formula(sph, tmp_path):
+    names = ["=1+1", "+a", "-a", "@a", " =a", "\t-a", "'=1+1", "'a", "a=1"]
+    with open(tmp_path / "sph.ini", "a") as file:
+        file.writelines(f"[probe.{name}]\nkind = front\n" for name in names)
+    more = ["probe.b\n+1.kind=front", "checkpoint.every=1"]
+    run = sph(*more)
+    cells = [f"'{name}" for name in names[:-2]] + ["'a", "a=1", "b +1"]
+    assert list(run.series()[0])[-len(cells) :] == cells
+    assert set(names) < set(run.observables)
+
+    # A heading that has no guards gets them, and keeps its columns.
+    series = run.folder / "series.csv"
+    guarded = series.read_text()
+    series.write_text(re.sub(r",'(\s*[-=+@])", r",\1", guarded))
+    for steps in (1, 2):
+        run = sph(*more, "--restart", "auto", run_steps=steps)
+        assert series.read_text().startswith(guarded)
+        assert run.column("'=1+1")[-1] == run.observables["=1+1"]

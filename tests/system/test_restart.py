@@ -84,11 +84,13 @@ def test_going_back_sets_later_checkpoints_aside(miniapp):
     later = {path.name: path.read_bytes() for path in sorted(first.folder.glob("check*"))[1:]}
     back = ("--restart", first.path_of("checkpoint", 10))
     run = miniapp(*back, ranks=2, run_steps=20, heat_source=1, **keys)
-    assert run.stderr.count("to out/set-aside-1") == len(later) == 3
+    assert run.stderr.count("to out/set-aside-1") == 1
+    assert len(later) == 3
     assert miniapp(*RESUME, heat_source=1, **keys).results["first_step"] == 20
     assert miniapp(*back, run_steps=10, **keys).steps_of("checkpoint") == [10]
-    assert len(list(first.folder.glob("set-aside-2/*"))) == 3
-    assert {path.name: path.read_bytes() for path in first.folder.glob("set-aside-1/*")} == later
+    assert len(list(first.folder.glob("set-aside-2/check*"))) == 3
+    aside = first.folder.glob("set-aside-1/check*")
+    assert {path.name: path.read_bytes() for path in aside} == later
 
 
 def flip_a_data_bit(path):
@@ -130,7 +132,7 @@ def test_damaged_checkpoints_do_not_count_as_kept(miniapp):
     cut_short(first.path_of("checkpoint", 40))
     run = miniapp(*RESUME, ranks=2, run_steps=50, **keys)
     assert run.steps_of("checkpoint") == [10, 30, 40, 50]
-    aside = sorted(path.name for path in run.folder.glob("set-aside-*/*"))
+    aside = sorted(path.name for path in run.folder.glob("set-aside-*/check*"))
     assert aside == [run.path_of("checkpoint", step).name for step in (20, 40)]
 
 
@@ -231,12 +233,12 @@ def test_no_room_for_a_checkpoint_leaves_the_earlier_one(miniapp, tmp_path):
         ),
         cwd=tmp_path,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40 << 20, 40 << 20)),
-        restore_signals=False,  # so that SIGXFSZ stays ignored
         capture_output=True,
         text=True,
     )
     assert full.returncode == 1
     assert "cannot write out/checkpoint-000000002.h5" in full.stderr
+    assert "File too large. Raise ulimit -f" in full.stderr
     assert [path.name for path in first.folder.glob("checkpoint*")] == ["checkpoint-000000001.h5"]
     assert miniapp(*RESUME, run_steps=2, **keys).results["first_step"] == 1
 

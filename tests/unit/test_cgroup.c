@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cpu/cgroup.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* In the working directory, which is the build's. */
@@ -13,8 +14,9 @@
 static void put(const char *name, const char *text)
 {
     char *path = text_format(TREE "/%s", name), *folder = file_folder(path);
-    folder_create(folder);
-    file_write(path, text);
+    file_make_folder(folder);
+    FILE *file = fopen(path, "w");
+    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
     free(folder);
     free(path);
 }

@@ -2,8 +2,6 @@
  */
 #include "workloads/md/state.h"
 
-#include "base/files.h"
-#include "base/text.h"
 #include "parallel/ranks.h"
 #include "particles/particle_io.h"
 #include "particles/route.h"
@@ -81,16 +79,14 @@ static void write_section(FILE *file, const struct md *md, const char *heading,
         write(file, md, first, file ? min64(md->atoms - first, PARTICLE_BATCH) : 0);
 }
 
-void md_write_final_data(struct md *md, const char *folder)
+void md_write_final_data(struct md *md, const struct folder *folder)
 {
-    char *path = text_format("%s/final.data", folder);
-    FILE *file = ranks_is_root() ? file_begin(path) : NULL;
+    FILE *file = ranks_is_root() ? folder_begin_text(folder, FILE_FINAL_DATA) : NULL;
     particles_wrap_for_output(md->particles);
     if (file)
         write_header(file, md);
     write_section(file, md, "Atoms # atomic", write_atoms);
     write_section(file, md, "Velocities", write_velocities);
     if (file)
-        file_commit(file, path);
-    free(path);
+        folder_commit_text(folder, FILE_FINAL_DATA, file);
 }

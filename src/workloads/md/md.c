@@ -48,11 +48,19 @@ static void lay_out_space(struct md *md)
     cells_choose(&md->space, 3, md->atoms);
 }
 
+static unsigned own_files(const struct input *input)
+{
+    return (input_integer(input, "md.rdf_every") > 0 ? FILE_BIT(FILE_RDF) : 0) |
+           (input_integer(input, "md.write_data") ? FILE_BIT(FILE_FINAL_DATA) : 0) |
+           (input_integer(input, "md.trajectory") ? FILE_BIT(FILE_TRAJECTORY) : 0);
+}
+
 static struct plan md_plan(void *self, int ranks, const struct checkpoint *restart)
 {
     struct md *md = self;
     const struct md_config *config = &md->config;
-    struct plan plan = {.dims = 3, .step_group = 1, .audit_steps = MD_AUDIT_STEPS};
+    struct plan plan = {
+        .dims = 3, .step_group = 1, .audit_steps = MD_AUDIT_STEPS, .files = own_files(md->input)};
     const bool per_rank = !restart->store && input_is(md->input, "run.scaling", "weak");
     md->copies[0] = md->copies[1] = md->copies[2] = 1;
     if (restart->store) {
@@ -113,14 +121,17 @@ static void md_start(void *self, enum transport transport, const struct checkpoi
     md->config.file_atoms.items = NULL;
 }
 
-static void md_write_files(void *self, const char *folder, bool finished)
+static void md_write_files(void *self, const struct folder *folder, bool finished)
 {
     struct md *md = self;
     md_rdf_write(md, folder);
     if (finished && input_integer(md->input, "md.write_data"))
         md_write_final_data(md, folder);
+    const struct trajectory_facts facts = {
+        md->config.mass, md->config.source.types,
+        md->config.dt * (double)input_integer(md->input, "output.snapshot_every")};
     if (ranks_is_root() && input_integer(md->input, "md.trajectory"))
-        trajectory_add_segment(folder);
+        trajectory_add_segment(folder, facts);
 }
 
 static void md_destroy(void *self)

@@ -2,7 +2,6 @@
  * on any number of ranks. */
 #include "workloads/md/state.h"
 
-#include "base/files.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
@@ -110,26 +109,22 @@ static char *table(const struct md *md, const int64_t *counts)
 }
 
 /* Until there are samples, the present state stands in for them, and is not kept. */
-void md_rdf_write(struct md *md, const char *folder)
+void md_rdf_write(struct md *md, const struct folder *folder)
 {
     struct md_rdf *rdf = &md->rdf;
-    char *path = text_format("%s/rdf.csv", folder);
-    if (rdf->every > 0) {
-        const bool standing_in = rdf->samples == 0;
-        if (standing_in)
-            md_count_pairs(md);
-        int64_t *counts = total_counts(rdf);
-        char *text = table(md, counts);
-        if (ranks_is_root())
-            file_write(path, text);
-        if (standing_in) {
-            device_fill(rdf->counts.data, 0, rdf->counts.bytes, STREAM_MAIN);
-            rdf->samples = 0;
-        }
-        free(text);
-        free(counts);
-    } else if (ranks_is_root()) {
-        file_remove(path);
+    if (rdf->every == 0)
+        return;
+    const bool standing_in = rdf->samples == 0;
+    if (standing_in)
+        md_count_pairs(md);
+    int64_t *counts = total_counts(rdf);
+    char *text = table(md, counts);
+    if (ranks_is_root())
+        folder_write(folder, FILE_RDF, text);
+    if (standing_in) {
+        device_fill(rdf->counts.data, 0, rdf->counts.bytes, STREAM_MAIN);
+        rdf->samples = 0;
     }
-    free(path);
+    free(text);
+    free(counts);
 }

@@ -107,7 +107,7 @@ int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit
 void md_rdf_create(struct md *md);
 void md_rdf_save(const struct md *md, struct store *checkpoint);
 void md_rdf_load(struct md *md, struct store *checkpoint);
-void md_rdf_write(struct md *md, const char *folder);
+void md_rdf_write(struct md *md, const struct folder *folder);
 
 /* saved.c */
 void md_save(const void *self, struct store *checkpoint);
@@ -116,7 +116,7 @@ void md_saved_copies(const struct checkpoint *checkpoint, int64_t copies[3]);
 struct snapshot_mesh md_snapshot(const void *self, struct store *snapshot);
 
 /* final_data.c */
-void md_write_final_data(struct md *md, const char *folder);
+void md_write_final_data(struct md *md, const struct folder *folder);
 
 static inline int64_t md_copy_count(const struct md *md)
 {

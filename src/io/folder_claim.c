@@ -1,0 +1,224 @@
+/* The rules: what a job may do in a folder, and what becomes of the output that is there. */
+#include "io/folder_private.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "parallel/ranks.h"
+#include "parallel/reduce.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Only the root looks at the folder, since other nodes may have an older view of it. This gives
+ * each rank its own copy of the root's text, which may be NULL. */
+static char *share(char *text)
+{
+    int bytes = text ? (int)strlen(text) + 1 : 0;
+    reduce_broadcast(&bytes, sizeof bytes);
+    if (bytes > 0 && !text)
+        text = memory_alloc(bytes, 1);
+    reduce_broadcast(text, bytes);
+    return text;
+}
+
+static int64_t first_step_gone(const char *path)
+{
+    const int64_t pending = aside_pending(path);
+    return pending < 0 ? FOLDER_NO_STEP : pending;
+}
+
+int64_t *folder_checkpoints(const char *path, int *count)
+{
+    int64_t *steps = NULL;
+    if (ranks_is_root()) {
+        const int64_t gone = first_step_gone(path);
+        steps = catalog_steps(path, FILE_CHECKPOINT, count);
+        while (*count > 0 && steps[*count - 1] >= gone)
+            --*count;
+    }
+    reduce_broadcast(count, sizeof *count);
+    steps = memory_resize(steps, *count, sizeof *steps);
+    reduce_broadcast(steps, *count * (int)sizeof *steps);
+    return steps;
+}
+
+static bool lies_in(const char *path, const char *file)
+{
+    char *parent = file_folder(file);
+    const bool same = file_is_same(parent, path);
+    free(parent);
+    return same;
+}
+
+bool folder_holds(const char *path, const char *checkpoint, int64_t step)
+{
+    return reduce_any(ranks_is_root() && lies_in(path, checkpoint) && step < first_step_gone(path));
+}
+
+/* A link to a later step is in the way even past the job's end: it would pass for this run's. */
+static bool is_in_the_way(const char *path, const struct claim *claim, struct file file)
+{
+    const bool of_step = catalog_role(file.kind) == ROLE_STEP;
+    if (!(claim->writes & FILE_BIT(file.kind)) || (of_step && file.step < claim->from))
+        return false;
+    const enum owner owner = catalog_owner(path, file);
+    return owner == OWNER_LINK || (owner == OWNER_OTHER && file.step <= claim->last_step);
+}
+
+/* A message, or NULL. */
+static char *find_obstacle(const char *path, const struct claim *claim)
+{
+    const int64_t gone = first_step_gone(path);
+    int count;
+    struct file *files = catalog_list(path, &count);
+    char *message = NULL;
+    for (const struct file *file = files; file < files + count && !message; file++)
+        if (is_in_the_way(path, claim, *file))
+            message = text_format("%s was not written by miniapp, which needs that name and leaves "
+                                  "other files alone. Move it, or set output.directory.",
+                                  catalog_path(path, *file));
+        else if (claim->from == 0 && !claim->overwrite && file->kind == FILE_CHECKPOINT &&
+                 !file->unfinished && file->step < gone && catalog_owner(path, *file) == OWNER_US)
+            message = text_format("%s holds checkpoints of an earlier run. Go on with --restart "
+                                  "auto, remove them with --overwrite, or set output.directory.",
+                                  path);
+    free(files);
+    return message;
+}
+
+void folder_check(const char *path, const struct claim *claim)
+{
+    char *message = share(ranks_is_root() ? find_obstacle(path, claim) : NULL);
+    if (message)
+        fail(STATUS_BAD_INPUT, "%s", message);
+    free(message);
+}
+
+static bool is_read(const struct folder *folder, struct file file)
+{
+    char *name = catalog_name(file);
+    bool found = false;
+    for (const struct read *read = folder->reads; read < folder->reads + folder->read_count; read++)
+        found = found || (read->real && strcmp(basename(read->real), name) == 0 &&
+                          lies_in(folder->path, read->real));
+    free(name);
+    return found;
+}
+
+/* Remove what kills left unfinished, and with `overwrite` the output. Set aside instead what the
+ * job reads, also where it would only write that file anew. */
+static void clear(struct folder *folder, const struct claim *claim, bool overwrite)
+{
+    int count;
+    struct file *files = catalog_list(folder->path, &count);
+    for (const struct file *file = files; file < files + count; file++) {
+        const bool taken = aside_takes(*file, claim->from), read = is_read(folder, *file);
+        if ((!file->unfinished && !(taken && (overwrite || read))) ||
+            catalog_owner(folder->path, *file) != OWNER_US)
+            continue;
+        if (read)
+            aside_add(folder, *file);
+        else
+            folder_unlink(folder, *file);
+    }
+    free(files);
+    aside_finish(folder, "this run reads it");
+}
+
+static void make_way(struct folder *folder, const struct claim *claim)
+{
+    const bool overwrite = claim->overwrite && claim->from == 0;
+    if (!overwrite && aside_is_needed(folder, claim->from)) {
+        char *reason = claim->from == 0
+                           ? text_copy("a new run starts")
+                           : text_format("the run goes back to step %" PRId64, claim->from - 1);
+        aside_begin(folder, claim->from);
+        aside_finish(folder, reason);
+        free(reason);
+    }
+    clear(folder, claim, overwrite);
+    /* Even with no later lines: the last may be cut short, or a copy made with hard links may share
+     * the file. */
+    for (enum file_kind kind = 0; kind < FILE_KINDS; kind++)
+        if (catalog_role(kind) == ROLE_LOG)
+            aside_cut_log(folder, kind, claim->from);
+}
+
+struct folder *folder_open(const char *path, const struct claim *claim)
+{
+    struct folder *folder = memory_alloc(1, sizeof *folder);
+    *folder =
+        (struct folder){path, -1, claim->writes,
+                        memory_alloc(claim->read_count, sizeof *folder->reads), claim->read_count};
+    for (int index = 0; index < claim->read_count; index++)
+        folder->reads[index] =
+            (struct read){.given = text_copy(claim->reads[index]),
+                          .real = ranks_is_root() ? realpath(claim->reads[index], NULL) : NULL};
+    if (ranks_is_root())
+        folder_lock(folder);
+    folder_check(path, claim); /* under the lock: another job may have come and gone */
+    if (ranks_is_root())
+        aside_finish(folder, "a job that was killed had begun to");
+    if (ranks_is_root() && claim->from != FOLDER_NO_STEP)
+        make_way(folder, claim);
+    for (int index = 0; index < claim->read_count; index++)
+        folder->reads[index].new_path = share(folder->reads[index].new_path);
+    reduce_barrier();
+    return folder;
+}
+
+void folder_close(struct folder *folder)
+{
+    if (folder->descriptor >= 0 && close(folder->descriptor) != 0)
+        file_fail_to("close", folder->path);
+    for (struct read *read = folder->reads; read < folder->reads + folder->read_count; read++) {
+        free(read->given);
+        free(read->real);
+        free(read->new_path);
+    }
+    free(folder->reads);
+    free(folder);
+}
+
+const char *folder_new_path(const struct folder *folder, const char *read)
+{
+    for (int index = 0; index < folder->read_count; index++)
+        if (strcmp(folder->reads[index].given, read) == 0)
+            return folder->reads[index].new_path;
+    return NULL;
+}
+
+/* What the job writes anew is superseded. Anything else would be lost, and so is set aside. */
+void folder_go_on(struct folder *folder)
+{
+    folder_verify(folder);
+    for (struct file file = {0}; file.kind < FILE_KINDS; file.kind++) {
+        const enum file_role role = catalog_role(file.kind);
+        if ((role != ROLE_ENDING && role != ROLE_AVERAGE) ||
+            catalog_owner(folder->path, file) != OWNER_US)
+            continue;
+        if (!(folder->writes & FILE_BIT(file.kind)))
+            aside_add(folder, file);
+        else if (role == ROLE_ENDING)
+            folder_unlink(folder, file);
+    }
+    aside_finish(folder, "this job would leave it out of date");
+}
+
+void folder_remove(struct folder *folder, struct file file)
+{
+    folder_verify(folder);
+    if (catalog_owner(folder->path, file) == OWNER_US && !is_read(folder, file))
+        folder_unlink(folder, file);
+}
+
+void folder_set_aside(struct folder *folder, struct file file, const char *reason)
+{
+    folder_verify(folder);
+    if (catalog_owner(folder->path, file) == OWNER_US)
+        aside_add(folder, file);
+    aside_finish(folder, reason);
+}
