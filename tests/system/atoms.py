@@ -72,6 +72,15 @@ def shaken_crystal(cells, constant, speed, masses=(1.0,)):
     )
 
 
+def displacements(run):
+    """Of each atom, from the first snapshot to the last."""
+    first, last = (
+        frame["position"] + frame["image"] * frame["box_length"]
+        for frame in (run.snapshot(0), run.snapshot())
+    )
+    return last - first
+
+
 def separations(position, length, cutoff):
     """(i, j, x_i - x_j, r) of all ordered pairs and images within the cutoff."""
     nearest = position[:, None] - position

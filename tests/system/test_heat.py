@@ -153,9 +153,10 @@ def test_single_precision_does_not_leak_heat(miniapp):
 
 def test_end_time_or_steps_whichever_comes_first(miniapp, tmp_path):
     (tmp_path / "timed.ini").write_text("[run]\nend_time = 0.035\n[heat]\ncells = 20 20\n")
-    assert miniapp(ini="timed.ini").results["step"] == 700
+    assert miniapp(ini="timed.ini").results["step"] == 1400
     assert miniapp(ini="timed.ini", run_steps=9).results["step"] == 9
-    assert miniapp(ini="timed.ini", run_end_time=1.2e-4, run_steps=9).results["step"] == 3
+    short = miniapp(ini="timed.ini", heat_dt=5e-5, run_end_time=1.2e-4, run_steps=9)
+    assert short.results["step"] == 3
 
 
 def test_overflow_ends_the_run_and_is_not_saved(miniapp):

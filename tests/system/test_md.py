@@ -84,7 +84,7 @@ def test_steps_follow_a_plain_loop(md, tmp_path, cells, precision, error):
     assert end["velocity"] == approx(v, abs=30 * error)
     assert end["potential_energy"].sum() == approx(energy, rel=error)
     assert run.observables["potential_energy"] == approx(energy, rel=error)
-    assert run.observables["msd"] == approx(np.sum((x - start) ** 2) / len(x), rel=error)
+    assert run.observables["msd"] == approx(np.var(x - start, axis=0).sum(), rel=error)
     assert 4 < run.observables["list_builds"] < 15
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from atoms import COPPER, Atoms, shaken_crystal
+from atoms import COPPER, Atoms, displacements, shaken_crystal
 from conftest import ROOT, needs_gpu
 
 # Hot, so that atoms change ranks, and long enough in z for two ranks to have an interior.
@@ -83,8 +83,11 @@ def test_a_droplet_flies_through_empty_ranks(md, tmp_path):
     droplet.length = np.array([12.0, 30, 1000])
     droplet.velocity += [0, 40, 0]
     keys = {"md_data_file": droplet.write(tmp_path / "droplet.data"), "run_steps": 160}
-    run = md(ranks=4, parallel_decomposition="1 4 1", **keys)
-    assert run.observables["msd"] == pytest.approx(32**2, rel=0.01)
+    run = md(ranks=4, parallel_decomposition="1 4 1", output_snapshot_every=160, **keys)
+    moved = displacements(run)
+    assert moved.mean(axis=0) == pytest.approx(0.8 * droplet.velocity.mean(axis=0), abs=1e-10)
+    assert np.abs(moved - [0, 32, 0]).max() < 0.3
+    assert run.observables["msd"] == pytest.approx(np.var(moved, axis=0).sum(), abs=1e-10)
     assert outcome(run) == outcome(md(**keys))
 
 
@@ -92,8 +95,9 @@ def test_one_atom_in_a_vast_box(md, tmp_path):
     Atoms(np.zeros(3), np.full(3, 1e6), np.ones((1, 3)), np.full((1, 3), -10.0)).write(
         tmp_path / "one.data"
     )
-    run = md(md_data_file="one.data", run_steps=100, ranks=2)
-    assert run.observables["msd"] == pytest.approx(75)
+    run = md(md_data_file="one.data", run_steps=100, ranks=2, output_snapshot_every=100)
+    assert displacements(run) == pytest.approx(np.full((1, 3), -5))
+    assert run.observables["msd"] == pytest.approx(0, abs=1e-12)
 
 
 def test_too_thin_a_decomposition_names_the_most_ranks(md):

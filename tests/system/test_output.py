@@ -26,7 +26,7 @@ def test_results_and_standard_output_agree(miniapp):
     wanted = {"format_version": 1, "workload": "heat", "backend": BACKEND, "ranks": 3, "step": 20}
     assert {key: results[key] for key in wanted} == wanted
     assert results["valid"] is True
-    assert results["input"]["heat"]["dt"] == pytest.approx(1e-4 / 3)
+    assert results["input"]["heat"]["dt"] == pytest.approx(1e-4 / 6)
     assert [device["rank"] for device in results["devices"]] == [0, 1, 2]
     assert 16 < results["memory"]["peak_device_bytes"] / (160 * 128 * 96 / 3) < 24
     assert all(check["value"] <= check["limit"] for check in results["checks"].values())
@@ -48,7 +48,7 @@ def test_series_has_the_start_the_reports_and_the_end(miniapp):
     rows = run.series()
     assert list(rows[0])[:3] == ["step", "time", "mean_temperature"]
     assert [int(row["step"]) for row in rows] == [0, 15, 30, 37]
-    assert float(rows[1]["time"]) == pytest.approx(15 * 5e-5)
+    assert float(rows[1]["time"]) == pytest.approx(15 * 2.5e-5)
     assert float(rows[-1]["mean_temperature"]) == run.results["observables"]["mean_temperature"]
     assert [int(row["step"]) for row in miniapp(output_report_every=0).series()] == [0, 37]
 

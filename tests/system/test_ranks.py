@@ -50,8 +50,10 @@ def test_boxes_cut_along_every_axis(miniapp):
 
 def test_every_back_end_has_given_these_digests(miniapp):
     """Noise and the update are exactly specified, so CPU and GPU agree, in every release."""
-    assert miniapp(heat_initial="random").digest == "1a233de8e2a236bb"
-    single = miniapp(heat_initial="random", heat_cells="20 30 9", heat_precision="single")
+    assert miniapp(heat_initial="random", heat_dt=1e-4 / 2).digest == "1a233de8e2a236bb"
+    single = miniapp(
+        heat_initial="random", heat_cells="20 30 9", heat_precision="single", heat_dt=1e-4 / 3
+    )
     assert single.digest == "fe17f4feff1ee5bb"
 
 
