@@ -78,24 +78,42 @@ struct probe_job {
     double pull[3];
 };
 
+KERNEL_INLINE double factor_at(const struct probe_job *job, const double x[3])
+{
+    const struct box *sites = &job->probe.sites;
+    int64_t cell[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double cells =
+            (x[axis] - job->probe.corner[axis]) / job->particles.physics.spacing[axis];
+        cell[axis] = min64(max64((int64_t)floor(cells), sites->lo[axis]), sites->hi[axis] - 1);
+    }
+    return job->probe.factors[box_cell_number(*sites, cell[0], cell[1], cell[2])];
+}
+
 KERNEL_INLINE double probed(const struct probe_job *job, int32_t row, int quantity)
 {
     const struct sph_particles *particles = &job->particles;
     const struct sph_physics *physics = &particles->physics;
     const struct sph_probe *probe = &job->probe;
+    const struct space *space = &particles->view.space;
     const int32_t i = particles->list.owned[row];
     double x[3], apart[3];
     vector_load(x, particles->view.position, i);
-    if (probe->kind == SPH_PROBE_FRONT)
+    if (probe->kind == SPH_PROBE_FRONT) {
+        for (int axis = 0; axis < 3; axis++)
+            if (space->periodic[axis])
+                x[axis] += particles->view.image[axis][i] * space->length[axis];
         return vector_dot(probe->direction, x);
+    }
 
-    for (int axis = 0; axis < 3; axis++)
-        apart[axis] = probe->kind == SPH_PROBE_HEIGHT && axis == physics->dims - 1
-                          ? 0
-                          : space_nearest(&particles->view.space, axis, probe->at[axis] - x[axis]);
+    for (int axis = 0; axis < 3; axis++) {
+        const bool upright = probe->kind == SPH_PROBE_HEIGHT && axis == physics->dims - 1;
+        apart[axis] = upright ? 0 : space_nearest(space, axis, probe->at[axis] - x[axis]);
+        x[axis] = upright ? x[axis] : probe->at[axis] - apart[axis];
+    }
     if (length_squared(apart) >= 4 * physics->smoothing * physics->smoothing)
         return 0;
-    const double shape = shape_at(physics, sqrt(length_squared(apart)));
+    const double shape = shape_at(physics, sqrt(length_squared(apart))) * factor_at(job, x);
     if (probe->kind == SPH_PROBE_HEIGHT)
         return shape;
     const double weight = shape * wendland_peak(physics) * physics->volume;

@@ -15,7 +15,7 @@ struct sph_physics {
     double volume;     /* of a particle at rest */
     double smoothing;  /* h; the kernel ends at 2h */
     double density, per_density, sound_speed;
-    double gravity[3];    /* as far as the pressure bears it: not along periodic axes */
+    double gravity[3];    /* with the body force; the pressure bears none along periodic axes */
     double viscosity;     /* kinematic */
     double alpha, delta;  /* artificial viscosity, and density diffusion */
     double sliding[3];    /* the velocity of the sliding wall */
@@ -125,10 +125,17 @@ struct sph_probe {
     enum sph_probe_kind kind;
     double at[3];
     double direction[3]; /* a unit vector, or zeros */
+
+    /* Not for a front: a particle's weight is times the factor of the nearest of these cells of the
+     * lattice, which starts at `corner`. */
+    struct box sites;
+    double corner[3];
+    const double *factors;
 };
 
 /* Over the first rows. Quantity 0 is a particle's weight, and those after it are the weighted
- * pressure or velocity. For a front, quantity 0 is the distance along its direction. */
+ * pressure or velocity. For a front, quantity 0 is the distance along its direction, counted
+ * on through periodic sides. */
 C_LINKAGE void sph_summarize_probe(const struct sph_particles *particles, int64_t rows,
                                    const struct sph_probe *probe, const double acceleration[3],
                                    const struct summary_scales *scales, struct summary summaries[]);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "physics/hash.h"
+#include "workloads/sph/solid.h"
 
 #include <stdlib.h>
 
@@ -12,81 +13,68 @@ struct stroke {
 };
 
 struct painter {
-    struct scene *scene;
+    const struct scene *scene;
     int along, across; /* the axes of a row, and from row to row */
     struct box row;    /* within the first copy */
     struct stroke *strokes;
     int64_t count, room;
-    double *crossings;
-    int64_t obstacle_sites[SCENE_MAX_SHAPES];
 };
 
-static struct painter painter_create(struct scene *scene)
+static struct painter painter_create(const struct scene *scene)
 {
-    int64_t triangles = 0;
-    for (int index = 0; index < scene->obstacle_count; index++)
-        triangles = max64(triangles, scene->obstacles[index].mesh.count);
-    return (struct painter){.scene = scene,
-                            .along = 1 - scene->wide,
-                            .across = 2,
-                            .crossings = memory_alloc(triangles, sizeof(double))};
+    return (struct painter){.scene = scene, .along = scene->along, .across = 2};
 }
 
 static void painter_destroy(struct painter *painter)
 {
     free(painter->strokes);
-    free(painter->crossings);
 }
 
-/* Returns how many sites of the row it covers. */
-static int64_t paint(struct painter *painter, struct box sites, int holds)
+static void paint(struct painter *painter, struct box sites, int holds)
 {
     sites = box_intersect(sites, painter->row);
     if (box_cells(sites) == 0)
-        return 0;
+        return;
     if (painter->count == painter->room)
         painter->strokes = memory_resize(painter->strokes, painter->room = 2 * painter->room + 16,
                                          sizeof *painter->strokes);
     painter->strokes[painter->count++] =
         (struct stroke){sites.lo[painter->along], sites.hi[painter->along], holds};
-    return box_cells(sites);
 }
 
-static int64_t paint_mesh(struct painter *painter, const struct mesh *mesh, struct box within)
+static void paint_runs(struct painter *painter, const struct obstacle *obstacle, int image)
 {
     const struct scene *scene = painter->scene;
-    const int along = painter->along, across = painter->across;
-    const double at = scene->dims == 2 ? (mesh->lo[across] + mesh->hi[across]) / 2
-                                       : scene_centre(scene, across, painter->row.lo[across]);
-    const int64_t count = mesh_crossings(mesh, across, at, along, painter->crossings);
-    int64_t covered = 0;
-    for (int64_t index = 0; index + 1 < count; index += 2) {
-        struct box inside = painter->row;
-        inside.lo[along] = scene_site_from(scene, along, painter->crossings[index]);
-        inside.hi[along] = scene_site_from(scene, along, painter->crossings[index + 1]);
-        covered += paint(painter, box_intersect(inside, within), SITE_WALL);
-    }
-    return covered;
+    int64_t start[3];
+    for (int axis = 0; axis < 3; axis++)
+        start[axis] = painter->row.lo[axis] - scene->image_shift[image][axis];
+    for (const struct solid_run *run = solid_run_from(obstacle, scene, start);
+         run < obstacle->runs + obstacle->run_count && run->slab == start[scene->wide] &&
+         run->row == start[painter->across];
+         run++)
+        paint(painter, scene_image(scene, scene_run_sites(scene, run), image), SITE_WALL);
 }
 
 /* The core of a box is beyond the reach of the fluid, and needs no particles. */
 static void paint_obstacles(struct painter *painter)
 {
     const struct scene *scene = painter->scene;
+    const struct obstacle *first = scene->obstacles, *end = first + scene->obstacle_count;
     struct box within = box_of_shape(scene->inner);
-    within.hi[scene->up] *= scene->open ? 2 : 1;
-    for (int index = 0; index < scene->obstacle_count; index++) {
-        const struct obstacle *obstacle = &scene->obstacles[index];
-        painter->obstacle_sites[index] +=
-            obstacle->mesh.count > 0
-                ? paint_mesh(painter, &obstacle->mesh, within)
-                : paint(painter, box_intersect(obstacle->sites, within), SITE_WALL);
-    }
-    for (int index = 0; index < scene->obstacle_count; index++)
-        paint(painter,
-              box_grow(box_intersect(scene->obstacles[index].sites, within), scene->dims,
-                       -scene->layers),
-              SITE_BURIED);
+    within.hi[scene->up] = scene->top;
+    for (int image = 0; image < scene->image_count; image++)
+        for (const struct obstacle *obstacle = first; obstacle < end; obstacle++)
+            if (obstacle->runs)
+                paint_runs(painter, obstacle, image);
+            else
+                paint(painter, scene_image(scene, obstacle->sites, image), SITE_WALL);
+    for (int image = 0; image < scene->image_count; image++)
+        for (const struct obstacle *obstacle = first; obstacle < end; obstacle++) {
+            const struct box sites =
+                box_intersect(scene_image(scene, obstacle->sites, image), within);
+            if (!obstacle->runs)
+                paint(painter, box_grow(sites, scene->dims, -scene->layers), SITE_BURIED);
+        }
 }
 
 static struct box wall_of(const struct scene *scene, int face)
@@ -103,7 +91,8 @@ static void paint_row(struct painter *painter)
     const struct scene *scene = painter->scene;
     painter->count = 0;
     for (int index = 0; index < scene->block_count; index++)
-        paint(painter, scene->blocks[index].sites, index);
+        for (int image = 0; image < scene->image_count; image++)
+            paint(painter, scene_image(scene, scene->blocks[index].sites, image), index);
     paint_obstacles(painter);
     for (int face = 0; face < 2 * scene->dims; face++)
         paint(painter, wall_of(scene, face), SITE_WALL);
@@ -130,12 +119,9 @@ static struct site_run run_from(const struct painter *painter, int64_t first)
 static void visit_slab(struct painter *painter, int64_t slab,
                        void (*visit)(void *context, const struct site_run *run), void *context)
 {
-    struct scene *scene = painter->scene;
+    const struct scene *scene = painter->scene;
     const struct box sites = scene_sites(scene);
     const int along = painter->along, across = painter->across;
-    for (int index = 0; index < scene->obstacle_count; index++)
-        mesh_slice(&scene->obstacles[index].mesh, scene->wide,
-                   scene_centre(scene, scene->wide, slab));
     painter->row = sites;
     painter->row.lo[scene->wide] = slab;
     painter->row.hi[scene->wide] = slab + 1;
@@ -186,7 +172,7 @@ static void count_run(void *context, const struct site_run *run)
     }
 }
 
-struct census census_take(struct scene *scene, const struct input *input)
+struct census census_take(const struct scene *scene, const struct input *input)
 {
     const struct box sites = scene_sites(scene);
     struct painter painter = painter_create(scene);
@@ -197,19 +183,12 @@ struct census census_take(struct scene *scene, const struct input *input)
     for (int64_t slab = sites.lo[scene->wide]; slab < sites.hi[scene->wide]; slab++)
         visit_slab(&painter, slab, count_run, &counting);
 
-    const double spacing = input_real(input, "sph.spacing");
     for (int index = 0; index < scene->block_count; index++)
         if (counting.of_block[index] == 0)
-            input_refuse_section(input, scene->blocks[index].section,
-                                 "has no particles at a spacing of %g. Lower the spacing, or see "
-                                 "whether an obstacle or a later block covers it.",
-                                 spacing);
-    for (int index = 0; index < scene->obstacle_count; index++)
-        if (painter.obstacle_sites[index] == 0)
-            input_refuse_section(input, scene->obstacles[index].section,
-                                 "has no particles at a spacing of %g. Lower the spacing, or see "
-                                 "whether it lies in the tank.",
-                                 spacing);
+            input_refuse_section(
+                input, scene->blocks[index].section,
+                "has no particles, as an obstacle or a later block covers it. Move "
+                "it, or remove it.");
     painter_destroy(&painter);
     return counting.census;
 }
@@ -255,8 +234,9 @@ static void visit_run(void *context, const struct site_run *run)
     visiting->id += count;
 }
 
-void census_visit(const struct census *census, struct scene *scene, int64_t first, int64_t end,
-                  void (*visit)(void *context, const int64_t site[3], int holds), void *context)
+void census_visit(const struct census *census, const struct scene *scene, int64_t first,
+                  int64_t end, void (*visit)(void *context, const int64_t site[3], int holds),
+                  void *context)
 {
     struct painter painter = painter_create(scene);
     struct visiting visiting = {&painter, scene_sites(scene).lo[scene->wide], 0, first, end, visit,

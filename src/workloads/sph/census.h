@@ -21,8 +21,8 @@ struct census {
     uint64_t hash;        /* of all runs */
 };
 
-/* Refuses a block or an obstacle that has no site. */
-struct census census_take(struct scene *scene, const struct input *input);
+/* Refuses a block that is left with no site. */
+struct census census_take(const struct scene *scene, const struct input *input);
 void census_destroy(struct census *census);
 
 /* Over all copies. */
@@ -30,5 +30,6 @@ int64_t census_particles(const struct census *census, const struct scene *scene)
 
 /* Call `visit` for the particles with the ids from `first` up to `end`, in order. `holds` is as in
  * a run, and `site` counts through the copies. */
-void census_visit(const struct census *census, struct scene *scene, int64_t first, int64_t end,
-                  void (*visit)(void *context, const int64_t site[3], int holds), void *context);
+void census_visit(const struct census *census, const struct scene *scene, int64_t first,
+                  int64_t end, void (*visit)(void *context, const int64_t site[3], int holds),
+                  void *context);

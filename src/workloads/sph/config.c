@@ -1,6 +1,9 @@
 #include "workloads/sph/config.h"
 
-#include "physics/vector.h"
+#include "workloads/sph/obstacles.h"
+#include "workloads/sph/pace.h"
+
+#include <math.h>
 
 /* Densities then vary by about 1%. */
 static const double SOUND_OVER_FLOW = 10;
@@ -23,13 +26,14 @@ static void read_forces(struct sph_config *config, struct input *input)
         config->gravity[scene->up] = -fabs(gravity->real[0]);
     else
         scene_vector(input, "sph.gravity", config->gravity);
-    for (int axis = 0; axis < 3; axis++)
-        config->physics.gravity[axis] = scene->periodic[axis] ? 0 : config->gravity[axis];
     if (scene->periodic[scene->up] && !input_given(input, "sph.gravity"))
         input_refuse(input, "tank.periodic",
                      "leaves the fluid no floor under the default gravity. Set [sph] gravity, to 0 "
                      "if there is none.");
     scene_vector(input, "sph.body_force", config->body_force);
+    for (int axis = 0; axis < 3; axis++)
+        config->physics.gravity[axis] =
+            scene->periodic[axis] ? 0 : config->gravity[axis] + config->body_force[axis];
 
     const bool shakes = scene_vector(input, "tank.shake_amplitude", config->shake_amplitude);
     if (shakes != input_given(input, "tank.shake_period"))
@@ -49,7 +53,13 @@ static void read_walls(struct sph_config *config, struct input *input)
         input_refuse(input, "tank.sliding_velocity",
                      "does not lie along the sliding wall. Set its %c component to 0.",
                      'x' + face / 2);
-    if (!input_given(input, "tank.walls"))
+    bool has_walls = config->scene.obstacle_count > 0;
+    for (int axis = 0; axis < physics->dims; axis++)
+        has_walls = has_walls || !config->scene.periodic[axis];
+    if (!has_walls)
+        input_exclude(input, "tank.walls", "tank.periodic",
+                      "every axis is periodic, and there is no obstacle");
+    else if (!input_given(input, "tank.walls"))
         input_resolve_text(input, "tank.walls",
                            slides || physics->viscosity > 0 ? "no-slip" : "free-slip");
     physics->no_slip = input_is(input, "tank.walls", "no-slip");
@@ -57,21 +67,14 @@ static void read_walls(struct sph_config *config, struct input *input)
         input_refuse(input, "tank.walls", "lets the sliding wall drag nothing. Use no-slip.");
 }
 
-/* A column of depth H spreads at up to 2 sqrt(g H). */
 static void read_sound_speed(struct sph_config *config, struct input *input)
 {
-    const struct scene *scene = &config->scene;
-    double depth = 0;
-    config->expected_speed = sqrt(length_squared(config->physics.sliding));
-    for (const struct block *block = scene->blocks; block < scene->blocks + scene->block_count;
-         block++) {
-        depth = fmax(depth, block->hi[scene->up] - scene->lo[scene->up]);
-        config->expected_speed = fmax(config->expected_speed,
-                                      sqrt(length_squared(block->velocity)) + block->vortex_speed);
-    }
-    const double falling = 2 * sqrt(sqrt(length_squared(config->physics.gravity)) * depth);
-    config->physics.sound_speed =
-        real_or(input, "sph.sound_speed", SOUND_OVER_FLOW * fmax(config->expected_speed, falling));
+    const char *alpha = "sph.artificial_viscosity";
+    const double highest =
+        pace_highest(config, input_given(input, alpha) ? input_real(input, alpha) : USUAL_ALPHA,
+                     SOUND_OVER_FLOW);
+    config->expected_speed = pace_at_start(config);
+    config->physics.sound_speed = real_or(input, "sph.sound_speed", SOUND_OVER_FLOW * highest);
     if (config->physics.sound_speed == 0)
         input_refuse(input, "sph.sound_speed",
                      "cannot be worked out without gravity or a velocity. Set it to 10 times the "
@@ -82,11 +85,15 @@ static void read_stabilizers(struct sph_config *config, struct input *input)
 {
     struct sph_physics *physics = &config->physics;
     const double laminar_alpha =
-        physics->viscosity * (2 * physics->dims + 4) / (physics->smoothing * physics->sound_speed);
+        physics->viscosity * sph_alpha_ratio(physics) / (physics->smoothing * physics->sound_speed);
     physics->alpha =
         real_or(input, "sph.artificial_viscosity", fmax(USUAL_ALPHA - laminar_alpha, 0));
+    if (physics->no_slip && physics->viscosity == 0 && physics->alpha == 0)
+        input_refuse(
+            input, "sph.artificial_viscosity",
+            "lets no-slip and sliding walls drag nothing, as there is no viscosity either. "
+            "Set one of the two.");
     physics->delta = input_real(input, "sph.density_diffusion");
-    physics->free_surface = config->scene.open || config->census.empty > 0;
     if (!input_given(input, "sph.shifting"))
         input_resolve(input, "sph.shifting",
                       &(struct value){.count = 1, .integer = {!physics->free_surface}});
@@ -102,7 +109,10 @@ void sph_config_read(struct sph_config *config, struct input *input)
     physics->dims = scene_dims(input);
     const double smoothing = real_or(input, "sph.smoothing", physics->dims == 2 ? 2 : 1.732);
     scene_read(&config->scene, input, spacing, smoothing);
+    read_forces(config, input);
+    obstacles_read(&config->scene, input, pace_reach(config));
     config->census = census_take(&config->scene, input);
+    physics->free_surface = config->scene.open || config->census.empty > 0;
 
     physics->volume = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -113,11 +123,11 @@ void sph_config_read(struct sph_config *config, struct input *input)
     physics->density = input_real(input, "sph.density");
     physics->per_density = 1 / physics->density;
     physics->viscosity = input_real(input, "sph.viscosity");
-    read_forces(config, input);
     read_walls(config, input);
     read_sound_speed(config, input);
     read_stabilizers(config, input);
 
+    input_exclude(input, "run.seed", "run.workload", "nothing in SPH is random");
     config->mixed = input_is(input, "sph.precision", "mixed");
     config->symplectic = input_is(input, "sph.integrator", "symplectic");
     config->cfl = input_real(input, "sph.cfl");

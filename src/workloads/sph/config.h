@@ -23,3 +23,9 @@ void sph_config_destroy(struct sph_config *config);
 
 /* Of a free particle, as seen from the tank. */
 void sph_config_acceleration(const struct sph_config *config, double time, double acceleration[3]);
+
+/* The artificial viscosity is like a laminar one of alpha h c over this. */
+static inline int sph_alpha_ratio(const struct sph_physics *physics)
+{
+    return 2 * physics->dims + 4;
+}

@@ -3,16 +3,19 @@
 
 #include "particles/totals.h"
 #include "physics/vector.h"
+#include "workloads/sph/gauge.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Fluid fills an eighth of the kernel in a corner of the tank. With less, a probe fades to 0, so
  * that a drop passing by does not read as a wave. */
 static const double LEAST_WEIGHT = 0.1;
 
-static void read_place(const struct scene *scene, const struct input *input, const char *section,
-                       struct sph_probe *probe)
+static void read_place(const struct sph_config *config, const struct input *input,
+                       const char *section, struct sph_probe *probe)
 {
+    const struct scene *scene = &config->scene;
     const char *key = input_key_in(input, section, "at");
     const struct value *at = input_get(input, key);
     const bool height = probe->kind == SPH_PROBE_HEIGHT;
@@ -23,29 +26,36 @@ static void read_place(const struct scene *scene, const struct input *input, con
     else
         scene_vector(input, key, probe->at);
     for (int axis = 0; axis < scene->dims - height; axis++) {
-        const double lo = scene->lo[axis], slack = scene->spacing[axis] / 2;
+        const double lo = scene->lo[axis];
         const double hi = axis == scene->up && scene->open ? INFINITY : scene_inner_hi(scene, axis);
+        const double slack = scene->periodic[axis] ? hi - lo : scene->spacing[axis] / 2;
         if (probe->at[axis] < lo - slack || probe->at[axis] > hi + slack)
             input_refuse(input, key,
                          "is outside the tank, which runs from %g to %g in %c. Move it.", lo, hi,
                          'x' + axis);
     }
+    if (!height && !gauge_can_get_wet(scene, &config->physics, probe))
+        input_refuse(input, key, "is deep inside an obstacle. Move it to the face, or beyond.");
 }
 
-static struct sph_probe read_probe(const struct scene *scene, const struct input *input,
+static struct sph_probe read_probe(const struct sph_config *config, struct input *input,
                                    const char *section)
 {
     static const char *const kinds[] = {"pressure", "velocity", "height", "front"};
     struct sph_probe probe = {0};
-    while (!input_is(input, input_key_in(input, section, "kind"), kinds[probe.kind]))
+    const char *kind = input_key_in(input, section, "kind");
+    const char *key = input_key_in(input, section, "along");
+    while (!input_is(input, kind, kinds[probe.kind]))
         probe.kind++;
-    if (probe.kind != SPH_PROBE_FRONT)
-        read_place(scene, input, section, &probe);
+    if (probe.kind == SPH_PROBE_FRONT)
+        input_exclude(input, input_key_in(input, section, "at"), kind, "a front has no place");
+    else
+        read_place(config, input, section, &probe);
+    if (probe.kind != SPH_PROBE_VELOCITY && probe.kind != SPH_PROBE_FRONT)
+        input_exclude(input, key, kind, "it is only for a velocity or a front");
 
-    const char *key = input_key_in(input, section, "along"), *along = input_get(input, key)->text;
-    if (along && probe.kind != SPH_PROBE_VELOCITY && probe.kind != SPH_PROBE_FRONT)
-        input_refuse(input, key, "is only for a velocity or a front. Remove it.");
-    if (along && along[*along == '-'] - 'x' >= scene->dims)
+    const char *along = input_get(input, key)->text;
+    if (along && along[*along == '-'] - 'x' >= config->scene.dims)
         input_refuse(input, key, "is not an axis of a 2-D case. Use x or y.");
     if (along)
         probe.direction[along[*along == '-'] - 'x'] = *along == '-' ? -1 : 1;
@@ -66,7 +76,28 @@ void sph_probes_read(struct sph *sph, struct input *input)
                                  "cannot name a column of series.csv. Choose a name with no comma "
                                  "or quote, that no observable has.");
         sph->probes[sph->probe_count++] =
-            (struct probe){name, read_probe(&sph->config.scene, input, section)};
+            (struct probe){.name = name, .place = read_probe(&sph->config, input, section)};
+    }
+}
+
+void sph_probes_start(struct sph *sph)
+{
+    for (struct probe *probe = sph->probes; probe < sph->probes + sph->probe_count; probe++) {
+        struct sph_probe *place = &probe->place;
+        if (place->kind == SPH_PROBE_FRONT)
+            continue;
+        double *factors = gauge_factors(&sph->config.scene, &sph->config.physics, place);
+        probe->factors = buffer_upload(factors, box_cells(place->sites) * (int64_t)sizeof *factors);
+        place->factors = probe->factors.data;
+        free(factors);
+    }
+}
+
+void sph_probes_destroy(struct sph *sph)
+{
+    for (struct probe *probe = sph->probes; probe < sph->probes + sph->probe_count; probe++) {
+        free(probe->name);
+        buffer_destroy(&probe->factors);
     }
 }
 
@@ -90,31 +121,6 @@ static void summarize(const void *context, const struct summary_scales *scales,
                         probing->probe, acceleration, scales, summaries);
 }
 
-/* What a height probe sums over one layer of the lattice. */
-static double weight_of_a_layer(const struct sph *sph, const struct sph_probe *probe)
-{
-    const struct scene *scene = &sph->config.scene;
-    struct box near = {{0, 0, 0}, {1, 1, 1}};
-    for (int axis = 0; axis < scene->up; axis++) {
-        const int64_t site = scene_site_from(scene, axis, probe->at[axis]);
-        near.lo[axis] = site - 2 * scene->layers;
-        near.hi[axis] = site + 2 * scene->layers;
-        if (!scene->periodic[axis]) {
-            near.lo[axis] = max64(near.lo[axis], 0);
-            near.hi[axis] =
-                min64(near.hi[axis], scene_site_from(scene, axis, scene_inner_hi(scene, axis)));
-        }
-    }
-    double weight = 0;
-    for (int64_t y = near.lo[1]; y < near.hi[1]; y++)
-        for (int64_t x = near.lo[0]; x < near.hi[0]; x++)
-            weight += sph_gauge_weight(
-                &sph->config.physics,
-                hypot(scene_centre(scene, 0, x) - probe->at[0],
-                      scene->dims == 3 ? scene_centre(scene, 1, y) - probe->at[1] : 0));
-    return weight;
-}
-
 static double value_of(const struct sph *sph, const struct sph_probe *probe)
 {
     static const int QUANTITIES[] = {[SPH_PROBE_PRESSURE] = 2,
@@ -134,7 +140,7 @@ static double value_of(const struct sph *sph, const struct sph_probe *probe)
         return length_squared(direction) > 0 ? vector_dot(direction, mean)
                                              : sqrt(length_squared(mean));
     case SPH_PROBE_HEIGHT:
-        return of[0].sum / weight_of_a_layer(sph, probe) * physics->spacing[physics->dims - 1];
+        return of[0].sum;
     default: /* the coordinate of the leading particle's front edge */
         return (direction[0] + direction[1] + direction[2]) * of[0].highest +
                vector_dot(direction, physics->spacing) / 2;

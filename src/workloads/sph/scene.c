@@ -1,4 +1,4 @@
-/* Reading and checking the geometry. */
+/* Reading and checking the tank and its fluid. */
 #include "workloads/sph/scene.h"
 
 #include "base/text.h"
@@ -10,38 +10,8 @@
 
 static const double MAX_SITES_PER_AXIS = 1e6, MAX_ROWS = 2e7;
 
-/* In spacings: what is this near to a face or to a site's centre lies on it. */
-static const double ROUNDING = 1e-6;
-
-double scene_inner_hi(const struct scene *scene, int axis)
-{
-    const int64_t copies = axis == scene->wide ? scene->copies : 1;
-    return scene->lo[axis] + (double)(copies * scene->inner[axis]) * scene->spacing[axis];
-}
-
-struct box scene_sites(const struct scene *scene)
-{
-    struct box sites = box_of_shape(scene->inner);
-    sites.hi[scene->wide] *= scene->copies;
-    for (int axis = 0; axis < scene->dims; axis++)
-        if (!scene->periodic[axis]) {
-            sites.lo[axis] -= scene->layers;
-            sites.hi[axis] += scene->layers;
-        }
-    sites.hi[scene->up] += scene->open ? scene->inner[scene->up] : 0;
-    return sites;
-}
-
-double scene_centre(const struct scene *scene, int axis, int64_t site)
-{
-    return axis < scene->dims ? scene->lo[axis] + ((double)site + 0.5) * scene->spacing[axis] : 0;
-}
-
-int64_t scene_site_from(const struct scene *scene, int axis, double x)
-{
-    const double site = ceil((x - scene->lo[axis]) / scene->spacing[axis] - 0.5 - ROUNDING);
-    return (int64_t)fmin(fmax(site, -1e15), 1e15);
-}
+/* The lattice may make a thin block thicker or thinner, but not by more than this factor. */
+static const double MOST_DISTORTION = 1.5;
 
 int scene_dims(const struct input *input)
 {
@@ -61,8 +31,7 @@ bool scene_vector(const struct input *input, const char *key, double vector[3])
     return value->count > 0;
 }
 
-/* A corner that is not set keeps the value that it comes with. */
-static void read_corners(struct input *input, const char *section, double lo[3], double hi[3])
+void scene_read_corners(struct input *input, const char *section, double lo[3], double hi[3])
 {
     const int dims = scene_dims(input);
     for (int side = 0; side < 2; side++) {
@@ -109,12 +78,11 @@ static void read_faces(struct scene *scene, struct input *input)
     const char *face = input_get(input, key)->text;
     scene->sliding_face = face ? 2 * (face[0] - 'x') + (strcmp(face + 2, "max") == 0) : -1;
     const bool top_slides = scene->sliding_face == 2 * scene->up + 1;
-    if (!input_given(input, "tank.top"))
-        input_resolve_text(input, "tank.top",
-                           top_slides || scene->periodic[scene->up] ? "closed" : "open");
+    if (scene->periodic[scene->up])
+        input_exclude(input, "tank.top", "tank.periodic", "the last axis is periodic");
+    else if (!input_given(input, "tank.top"))
+        input_resolve_text(input, "tank.top", top_slides ? "closed" : "open");
     scene->open = input_is(input, "tank.top", "open");
-    if (scene->open && scene->periodic[scene->up])
-        input_refuse(input, "tank.top", "cannot be, as the last axis is periodic. Remove it.");
     const int axis = scene->sliding_face / 2;
     if (face && (axis >= scene->dims || scene->periodic[axis] || (top_slides && scene->open)))
         input_refuse(input, key, "names a face where the tank has no wall. Choose another.");
@@ -124,7 +92,7 @@ static void read_faces(struct scene *scene, struct input *input)
  */
 static void read_tank(struct scene *scene, struct input *input, double spacing, double hi[3])
 {
-    read_corners(input, "tank", scene->lo, hi);
+    scene_read_corners(input, "tank", scene->lo, hi);
     read_periodic(scene, input);
     read_faces(scene, input);
     for (int axis = 0; axis < 3; axis++) {
@@ -144,14 +112,64 @@ static void read_tank(struct scene *scene, struct input *input, double spacing, 
                      text_shape(3, scene->inner).text, MAX_ROWS);
 }
 
-static struct box sites_within(const struct scene *scene, const double lo[3], const double hi[3])
+/* In the order of the digits -1, 1, 0, so that the shape itself comes last. */
+static void list_images(struct scene *scene)
 {
-    struct box sites = {{0, 0, 0}, {1, 1, 1}};
-    for (int axis = 0; axis < scene->dims; axis++) {
-        sites.lo[axis] = scene_site_from(scene, axis, lo[axis]);
-        sites.hi[axis] = scene_site_from(scene, axis, hi[axis]);
+    static const int STEPS[] = {-1, 1, 0};
+    for (int number = 0; number < 27; number++) {
+        bool exists = true;
+        for (int axis = 0, digits = number; axis < 3; axis++, digits /= 3) {
+            scene->image_shift[scene->image_count][axis] = STEPS[digits % 3] * scene->inner[axis];
+            exists = exists && (STEPS[digits % 3] == 0 || scene->periodic[axis]);
+        }
+        scene->image_count += exists;
     }
-    return sites;
+}
+
+/* The stretch of the lattice and the rounding of the number take less than a quarter. */
+double scene_spacing_for(const struct input *input, double thickness)
+{
+    return 0.75 * fmin(thickness, input_real(input, "sph.spacing"));
+}
+
+static void refuse_if_outside(const struct scene *scene, const struct input *input,
+                              const struct block *block, int axis, double hi)
+{
+    const double lo = scene->lo[axis], slack = SCENE_ROUNDING * scene->spacing[axis];
+    const double length = block->hi[axis] - block->lo[axis];
+    if (scene->periodic[axis] && length > hi - lo + slack)
+        input_refuse_section(input, block->section,
+                             "is %g long in %c, and the tank repeats after %g. Shorten it.", length,
+                             'x' + axis, hi - lo);
+    const double overhang = scene->periodic[axis] ? length - slack : slack;
+    const bool below = block->lo[axis] < lo - overhang;
+    if (below || block->hi[axis] > hi + overhang)
+        input_refuse(input, input_key_in(input, block->section, below ? "min" : "max"),
+                     "is outside the tank, which runs from %g to %g in %c. Move it inside.", lo, hi,
+                     'x' + axis);
+}
+
+static void refuse_if_distorted(const struct scene *scene, const struct input *input,
+                                const struct block *block)
+{
+    double thinnest = INFINITY;
+    for (int axis = 0; axis < scene->dims; axis++)
+        thinnest = fmin(thinnest, block->hi[axis] - block->lo[axis]);
+    const double spacing = input_real(input, "sph.spacing");
+    const double would_do = scene_spacing_for(input, thinnest / 3);
+    if (box_cells(block->sites) == 0)
+        input_refuse_section(input, block->section,
+                             "has no particles at a spacing of %g. Lower the spacing to %.2g.",
+                             spacing, would_do);
+    for (int axis = 0; axis < scene->dims; axis++) {
+        const double given = block->hi[axis] - block->lo[axis];
+        const double made = (double)box_size(block->sites, axis) * scene->spacing[axis];
+        if (fmax(made / given, given / made) > MOST_DISTORTION + SCENE_ROUNDING)
+            input_refuse_section(input, block->section,
+                                 "is %g thick in %c, but would be %g at a spacing of %g. Lower the "
+                                 "spacing to %.2g.",
+                                 given, 'x' + axis, made, spacing, would_do);
+    }
 }
 
 static struct block read_block(const struct scene *scene, struct input *input, const char *section,
@@ -160,64 +178,17 @@ static struct block read_block(const struct scene *scene, struct input *input, c
     struct block block = {.section = section};
     memcpy(block.lo, scene->lo, sizeof block.lo);
     memcpy(block.hi, tank_hi, sizeof block.hi);
-    read_corners(input, section, block.lo, block.hi);
-    for (int axis = 0; axis < scene->dims; axis++) {
-        const double slack = ROUNDING * scene->spacing[axis];
-        const bool below = block.lo[axis] < scene->lo[axis] - slack;
-        if (below || block.hi[axis] > tank_hi[axis] + slack)
-            input_refuse(input, input_key_in(input, section, below ? "min" : "max"),
-                         "is outside the tank, which runs from %g to %g in %c. Move it inside.",
-                         scene->lo[axis], tank_hi[axis], 'x' + axis);
-    }
-    block.sites =
-        box_intersect(sites_within(scene, block.lo, block.hi), box_of_shape(scene->inner));
-    block.surface =
-        scene->lo[scene->up] + (double)block.sites.hi[scene->up] * scene->spacing[scene->up];
+    scene_read_corners(input, section, block.lo, block.hi);
+    for (int axis = 0; axis < scene->dims; axis++)
+        refuse_if_outside(scene, input, &block, axis, tank_hi[axis]);
+    block.sites = box_intersect(scene_sites_within(scene, block.lo, block.hi), scene_window(scene));
+    refuse_if_distorted(scene, input, &block);
     scene_vector(input, input_key_in(input, section, "velocity"), block.velocity);
     block.vortex_speed = input_real(input, input_key_in(input, section, "vortex_speed"));
     return block;
 }
 
-/* A block bears the weight of those that stand on all of it, or that it lies inside. */
-static void find_surfaces(struct scene *scene)
-{
-    struct block *blocks = scene->blocks, *end = blocks + scene->block_count;
-    for (int round = 1; round < scene->block_count; round++)
-        for (struct block *block = blocks; block < end; block++)
-            for (const struct block *other = blocks; other < end; other++) {
-                struct box above = block->sites;
-                above.lo[scene->up] = above.hi[scene->up]++;
-                if (box_cells(box_intersect(above, other->sites)) == box_cells(above))
-                    block->surface = fmax(block->surface, other->surface);
-            }
-}
-
-static struct obstacle read_obstacle(const struct scene *scene, struct input *input,
-                                     const char *section)
-{
-    struct obstacle obstacle = {.section = section};
-    const char *path = input_get(input, input_key_in(input, section, "stl"))->text;
-    const int corners = input_given(input, input_key_in(input, section, "min")) +
-                        input_given(input, input_key_in(input, section, "max"));
-    const bool placed = input_given(input, input_key_in(input, section, "scale")) ||
-                        input_given(input, input_key_in(input, section, "offset"));
-    if (path ? corners > 0 : corners < 2 || placed)
-        input_refuse_section(input, section,
-                             "is neither a box nor a surface. Give min and max, or else stl with "
-                             "any scale and offset.");
-    double lo[3] = {0}, hi[3] = {0};
-    if (path) {
-        scene_vector(input, input_key_in(input, section, "offset"), lo);
-        obstacle.mesh =
-            mesh_read(path, input_real(input, input_key_in(input, section, "scale")), lo);
-    } else {
-        read_corners(input, section, lo, hi);
-        obstacle.sites = sites_within(scene, lo, hi);
-    }
-    return obstacle;
-}
-
-static const char *next_section(const struct input *input, const char *kind, int count)
+const char *scene_next_section(const struct input *input, const char *kind, int count)
 {
     const char *section = input_section(input, kind, count);
     if (section && count == SCENE_MAX_SHAPES)
@@ -232,22 +203,22 @@ void scene_read(struct scene *scene, struct input *input, double spacing, double
     scene->dims = scene_dims(input);
     scene->up = scene->dims - 1;
     scene->wide = scene->dims - 2;
+    scene->along = 1 - scene->wide;
     scene->copies = 1;
-    scene->layers = (int64_t)ceil(2 * smoothing - ROUNDING);
+    scene->layers = (int64_t)ceil(2 * smoothing - SCENE_ROUNDING);
     read_tank(scene, input, spacing, tank_hi);
+    scene->top = scene->inner[scene->up] * (scene->open ? 2 : 1);
+    list_images(scene);
 
-    for (const char *section; (section = next_section(input, "fluid", scene->block_count));)
+    for (const char *section; (section = scene_next_section(input, "fluid", scene->block_count));)
         scene->blocks[scene->block_count++] = read_block(scene, input, section, tank_hi);
     if (scene->block_count == 0)
         input_refuse_section(input, "tank",
                              "holds no fluid. Add a [fluid.NAME] with its min and max.");
-    find_surfaces(scene);
-    for (const char *section; (section = next_section(input, "obstacle", scene->obstacle_count));)
-        scene->obstacles[scene->obstacle_count++] = read_obstacle(scene, input, section);
 }
 
 void scene_destroy(struct scene *scene)
 {
     for (int index = 0; index < scene->obstacle_count; index++)
-        mesh_destroy(&scene->obstacles[index].mesh);
+        free(scene->obstacles[index].runs);
 }

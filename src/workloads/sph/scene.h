@@ -1,33 +1,42 @@
 /* The tank with its fluid and obstacles, on one lattice. Nothing here communicates.
  *
  * Site (0, 0, 0) is the centre of the lattice cell in the tank's low corner. A site belongs to a
- * shape if its centre does. */
+ * shape if its centre does. A shape may stick out of a periodic side, and comes in at the other. */
 #pragma once
 
 #include "base/input.h"
 #include "box.h"
-#include "workloads/sph/mesh.h"
 
 enum { SCENE_MAX_SHAPES = 100 }; /* blocks, and obstacles */
+
+/* In spacings: what is this near to a face or to a site's centre lies on it. */
+#define SCENE_ROUNDING 1e-6
 
 struct block {
     const char *section;
     struct box sites;
     double lo[3], hi[3];
-    double surface; /* the top of the body of fluid that it is a part of */
     double velocity[3], vortex_speed;
+};
+
+/* Sites in a row: from `first` up to `end` along the scene's axis `along`. */
+struct solid_run {
+    int32_t slab, row; /* along the axis `wide`, and z */
+    int32_t first, end;
 };
 
 struct obstacle {
     const char *section;
-    struct box sites; /* of a box */
-    struct mesh mesh; /* or no triangles */
+    struct box sites;       /* of a box, or around the runs */
+    struct solid_run *runs; /* of a surface, in the order of their members; NULL for a box */
+    int64_t run_count;
 };
 
 struct scene {
     int dims, up;
     double lo[3], spacing[3];
     int64_t inner[3]; /* the sites inside the tank */
+    int64_t top;      /* obstacles end below this site; above an open tank, there is air */
     int64_t layers;   /* of a wall */
     bool periodic[3], open;
     int sliding_face; /* 2 * axis + side, or -1 */
@@ -35,13 +44,18 @@ struct scene {
     /* Weak scaling repeats the inside of the tank along this axis. */
     int wide;
     int64_t copies;
+    int along; /* the one of x and y that is not `wide` */
+
+    /* In sites: from a shape to its periodic images. The last is the shape itself. */
+    int64_t image_shift[27][3];
+    int image_count;
 
     struct block blocks[SCENE_MAX_SHAPES];
     struct obstacle obstacles[SCENE_MAX_SHAPES];
     int block_count, obstacle_count;
 };
 
-/* `smoothing` is in spacings. The scene borrows the input. */
+/* All but the obstacles. `smoothing` is in spacings. The scene borrows the input. */
 void scene_read(struct scene *scene, struct input *input, double spacing, double smoothing);
 void scene_destroy(struct scene *scene);
 
@@ -50,6 +64,15 @@ int scene_dims(const struct input *input);
 
 /* A key with one number per dimension. Returns false, and leaves `vector`, if it is not set. */
 bool scene_vector(const struct input *input, const char *key, double vector[3]);
+
+/* A section's min and max. A corner that is not set keeps the value that it comes with. */
+void scene_read_corners(struct input *input, const char *section, double lo[3], double hi[3]);
+
+/* The section [kind.NAME] that follows `count` others, or NULL. */
+const char *scene_next_section(const struct input *input, const char *kind, int count);
+
+/* A spacing to suggest, at which something so thin gets sites. */
+double scene_spacing_for(const struct input *input, double thickness);
 
 /* The inner faces, of all copies. */
 double scene_inner_hi(const struct scene *scene, int axis);
@@ -61,3 +84,23 @@ double scene_centre(const struct scene *scene, int axis, int64_t site);
 
 /* The first site whose centre is not below x. */
 int64_t scene_site_from(const struct scene *scene, int axis, double x);
+
+/* The site whose cell holds x. */
+int64_t scene_site_holding(const struct scene *scene, int axis, double x);
+
+/* The sites whose centres lie between two corners. */
+struct box scene_sites_within(const struct scene *scene, const double lo[3], const double hi[3]);
+
+/* The sites that shapes may have: those in the tank, and in the periodic images next to it. */
+struct box scene_window(const struct scene *scene);
+
+/* The least box around all blocks. */
+struct box scene_fluid_sites(const struct scene *scene);
+
+struct box scene_image(const struct scene *scene, struct box sites, int image);
+struct box scene_run_sites(const struct scene *scene, const struct solid_run *run);
+
+bool sites_hold(struct box sites, const int64_t site[3]);
+
+/* The least box around two, of which the first may be empty. */
+struct box sites_around(struct box first, struct box second);

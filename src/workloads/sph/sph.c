@@ -111,6 +111,7 @@ static void sph_start(void *self, enum transport transport, const struct checkpo
     sph->kernels = sph->config.mixed ? sph_kernels_mixed() : sph_kernels_double();
     sph->watch = buffer_upload(&calm, sizeof calm);
     sph->host_watch = buffer_create(MEMORY_PINNED, sizeof calm);
+    sph_probes_start(sph);
     if (restart->store)
         sph_load(sph, restart);
     else
@@ -141,8 +142,7 @@ static void sph_destroy(void *self)
     struct sph *sph = self;
     if (sph->particles)
         particles_destroy(sph->particles);
-    for (int index = 0; index < sph->probe_count; index++)
-        free(sph->probes[index].name);
+    sph_probes_destroy(sph);
     buffer_destroy(&sph->watch);
     buffer_destroy(&sph->host_watch);
     decomposition_destroy(&sph->decomposition);

@@ -23,6 +23,7 @@ enum { SPH_MAX_PROBES = 200 };
 struct probe {
     char *name;
     struct sph_probe place;
+    struct buffer factors; /* of the place */
 };
 
 struct sph {
@@ -80,6 +81,8 @@ bool sph_is_observable(const char *name);
 
 /* probes.c */
 void sph_probes_read(struct sph *sph, struct input *input);
+void sph_probes_start(struct sph *sph);
+void sph_probes_destroy(struct sph *sph);
 void sph_probes_observe(const struct sph *sph, struct measurement *measurement);
 
 /* saved.c */

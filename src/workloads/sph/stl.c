@@ -4,6 +4,7 @@
 #include "base/words.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +15,11 @@
 enum { TITLE_BYTES = 80, HEADER_BYTES = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
 enum { MAX_TRIANGLES = 50000000 };
 static const double LARGEST = 1e30;
+
+/* A binary file with the most triangles fits. */
+static const double MAX_BYTES = 2.6e9;
+
+enum { MAX_PADDING_BYTES = 65536 };
 
 static uint32_t word_at(const unsigned char *bytes)
 {
@@ -41,6 +47,18 @@ static struct triangle *read_binary(FILE *file, const char *path, int64_t count)
         }
     }
     return triangles;
+}
+
+/* Editors and transfers add a line end or fill up a block, and some programs add a last word. What
+ * could hold a triangle that the header does not count is no such thing. */
+static bool ends_in_padding(FILE *file, int64_t bytes)
+{
+    if (bytes < RECORD_BYTES || bytes > MAX_PADDING_BYTES)
+        return bytes >= 0 && bytes < RECORD_BYTES;
+    bool blank = fseek(file, -bytes, SEEK_END) == 0;
+    for (int byte; blank && (byte = getc(file)) != EOF;)
+        blank = byte <= ' ';
+    return blank && fseek(file, HEADER_BYTES, SEEK_SET) == 0;
 }
 
 static bool starts_with(const struct words *words, const char *keyword)
@@ -110,14 +128,20 @@ struct triangle *stl_read(const char *path, int64_t *count)
     struct stat status;
     struct triangle *triangles;
     *count = 0;
-    if (fread(header, sizeof header, 1, file) == 1 && fstat(fileno(file), &status) == 0 &&
-        header[HEADER_BYTES - 1] < '\t') {
+    if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode))
+        fail(STATUS_BAD_INPUT, "%s is not a regular file. Give an STL file.", path);
+    if ((double)status.st_size > MAX_BYTES)
+        fail(STATUS_BAD_INPUT,
+             "%s has %.3g GB, and the limit for an STL file is %g GB. Coarsen the surface, or save "
+             "it as binary STL.",
+             path, (double)status.st_size / 1e9, MAX_BYTES / 1e9);
+    if (fread(header, sizeof header, 1, file) == 1 && header[HEADER_BYTES - 1] < '\t') {
         *count = word_at(header + TITLE_BYTES);
         if (*count > MAX_TRIANGLES)
             fail(STATUS_BAD_INPUT,
                  "%s: the header counts %" PRId64 " triangles, and the limit is %d. Coarsen it.",
                  path, *count, MAX_TRIANGLES);
-        if (status.st_size != HEADER_BYTES + *count * RECORD_BYTES)
+        if (!ends_in_padding(file, status.st_size - HEADER_BYTES - *count * RECORD_BYTES))
             fail(STATUS_BAD_INPUT,
                  "%s: the header counts %" PRId64 " triangles, which take %" PRId64
                  " bytes, but the file has %" PRId64 ". Export it again, as binary STL or UTF-8.",
@@ -125,7 +149,7 @@ struct triangle *stl_read(const char *path, int64_t *count)
         triangles = read_binary(file, path, *count);
     } else {
         if (fseek(file, 0, SEEK_SET) != 0)
-            fail(STATUS_BAD_INPUT, "%s is not a regular file. Give an STL file.", path);
+            fail(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
         triangles = read_text(&words, count);
     }
     words_close(&words);

@@ -1,0 +1,102 @@
+/* Arithmetic on the lattice of a scene. */
+#include "workloads/sph/scene.h"
+
+#include <math.h>
+
+double scene_inner_hi(const struct scene *scene, int axis)
+{
+    const int64_t copies = axis == scene->wide ? scene->copies : 1;
+    return scene->lo[axis] + (double)(copies * scene->inner[axis]) * scene->spacing[axis];
+}
+
+struct box scene_sites(const struct scene *scene)
+{
+    struct box sites = box_of_shape(scene->inner);
+    sites.hi[scene->wide] *= scene->copies;
+    for (int axis = 0; axis < scene->dims; axis++)
+        if (!scene->periodic[axis]) {
+            sites.lo[axis] -= scene->layers;
+            sites.hi[axis] += scene->layers;
+        }
+    sites.hi[scene->up] += scene->top - scene->inner[scene->up];
+    return sites;
+}
+
+double scene_centre(const struct scene *scene, int axis, int64_t site)
+{
+    return axis < scene->dims ? scene->lo[axis] + ((double)site + 0.5) * scene->spacing[axis] : 0;
+}
+
+int64_t scene_site_from(const struct scene *scene, int axis, double x)
+{
+    const double site = ceil((x - scene->lo[axis]) / scene->spacing[axis] - 0.5 - SCENE_ROUNDING);
+    return (int64_t)fmin(fmax(site, -1e15), 1e15);
+}
+
+int64_t scene_site_holding(const struct scene *scene, int axis, double x)
+{
+    return scene_site_from(scene, axis, x - scene->spacing[axis] / 2);
+}
+
+struct box scene_sites_within(const struct scene *scene, const double lo[3], const double hi[3])
+{
+    struct box sites = {{0, 0, 0}, {1, 1, 1}};
+    for (int axis = 0; axis < scene->dims; axis++) {
+        sites.lo[axis] = scene_site_from(scene, axis, lo[axis]);
+        sites.hi[axis] = scene_site_from(scene, axis, hi[axis]);
+    }
+    return sites;
+}
+
+struct box scene_window(const struct scene *scene)
+{
+    struct box window = box_of_shape(scene->inner);
+    for (int axis = 0; axis < scene->dims; axis++)
+        if (scene->periodic[axis]) {
+            window.lo[axis] -= scene->inner[axis];
+            window.hi[axis] += scene->inner[axis];
+        }
+    return window;
+}
+
+struct box scene_fluid_sites(const struct scene *scene)
+{
+    struct box sites = {0};
+    for (int index = 0; index < scene->block_count; index++)
+        sites = sites_around(sites, scene->blocks[index].sites);
+    return sites;
+}
+
+struct box scene_image(const struct scene *scene, struct box sites, int image)
+{
+    for (int axis = 0; axis < 3; axis++)
+        sites = box_shift(sites, axis, scene->image_shift[image][axis]);
+    return sites;
+}
+
+struct box scene_run_sites(const struct scene *scene, const struct solid_run *run)
+{
+    struct box sites = {{0, 0, run->row}, {0, 0, run->row + 1}};
+    sites.lo[scene->wide] = run->slab;
+    sites.hi[scene->wide] = run->slab + 1;
+    sites.lo[scene->along] = run->first;
+    sites.hi[scene->along] = run->end;
+    return sites;
+}
+
+bool sites_hold(struct box sites, const int64_t site[3])
+{
+    bool holds = true;
+    for (int axis = 0; axis < 3; axis++)
+        holds = holds && sites.lo[axis] <= site[axis] && site[axis] < sites.hi[axis];
+    return holds;
+}
+
+struct box sites_around(struct box first, struct box second)
+{
+    for (int axis = 0; axis < 3 && box_cells(first) > 0; axis++) {
+        second.lo[axis] = min64(first.lo[axis], second.lo[axis]);
+        second.hi[axis] = max64(first.hi[axis], second.hi[axis]);
+    }
+    return second;
+}
