@@ -1,4 +1,4 @@
-#include "physics/exact_sum.h"
+#include "physics/summary.h"
 #include "testing.h"
 
 enum { TERMS = 1000 };
@@ -36,11 +36,34 @@ static void keeps_what_floating_point_would_cancel(void **state)
     assert_true(exact_sum_mean(&sum, scale, 1) == 0x1p-56);
 }
 
+static double total_with(double term, double bound)
+{
+    const double scale = exact_sum_scale(bound);
+    struct summary mine = summary_empty(), other = summary_empty();
+    summary_add(&mine, bound, scale);
+    summary_add(&other, term, scale);
+    summary_merge(&mine, &other);
+    return summary_total(&mine, scale);
+}
+
+static void a_term_out_of_range_leaves_no_total(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 100; trial++) {
+        const double bound = ldexp(1.0, (int)draw(-300, 900)), sign = draw(0, 1) ? 1 : -1;
+        assert_true(total_with(sign * 4 * bound, bound) == bound + sign * 4 * bound);
+        assert_true(isnan(total_with(sign * ldexp(bound, (int)draw(3, 100)), bound)));
+        assert_true(isnan(total_with(sign * INFINITY, bound)));
+        assert_true(isnan(total_with(NAN, bound)));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_grouping_gives_the_same_accurate_mean),
         cmocka_unit_test(keeps_what_floating_point_would_cancel),
+        cmocka_unit_test(a_term_out_of_range_leaves_no_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
