@@ -86,17 +86,25 @@ static int bytes_of(const struct columns columns[], int count)
     return bytes;
 }
 
+/* Any run may be asked for a checkpoint, which sends and receives an id and up to three values of
+ * each particle. A store takes 32 MiB of values at a time, and those of 4 bytes travel in 16. */
+static double fetching_bytes(double particles)
+{
+    return 2 * fmin(particles * 4 * sizeof(double), 128 << 20);
+}
+
 int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,
                                double rows)
 {
     enum { LIST_ENTRY_BYTES = sizeof(int32_t) + sizeof(uint8_t), ROLE_BYTES = 4 * sizeof(int32_t) };
     const double held_bytes = bytes_of(STANDARD_COLUMNS, LENGTH(STANDARD_COLUMNS)) +
                               bytes_of(setup->columns, LENGTH(setup->columns)) + LIST_ENTRY_BYTES +
-                              setup->has_roles * ROLE_BYTES;
+                              setup->has_roles * ROLE_BYTES + setup->output_bytes;
     const double cell_bytes = 2 * sizeof(int32_t) + LIST_ENTRY_BYTES;
     const double row_bytes = quads_to_expect(setup) * (double)sizeof(struct quad);
-    return memory_with_slack(
-        (int64_t)fmin(cells * cell_bytes + held * held_bytes + rows * row_bytes, 0x1p62));
+    const double bytes =
+        cells * cell_bytes + held * held_bytes + rows * row_bytes + fetching_bytes(rows);
+    return memory_with_slack((int64_t)fmin(bytes, 0x1p62));
 }
 
 void particles_add_columns(struct particles *particles, struct columns columns)

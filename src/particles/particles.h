@@ -83,9 +83,13 @@ struct columns {
 
 enum { PARTICLE_MAX_COLUMN_GROUPS = 12 };
 
+/* What particles_wrap_for_output() adds. */
+enum { PARTICLE_WRAPPED_BYTES = 3 * (sizeof(double) + sizeof(int32_t)) };
+
 struct particle_setup {
     struct columns columns[PARTICLE_MAX_COLUMN_GROUPS];
     double most_neighbours; /* as expected; the rows grow as needed */
+    int output_bytes;       /* per particle, of the columns that the run's output will add */
     bool has_roles;         /* see PARTICLE_ACTIVE */
     bool balances;          /* with roles: the cuts between ranks follow the work */
 };

@@ -51,6 +51,16 @@ def test_the_room_that_a_refusal_names_is_there(limited, option):
     limited(option, f"heat.cells=8192 {int(0.97 * room * 8)}", code=0)
 
 
+@pytest.mark.parametrize(
+    "output", ["output.snapshot_every=1", "checkpoint.every=1", "md.write_data=yes"]
+)
+def test_the_plan_of_md_counts_its_output(md, output):
+    """Or else a run would pass the plan, and fail when it first writes."""
+    run = md(output, md_lattice_cells=30)
+    planned = float(re.search(r"Memory: +(\S+) MiB", run.stdout)[1]) * 2**20
+    assert run.results["memory"]["peak_device_bytes"] == pytest.approx(planned, rel=0.03)
+
+
 def test_ranks_do_not_share_the_limit(limited):
     assert mebibytes_left(limited("d", "heat.cells=16384 8192", ranks=2, code=2)) > 700
 

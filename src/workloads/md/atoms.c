@@ -9,9 +9,12 @@ struct particle_setup md_particle_setup(const struct md *md)
     const double *length = md->space.length;
     const double density = (double)md->atoms / (length[0] * length[1] * length[2]);
     const int real_bytes = config->mixed ? sizeof(float) : sizeof(double);
+    const bool wraps = input_integer(md->input, "output.snapshot_every") > 0 ||
+                       input_integer(md->input, "md.write_data");
     /* The fullest row of millions in a liquid has about a fifth more than the mean. */
     return (struct particle_setup){
         .most_neighbours = 1.22 * density * 4 * M_PI / 3 * pow(md->space.range, 3),
+        .output_bytes = wraps ? PARTICLE_WRAPPED_BYTES : 0,
         .columns = {
             {ATOM_LABEL, 1, sizeof(int64_t), true},
             {ATOM_VELOCITY, 3, sizeof(double), true},
