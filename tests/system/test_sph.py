@@ -98,6 +98,16 @@ def test_spray_that_leaves_the_top_is_counted(sph):
     assert np.all(state(run.snapshot(), kind=2)[0][:, :2] > (2, 1))
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_the_rate_counts_only_the_fluid_that_is_left(sph, ranks):
+    spray = ["fluid.spray.min=1.6 0.8", "fluid.spray.velocity=6 9", "fluid.water.max=0.2 0.2"]
+    run = sph(*spray, run_steps=500, output_report_every=1, ranks=ranks)
+    fluid = run.column("fluid_particles")
+    assert fluid[-1] < 0.6 * fluid[0]
+    moved = 1e6 * run.results["rate"]["value"] * run.results["timers"]["loop"]["max"]
+    assert fluid[1:].sum() - 0.5 < moved < fluid[:-1].sum() + 0.5
+
+
 def test_water_thrown_far_above_the_tank_falls_back(sph):
     """One drop gets further above the other than fixed-point coordinates reach."""
     keys = ["tank.max=0.5 0.5", "fluid.water.min=0.25 0.2", "fluid.water.max=0.3 0.25"]

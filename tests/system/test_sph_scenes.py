@@ -48,6 +48,21 @@ def test_a_front_goes_on_through_a_periodic_side(sph, ranks):
     assert run.column("front") == pytest.approx(1.9 + 5 * run.column("time"))
 
 
+def test_a_pier_in_the_corner_of_two_periodic_sides_on_any_ranks(sph):
+    keys = ["tank.max=1 0.6 0.4", "fluid.water.max=1 0.6 0.3", "tank.periodic=x y"]
+    keys += [*obstacle("pier", "0.9 -0.1 0", "1.1 0.1 0.4"), "sph.body_force=1 0 0"]
+    keys += height("face", "0.1 0.55") + height("corner", "0.9 0.1") + height("inside", "0 0")
+    one, three = (sph(*keys, run_steps=10, ranks=ranks) for ranks in (1, 3))
+    assert (one.digest, one.observables) == (three.digest, three.observables)
+    assert one.observables["fluid_particles"] == (20 * 12 - 4 * 4) * 6
+    heights = [one.observables[name] for name in ("face", "corner", "inside")]
+    assert heights == pytest.approx((0.3, 0.3, 0), abs=0.001)
+    assert three.results["compared"]["replay"] > 0
+    twice = sph(*keys, run_scaling="weak", ranks=2).observables
+    assert twice["fluid_particles"] == 2 * one.observables["fluid_particles"]
+    assert twice["face"] == pytest.approx(0.3, abs=0.001)
+
+
 def test_a_height_in_a_narrow_periodic_tank(sph):
     keys = ["tank.max=1 0.2 0.6", "fluid.water.max=1 0.2 0.4", "tank.periodic=y"]
     assert sph(*keys, *height("h", "0.5 0.03")).observables["h"] == pytest.approx(0.4)
@@ -111,6 +126,16 @@ def test_water_starts_at_rest_whichever_way_it_is_pulled(sph, pull, lo, hi, floo
     run = sph(*keys, *pull, f"probe.floor.at={floor}", run_steps=200, output_report_every=10)
     assert run.results["input"]["sph"]["sound_speed"] == pytest.approx(20 * np.sqrt(9.81 * 0.8))
     assert run.column("floor") == pytest.approx(7848, rel=0.02)
+
+
+def test_a_tank_on_its_side_is_the_upright_tank(sph):
+    keys = ["tank.top=closed", "run.steps=60", "output.report_every=10"]
+    upright = ["tank.max=0.3 0.3 0.6", "fluid.water.max=0.3 0.3 0.4", "probe.floor.at=0.15 0.15 0"]
+    turned = ["tank.max=0.3 0.6 0.3", "fluid.water.min=0 0.2 0", "fluid.water.max=0.3 0.6 0.3"]
+    turned += ["sph.gravity=0 9.81 0", "probe.floor.at=0.15 0.6 0.15"]
+    found = sph(*keys, *turned, ranks=2).column("floor")
+    assert found[0] == pytest.approx(9810 * 0.4, rel=0.003)
+    assert found == pytest.approx(sph(*keys, *upright).column("floor"), rel=1e-6)
 
 
 def test_a_full_tank_bears_a_slanted_pull(sph):

@@ -1,5 +1,6 @@
 """STL files as CAD programs write them: thin parts, several solids, and rounded corners."""
 
+import itertools
 import os
 
 import numpy as np
@@ -61,14 +62,16 @@ def careless(convex):
     [(outward, outward), (outward, inward), (inward, inward), (careless, careless)],
 )
 def test_solids_that_overlap_are_one(solid, first, second):
-    """They overlap at a corner, share an edge, share a face, and are the same."""
+    """They overlap at a corner or along an edge, share a face or only an edge, or are the same."""
     pairs = [((1, 1, 6, 6), (4, 3, 9, 8)), ((11, 1, 18, 3), (11, 1, 13, 8))]
-    pairs += [((1, 11, 4, 14), (4, 11, 8, 14))]
+    pairs += [((1, 11, 4, 14), (4, 11, 8, 14)), ((2, 15, 4, 17), (4, 17, 7, 19))]
     pairs += [((12, 12, 15, 15),) * 2] if first is second is not careless else []
     wanted = np.zeros((20, 20), bool)
     for left, bottom, right, top in np.concatenate(pairs):
         wanted[left:right, bottom:top] = True
-    parts = [turn(square(*at)) for pair in pairs for turn, at in zip((first, second), pair)]
+    parts = [
+        turn(square(*at)) for pair in pairs for turn, at in zip((first, second), pair, strict=True)
+    ]
     assert np.array_equal(solid(*parts), wanted)
 
 
@@ -87,7 +90,9 @@ def test_solids_that_overlap_are_one(solid, first, second):
 )
 def test_a_shell_inside_another_is_a_cavity_unless_it_faces_the_same_way(solid, turns, sites):
     nest = [square(2, 2, 18, 18, 3), square(5, 5, 15, 15, 2), square(8, 8, 12, 12, 1)]
-    assert solid(*[turn(part) for turn, part in zip(turns, nest)][::-1]).sum() == sites
+    assert (
+        solid(*[turn(part) for turn, part in zip(turns, nest, strict=False)][::-1]).sum() == sites
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -102,7 +107,18 @@ def test_many_turned_boxes_take_their_union(solid, seed):
         near |= np.all(np.abs((x - middle) @ turn.T) < half + 0.05, axis=-1)
     taken = solid(*parts, tank=FULL_3D)
     assert np.all((wanted <= taken) & (taken <= near))
-    assert taken.sum() <= 1.02 * wanted.sum()  # edges that cross may make a thin wall
+    assert taken.sum() <= 1.05 * wanted.sum()  # where edges cross, leaks and seams are plugged
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_corners_of_a_thick_box_are_no_thin_walls(solid, seed):
+    random, dims = np.random.default_rng(seed), 2 + seed % 2
+    turn = np.eye(3)
+    turn[:dims, :dims] = np.linalg.qr(random.normal(size=(dims, dims)))[0]
+    middle, half = random.uniform(0.35, 0.45, 3), random.uniform(0.08, 0.22, 3)
+    taken = solid(middle + box(-half, half) @ turn, tank=FULL if dims == 2 else FULL_3D)
+    x = (centres(taken.shape) - middle[:dims]) @ turn[:dims, :dims].T
+    assert np.array_equal(taken, np.all(np.abs(x) < half[:dims], axis=-1))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -115,7 +131,11 @@ def test_a_thin_wall_at_any_slant_parts_the_sites(solid, seed):
     taken = solid(wall, tank=FULL if dims == 2 else FULL_3D)
     side = (centres(taken.shape) - middle[:dims]) @ turn[0, :dims]
     assert not np.any(reached(~taken, side < 0) & (side > 0))
-    assert np.abs(side[taken]).max() <= 0.025 + 1e-6
+    for axes in itertools.combinations(range(dims), 2):
+        low, high = (np.moveaxis(~taken & part, axes, (0, 1)) for part in (side < 0, side > 0))
+        for a, b in (low, high), (high, low), (low[::-1], high[::-1]), (high[::-1], low[::-1]):
+            assert not np.any(a[1:, 1:] & b[:-1, :-1]), "a diagonal step leads through"
+    assert np.abs(side[taken]).max() < 0.05 * np.sqrt(2)
 
 
 @pytest.mark.parametrize("skin", ["round", "square"])
@@ -151,6 +171,16 @@ def test_a_thin_wall_holds_water(sph, tmp_path, shape):
     assert run.column("front") == pytest.approx(0.4, abs=0.01)
 
 
+def test_a_slanted_thin_wall_stops_a_dam_break(sph, tmp_path):
+    middle, across = np.array([0.803, 0.2, 0]), np.array([1, 0.4, 0]) / np.hypot(1, 0.4)
+    turn = np.array([across, (-across[1], across[0], 0), (0, 0, 1)])
+    write_binary(tmp_path / "a.stl", middle + box((-0.0015, -3, -3), (0.0015, 3, 3)) @ turn)
+    keys = ["tank.max=1.4 0.6", "tank.top=closed", "fluid.water.max=0.35 0.5", "sph.spacing=0.02"]
+    keys += ["obstacle.a.stl=a.stl", "run.end_time=0.8", "output.snapshot_every=1000000"]
+    snapshot = sph(*keys, run_steps=10**6).snapshot()
+    assert -0.05 < ((snapshot["position"][snapshot["kind"] == 0] - middle) @ across).max() < 0
+
+
 @pytest.mark.parametrize(("style", "size"), [(".6e", 1), (".5e", 1), (".6g", 1000), (".6f", 0.01)])
 def test_corners_that_differ_in_the_last_digit_are_one(sph, tmp_path, style, size):
     exact = ball(np.array([0.4, 0.4, 0]), 0.3) * size
@@ -173,6 +203,25 @@ def test_a_hole_far_from_the_origin_stays_a_hole(sph, tmp_path):
 def test_padding_after_a_binary_surface_is_no_part_of_it(sph, tmp_path, tail):
     path = write_binary(tmp_path / "a.stl", square(4, 4, 8, 9))
     path.write_bytes(path.read_bytes() + tail)
+    assert sph(*FULL, "obstacle.a.stl=a.stl").observables["fluid_particles"] == 400 - 20
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: text.replace("solid a part", "solid"),
+        lambda text: text.replace("part\n", "pi\xe8ce #1\n  color 0.8 0.8 0.8\n", 1),
+        lambda text: text.replace("normal 0 0 0", "normal -1.#IND00 nan nan"),
+        lambda text: text.replace(" normal 0 0 0", ""),
+        lambda text: text.replace("\n    ", " "),
+        lambda text: text.replace("e-0", "E-00").replace("vertex 2", "vertex +2"),
+        lambda text: text.replace("endfacet\n ", "endfacet\nendsolid\nsolid face\n"),
+    ],
+    ids=["nameless", "colour", "nan", "no-normal", "long-lines", "exponents", "solid-per-face"],
+)
+def test_the_spellings_of_a_text_surface(sph, tmp_path, respell):
+    path = write_ascii(tmp_path / "a.stl", square(4, 4, 8, 9))
+    path.write_text(respell(path.read_text()), encoding="latin-1")
     assert sph(*FULL, "obstacle.a.stl=a.stl").observables["fluid_particles"] == 400 - 20
 
 

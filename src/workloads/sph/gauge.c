@@ -15,10 +15,6 @@ static const double FURTHEST_COLUMN = 1.000001;
 
 enum cell { CELL_HIDDEN, CELL_SOLID, CELL_SEEN };
 
-struct site {
-    int64_t at[3];
-};
-
 struct gauge {
     const struct scene *scene;
     const struct sph_physics *physics;
@@ -100,10 +96,8 @@ static double flood(struct gauge *gauge, struct site from)
             continue;
         gauge->cells[number_of(gauge, site)] = CELL_SEEN;
         weight += sph_gauge_weight(gauge->physics, distance_of(gauge, site));
-        for (int side = 0; side < 2 * gauge->axes; side++) {
-            sites[waiting] = site;
-            sites[waiting++].at[side / 2] += side % 2 ? 1 : -1;
-        }
+        for (int side = 0; side < 2 * gauge->axes; side++)
+            sites[waiting++] = site_moved(site, side / 2, side % 2 ? 1 : -1);
     }
     free(sites);
     return weight;
@@ -163,7 +157,9 @@ double *gauge_factors(const struct scene *scene, const struct sph_physics *physi
     struct gauge gauge = gauge_create(scene, physics, probe);
     const bool height = probe->kind == SPH_PROBE_HEIGHT;
     const int64_t count = box_cells(gauge.sites);
-    const int64_t per_layer = height ? count / box_size(gauge.sites, scene->up) : count;
+    int64_t per_layer = 1;
+    for (int axis = 0; axis < gauge.axes; axis++)
+        per_layer *= box_size(gauge.sites, axis);
     const int64_t own = height ? choose_column(&gauge, per_layer) : nearest_open_cell(&gauge);
     double *factors = memory_alloc(count, sizeof *factors);
     for (int64_t first = 0; first < count; first += per_layer) {

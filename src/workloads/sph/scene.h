@@ -12,6 +12,16 @@ enum { SCENE_MAX_SHAPES = 100 }; /* blocks, and obstacles */
 /* In spacings: what is this near to a face or to a site's centre lies on it. */
 #define SCENE_ROUNDING 1e-6
 
+struct site {
+    int64_t at[3];
+};
+
+static inline struct site site_moved(struct site site, int axis, int64_t sites)
+{
+    site.at[axis] += sites;
+    return site;
+}
+
 struct block {
     const char *section;
     struct box sites;

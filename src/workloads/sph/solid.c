@@ -1,6 +1,9 @@
-/* A link joins two sites that are next to each other along an axis. Where a link passes through a
- * solid that holds neither of its ends, the lattice has a leak. At a corner that does no harm, as
- * the fluid can go round just as well. Elsewhere it is a thin wall, which takes the nearer end. */
+/* A surface takes the sites whose centres it holds. Where it is thin, those leave two kinds of gap,
+ * which further sites plug.
+ *
+ * A leak is a link, from one site to the next along an axis, that passes through the solid and has
+ * both ends open. A seam is where solid sites touch only at an edge, so that a particle can squeeze
+ * between them. At a corner neither does harm, as the fluid can go round just as well. */
 #include "workloads/sph/solid.h"
 
 #include "base/memory.h"
@@ -8,15 +11,9 @@
 
 #include <stdlib.h>
 
-/* It leads to `site` from the one before it along `axis`. */
-struct link {
-    int64_t site[3];
-    int axis;
-};
-
 struct leak {
-    int64_t number; /* of the link */
-    struct link link;
+    struct site end; /* the link comes from the site before it */
+    int axis;
     bool nearer_the_start, has_way_round;
 };
 
@@ -24,9 +21,9 @@ struct filling {
     struct obstacle *obstacle;
     const struct scene *scene;
     struct box window;
-    int64_t *crossed, crossed_count; /* the numbers of the links that meet the surface */
     struct leak *leaks;
-    int64_t leak_count, leak_room;
+    struct solid_run *plugs;
+    int64_t leak_count, plug_count;
 };
 
 /* ---- Runs ---- */
@@ -88,136 +85,184 @@ static void take_runs(struct filling *filling, const struct spans *spans)
     }
 }
 
+static void plug(struct filling *filling, struct site site)
+{
+    filling->plugs = memory_grow(filling->plugs, filling->plug_count, sizeof *filling->plugs);
+    filling->plugs[filling->plug_count++] = run_at(filling->scene, site.at);
+}
+
+static void take_plugs(struct filling *filling)
+{
+    struct obstacle *obstacle = filling->obstacle;
+    const int64_t count = obstacle->run_count + filling->plug_count;
+    if (filling->plug_count == 0)
+        return;
+    struct solid_run *runs = obstacle->runs = memory_resize(obstacle->runs, count, sizeof *runs);
+    while (filling->plug_count > 0)
+        runs[obstacle->run_count++] = filling->plugs[--filling->plug_count];
+    qsort(runs, (size_t)count, sizeof *runs, compare_runs);
+    struct solid_run *last = runs;
+    for (const struct solid_run *run = runs + 1; run < runs + count; run++)
+        if (last->slab == run->slab && last->row == run->row && last->end >= run->first)
+            last->end = run->end;
+        else
+            *++last = *run;
+    obstacle->run_count = last + 1 - runs;
+    free(filling->plugs);
+    filling->plugs = NULL;
+}
+
+static bool is_open(const struct filling *filling, struct site site)
+{
+    return sites_hold(filling->window, site.at) &&
+           !solid_holds(filling->obstacle, filling->scene, site.at);
+}
+
 /* ---- Leaks ---- */
 
-/* -1 for a link that leaves the window. */
-static int64_t number_of(const struct filling *filling, struct link link)
-{
-    struct box ends = filling->window;
-    ends.lo[link.axis]++;
-    return sites_hold(ends, link.site)
-               ? 3 * box_cell_number(ends, link.site[0], link.site[1], link.site[2]) + link.axis
-               : -1;
-}
-
-static struct link moved(struct link link, int axis, int64_t sites)
-{
-    link.site[axis] += sites;
-    return link;
-}
-
-/* Also of leaks, which start with their numbers. */
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* The runs have the last word on what is solid: lines along other axes round differently where a
- * face goes through the centres of sites. */
-static void follow_span(struct filling *filling, const struct span *span, int along)
+ * face goes through the centres of sites. So a span that seems to hold a site or two may leak. */
+static void note_leak(struct filling *filling, const struct span *span, int along)
 {
     const struct scene *scene = filling->scene;
-    struct link link = {.axis = along};
+    struct site end;
     int axes[2];
     spans_axes(scene, along, axes);
-    link.site[axes[0]] = span->line[0];
-    link.site[axes[1]] = span->line[1];
-    link.site[along] = scene_site_from(scene, along, span->from);
-    const int64_t held = scene_site_from(scene, along, span->to) - link.site[along];
-    const int64_t number = number_of(filling, link);
-    filling->crossed[filling->crossed_count++] = number;
-    filling->crossed[filling->crossed_count++] = number_of(filling, moved(link, along, held));
-
-    bool leaks = number >= 0 && held <= 2;
-    for (int64_t site = -1; site <= held && leaks; site++)
-        leaks = !solid_holds(filling->obstacle, scene, moved(link, along, site).site);
-    if (!leaks)
-        return;
-    if (filling->leak_count == filling->leak_room)
-        filling->leaks =
-            memory_resize(filling->leaks, filling->leak_room *= 2, sizeof *filling->leaks);
-    filling->leaks[filling->leak_count++] = (struct leak){
-        .number = number,
-        .link = link,
-        .nearer_the_start =
-            scene_site_holding(scene, along, (span->from + span->to) / 2) < link.site[along]};
+    end.at[axes[0]] = span->line[0];
+    end.at[axes[1]] = span->line[1];
+    end.at[along] = scene_site_from(scene, along, span->from);
+    const int64_t held = scene_site_from(scene, along, span->to) - end.at[along];
+    for (int64_t site = -1; site <= held; site++)
+        if (held > 2 || !is_open(filling, site_moved(end, along, site)))
+            return;
+    filling->leaks = memory_grow(filling->leaks, filling->leak_count, sizeof *filling->leaks);
+    const int64_t nearest = scene_site_holding(scene, along, (span->from + span->to) / 2);
+    filling->leaks[filling->leak_count++] =
+        (struct leak){.end = end, .axis = along, .nearer_the_start = nearest < end.at[along]};
 }
 
-static bool is_clear(const struct filling *filling, struct link link)
+static int compare_leaks(const void *first, const void *second)
 {
-    const int64_t number = number_of(filling, link);
-    return number >= 0 && !bsearch(&number, filling->crossed, (size_t)filling->crossed_count,
-                                   sizeof number, compare_numbers);
+    const struct leak *a = first, *b = second;
+    for (int axis = 0; axis < 3; axis++)
+        if (a->end.at[axis] != b->end.at[axis])
+            return a->end.at[axis] < b->end.at[axis] ? -1 : 1;
+    return a->axis - b->axis;
+}
+
+static const struct leak *leak_at(const struct filling *filling, struct site end, int axis)
+{
+    return bsearch(&(struct leak){.end = end, .axis = axis}, filling->leaks,
+                   (size_t)filling->leak_count, sizeof *filling->leaks, compare_leaks);
+}
+
+/* Whether a step of 1 or -1 from an open site stays clear of the solid. */
+static bool can_step(const struct filling *filling, struct site from, int axis, int step)
+{
+    const struct site to = site_moved(from, axis, step);
+    return is_open(filling, to) && !leak_at(filling, step > 0 ? to : from, axis);
 }
 
 /* One step to a side, along, and back. */
-static bool has_way_round(const struct filling *filling, struct link link)
+static bool has_way_round(const struct filling *filling, const struct leak *leak)
 {
-    bool found = false;
-    for (int side = 0; side < 2 * filling->scene->dims && !found; side++) {
-        const int axis = side / 2, upward = side % 2;
-        struct link back = moved(link, axis, upward);
-        back.axis = axis;
-        found = axis != link.axis && is_clear(filling, moved(back, link.axis, -1)) &&
-                is_clear(filling, moved(link, axis, upward ? 1 : -1)) && is_clear(filling, back);
-    }
-    return found;
+    const struct site start = site_moved(leak->end, leak->axis, -1);
+    for (int axis = 0; axis < filling->scene->dims; axis++)
+        for (int step = -1; step <= 1 && axis != leak->axis; step += 2)
+            if (can_step(filling, start, axis, step) && can_step(filling, leak->end, axis, step) &&
+                can_step(filling, site_moved(start, axis, step), leak->axis, 1))
+                return true;
+    return false;
 }
 
 /* There is a way round the rim of a wall too, but a wall goes on next to it. */
 static bool is_in_a_wall(const struct filling *filling, const struct leak *leak)
 {
-    bool found = !leak->has_way_round;
-    for (int near = 0; near < 3 * 27 && !found; near++) {
-        struct link link = {.axis = near / 27};
+    for (int near = 0; near < 3 * 27; near++) {
+        struct site end = leak->end;
         for (int axis = 0, digits = near; axis < 3; axis++, digits /= 3)
-            link.site[axis] = leak->link.site[axis] + digits % 3 - 1;
-        const int64_t number = number_of(filling, link);
-        const struct leak *other = bsearch(&number, filling->leaks, (size_t)filling->leak_count,
-                                           sizeof *other, compare_numbers);
-        found = other && !other->has_way_round;
+            end.at[axis] += digits % 3 - 1;
+        const struct leak *other = leak_at(filling, end, near / 27);
+        if (other && !other->has_way_round)
+            return true;
     }
-    return found;
+    return false;
 }
 
-static void close_walls(struct filling *filling)
+static void close_leaks(struct filling *filling)
 {
-    struct obstacle *obstacle = filling->obstacle;
     struct leak *leaks = filling->leaks, *end = leaks + filling->leak_count;
-    qsort(filling->crossed, (size_t)filling->crossed_count, sizeof(int64_t), compare_numbers);
-    qsort(leaks, (size_t)filling->leak_count, sizeof *leaks, compare_numbers);
+    qsort(leaks, (size_t)filling->leak_count, sizeof *leaks, compare_leaks);
     for (struct leak *leak = leaks; leak < end; leak++)
-        leak->has_way_round = has_way_round(filling, leak->link);
-
-    obstacle->runs = memory_resize(obstacle->runs, obstacle->run_count + filling->leak_count + 1,
-                                   sizeof *obstacle->runs);
-    struct solid_run *plugs = obstacle->runs + obstacle->run_count;
-    int64_t count = 0, joined = 0;
+        leak->has_way_round = has_way_round(filling, leak);
     for (const struct leak *leak = leaks; leak < end; leak++)
-        if (is_in_a_wall(filling, leak))
-            plugs[count++] = run_at(
-                filling->scene, moved(leak->link, leak->link.axis, -leak->nearer_the_start).site);
-    qsort(plugs, (size_t)count, sizeof *plugs, compare_runs);
-    for (int64_t index = 0; index < count; index++) {
-        const struct solid_run plug = plugs[index];
-        struct solid_run *last = &plugs[max64(joined - 1, 0)];
-        if (joined > 0 && last->slab == plug.slab && last->row == plug.row &&
-            last->end >= plug.first)
-            last->end = plug.end;
-        else
-            plugs[joined++] = plug;
+        if (!leak->has_way_round || is_in_a_wall(filling, leak))
+            plug(filling, site_moved(leak->end, leak->axis, -leak->nearer_the_start));
+    take_plugs(filling);
+}
+
+/* ---- Seams ---- */
+
+/* Whether a solid site is the corner of a solid square, which goes on by these steps. A wall that
+ * is thin enough to have seams has no such square. */
+static bool is_thick(const struct filling *filling, struct site corner, const int axes[2],
+                     int first, int second)
+{
+    const struct site next = site_moved(corner, axes[0], first);
+    return !is_open(filling, next) && !is_open(filling, site_moved(next, axes[1], second)) &&
+           !is_open(filling, site_moved(corner, axes[1], second));
+}
+
+/* In the two squares of sites that go from a solid one up `axis`, and either way `across`. */
+static void plug_seams_at(struct filling *filling, struct site solid, int axis, int across)
+{
+    const int third = 3 - axis - across;
+    const struct site next = site_moved(solid, axis, 1);
+    for (int step = -1; step <= 1; step += 2) {
+        const struct site beside = site_moved(solid, across, step);
+        const struct site opposite = site_moved(next, across, step);
+        bool seam =
+            is_open(filling, beside) && is_open(filling, next) && !is_open(filling, opposite);
+        for (int side = -1; side <= 1 && seam; side += 2)
+            seam = !(is_open(filling, site_moved(beside, third, side)) &&
+                     is_open(filling, site_moved(next, third, side)) &&
+                     (is_open(filling, site_moved(solid, third, side)) ||
+                      is_open(filling, site_moved(opposite, third, side))));
+        const int axes[2] = {axis, across};
+        if (seam && !(is_thick(filling, solid, axes, -1, -step) &&
+                      is_thick(filling, opposite, axes, 1, step)))
+            plug(filling, next);
     }
-    obstacle->run_count += joined;
-    qsort(obstacle->runs, (size_t)obstacle->run_count, sizeof *plugs, compare_runs);
+}
+
+static void close_seams(struct filling *filling)
+{
+    const struct scene *scene = filling->scene;
+    const struct obstacle *obstacle = filling->obstacle;
+    const int along = scene->along, wide = scene->wide;
+    for (const struct solid_run *run = obstacle->runs; run < obstacle->runs + obstacle->run_count;
+         run++) {
+        const struct box sites = scene_run_sites(scene, run);
+        struct site site = {{sites.lo[0], sites.lo[1], sites.lo[2]}};
+        for (; site.at[along] < run->end; site.at[along]++) {
+            const struct site next = site_moved(site, wide, 1);
+            if (solid_holds(obstacle, scene, next.at)) {
+                site.at[along] = solid_run_from(obstacle, scene, next.at)->end - 1;
+                continue;
+            }
+            plug_seams_at(filling, site, wide, along);
+            plug_seams_at(filling, site, wide, 2);
+        }
+        site.at[along] = run->end - 1;
+        plug_seams_at(filling, site, along, 2);
+    }
+    take_plugs(filling);
 }
 
 bool solid_fill(struct obstacle *obstacle, const struct scene *scene, const struct mesh *mesh,
                 struct box window)
 {
-    struct filling filling = {
-        .obstacle = obstacle, .scene = scene, .window = window, .leak_room = 64};
-    filling.leaks = memory_alloc(filling.leak_room, sizeof *filling.leaks);
+    struct filling filling = {.obstacle = obstacle, .scene = scene, .window = window};
     obstacle->sites = window;
     bool fits = true;
     for (int turn = 0; turn < scene->dims && fits; turn++) {
@@ -226,15 +271,14 @@ bool solid_fill(struct obstacle *obstacle, const struct scene *scene, const stru
         fits = spans.count >= 0;
         if (fits && along == scene->along)
             take_runs(&filling, &spans);
-        filling.crossed = memory_resize(
-            filling.crossed, filling.crossed_count + 2 * max64(spans.count, 1), sizeof(int64_t));
         for (int64_t index = 0; index < spans.count; index++)
-            follow_span(&filling, &spans.items[index], along);
+            note_leak(&filling, &spans.items[index], along);
         free(spans.items);
     }
     if (fits && filling.leak_count > 0)
-        close_walls(&filling);
-    free(filling.crossed);
+        close_leaks(&filling);
+    if (fits)
+        close_seams(&filling);
     free(filling.leaks);
 
     obstacle->sites = (struct box){0};

@@ -18,7 +18,7 @@ struct finder {
     struct box window;
     int along, axes[2];
     struct crossing *crossings;
-    int64_t count, room;
+    int64_t count;
 
     /* On the way along a line: the shells that it is in, the largest first. */
     int32_t *entered, entered_count;
@@ -80,9 +80,8 @@ static void cross_segment(struct finder *finder, const double from[3], const dou
         const int way = meets(from, to, axis, plane_at(finder, axis, site), point);
         if (way == 0)
             continue;
-        if (finder->count == finder->room)
-            finder->crossings = memory_resize(finder->crossings, finder->room += finder->room / 2,
-                                              sizeof *finder->crossings);
+        finder->crossings =
+            memory_grow(finder->crossings, finder->count, sizeof *finder->crossings);
         finder->crossings[finder->count++] =
             (struct crossing){{(int32_t)slice, (int32_t)site}, point[finder->along], shell, way};
     }
@@ -180,7 +179,9 @@ static struct spans follow_lines(struct finder *finder)
     finder->entered = memory_alloc(shells, sizeof *finder->entered);
     finder->depth = memory_alloc(shells, sizeof *finder->depth);
     finder->exposed = memory_alloc(shells, sizeof *finder->exposed);
-    qsort(finder->crossings, (size_t)finder->count, sizeof *finder->crossings, compare_crossings);
+    if (finder->count > 0)
+        qsort(finder->crossings, (size_t)finder->count, sizeof *finder->crossings,
+              compare_crossings);
     find_exposed(finder);
     for (int64_t index = 0; index < finder->count; index++) {
         const struct crossing *crossing = &finder->crossings[index];
@@ -198,10 +199,8 @@ static struct spans follow_lines(struct finder *finder)
 struct spans spans_find(const struct scene *scene, const struct mesh *mesh, struct box window,
                         int along)
 {
-    struct finder finder = {
-        .scene = scene, .mesh = mesh, .window = window, .along = along, .room = 64};
+    struct finder finder = {.scene = scene, .mesh = mesh, .window = window, .along = along};
     spans_axes(scene, along, finder.axes);
-    finder.crossings = memory_alloc(finder.room, sizeof *finder.crossings);
     for (int64_t index = 0; index < mesh->count; index++)
         cross_triangle(&finder, index);
     const struct spans spans =

@@ -74,44 +74,53 @@ static void require(const struct words *words, const char *keyword)
                      keyword);
 }
 
-static void take_line(struct words *words, const char *keyword)
+/* A line may end before any keyword. */
+static void go_to_a_word(struct words *words, const char *what)
 {
-    words_require_line(words, keyword);
+    if (!*words->rest)
+        words_require_line(words, what);
+}
+
+static void take(struct words *words, const char *keyword)
+{
+    go_to_a_word(words, keyword);
     require(words, keyword);
     words_text(words, keyword);
 }
 
-/* After the line "facet normal ...", which is not needed. */
+/* The normal is not needed, and programs write anything for that of a sliver. */
 static struct triangle read_facet(struct words *words)
 {
     struct triangle triangle;
-    take_line(words, "outer");
+    take(words, "facet");
+    for (int word = 0; word < 4 && (go_to_a_word(words, "outer"), !starts_with(words, "outer"));
+         word++)
+        words_text(words, "the normal");
+    take(words, "outer");
+    take(words, "loop");
     for (int corner = 0; corner < 3; corner++) {
-        take_line(words, "vertex");
+        take(words, "vertex");
         for (int axis = 0; axis < 3; axis++)
             triangle.corner[corner][axis] = words_real(words, "a coordinate", -LARGEST, LARGEST);
-        if (words_left(words) > 0)
-            lines_refuse(&words->lines, "\"%.80s\" is more than a vertex takes. Remove it.",
-                         words->rest);
     }
-    take_line(words, "endloop");
-    take_line(words, "endfacet");
+    take(words, "endloop");
+    take(words, "endfacet");
     return triangle;
 }
 
 static struct triangle *read_text(struct words *words, int64_t *count)
 {
     struct triangle *triangles = NULL;
-    int64_t room = 0;
     while (words_next_line(words)) {
         require(words, "solid");
-        while (words_require_line(words, "endsolid"), !starts_with(words, "endsolid")) {
-            require(words, "facet");
+        words_require_line(words, "endsolid");
+        if (starts_with(words, "color"))
+            words_require_line(words, "endsolid");
+        for (; !starts_with(words, "endsolid"); go_to_a_word(words, "endsolid")) {
             if (*count == MAX_TRIANGLES)
                 lines_refuse(&words->lines, "the limit is %d triangles. Coarsen the surface.",
                              MAX_TRIANGLES);
-            if (*count == room)
-                triangles = memory_resize(triangles, room = 2 * room + 64, sizeof *triangles);
+            triangles = memory_grow(triangles, *count, sizeof *triangles);
             triangles[(*count)++] = read_facet(words);
         }
     }
@@ -128,8 +137,8 @@ struct triangle *stl_read(const char *path, int64_t *count)
     struct stat status;
     struct triangle *triangles;
     *count = 0;
-    if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode))
-        fail(STATUS_BAD_INPUT, "%s is not a regular file. Give an STL file.", path);
+    if (fstat(fileno(file), &status) != 0)
+        fail(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
     if ((double)status.st_size > MAX_BYTES)
         fail(STATUS_BAD_INPUT,
              "%s has %.3g GB, and the limit for an STL file is %g GB. Coarsen the surface, or save "

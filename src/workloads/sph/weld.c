@@ -43,12 +43,11 @@ struct points {
 static struct points loose_corners(const struct edges *edges)
 {
     struct points loose = {0};
-    int64_t ends = 0, room = 0;
+    int64_t ends = 0;
     for (int64_t first = 0, alike; first < edges->count; first += alike) {
         alike = edges_alike(edges, first);
         for (int end = 0; end < 2 && alike % 2 == 1; end++) {
-            if (ends == room)
-                loose.at = memory_resize(loose.at, room = 2 * room + 16, sizeof *loose.at);
+            loose.at = memory_grow(loose.at, ends, sizeof *loose.at);
             memcpy(loose.at[ends++], edges->items[first].end[end], sizeof *loose.at);
         }
     }
