@@ -74,7 +74,6 @@ def test_a_bad_surface_is_refused(sph, tmp_path, write, spoil, says):
         ("tank.periodic=x y;sph.gravity=0;tank.walls=no-slip", "no effect"),
         ("tank.walls=no-slip;sph.artificial_viscosity=0", "drag nothing"),
         ("tank.sliding_velocity=1 0;sph.artificial_viscosity=0", "drag nothing"),
-        ("run.seed=2", "no effect"),
         ("fluid.water.min=0.6 0", "Put max above min"),
         ("fluid.water.velocity=1 0 0", "makes the case 2-D"),
         ("sph.spacing=0.5", "gives 2 particles across the tank in y"),

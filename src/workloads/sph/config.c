@@ -127,7 +127,6 @@ void sph_config_read(struct sph_config *config, struct input *input)
     read_sound_speed(config, input);
     read_stabilizers(config, input);
 
-    input_exclude(input, "run.seed", "run.workload", "nothing in SPH is random");
     config->mixed = input_is(input, "sph.precision", "mixed");
     config->symplectic = input_is(input, "sph.integrator", "symplectic");
     config->cfl = input_real(input, "sph.cfl");
