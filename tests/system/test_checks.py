@@ -145,7 +145,7 @@ def draw_sph(draw):
 def test_sound_runs_raise_no_alarm(miniapp, tmp_path, workload, draw_keys, seed):
     """Every checkpoint brings an audit."""
     draw = random.Random(seed)
-    keys = {**draw_keys(draw), "run.seed": seed}
+    keys = draw_keys(draw)
     keys["checkpoint.every"] = keys["run.steps"] // 6 + 1
     (tmp_path / "drawn.ini").write_text(f"[run]\nworkload = {workload}\n")
     overrides = [f"{key}={value}" for key, value in keys.items()]
