@@ -40,11 +40,13 @@ bool input_is(const struct input *input, const char *name, const char *word);
 bool input_given(const struct input *input, const char *name);
 
 /* The key `name` has no effect, because of the key `cause`; `reason` says so in a phrase. A value
- * that the user gave it is refused, unless the command line gave `cause` to overrule the file.
- * Afterwards the key has no value, and counts as not given. */
+ * that the user gave it is refused, unless the command line gave `cause` to overrule the file, or
+ * the run goes on from a checkpoint that had it too. Afterwards the key has no value, and counts as
+ * not given. */
 void input_exclude(struct input *input, const char *name, const char *cause, const char *reason);
 
-/* Record a value that the program worked out, so that the results show what really ran. */
+/* Record a value that the program worked out, so that the results show what really ran.
+ * Read it back, since a restart may keep an earlier default. The number NaN is no value. */
 void input_resolve(struct input *input, const char *name, const struct value *value);
 void input_resolve_text(struct input *input, const char *name, const char *text);
 void input_resolve_number(struct input *input, const char *name, double number);
@@ -59,8 +61,3 @@ _Noreturn void input_refuse_section(const struct input *input, const char *secti
 
 /* The resolved input as {section: {key: value}}; a new reference. */
 json_t *input_to_json(const struct input *input);
-
-/* Compare `keys` with an earlier run's resolved input. A fixed key that differs is refused, and any
- * other is reported. `source` names the earlier run in messages. */
-void input_compare(const struct input *input, const struct key *keys, const json_t *earlier,
-                   const char *source);

@@ -13,6 +13,9 @@ void json_push(json_t *array, json_t *value);
 /* JSON has no NaN or infinity: they become null. */
 json_t *json_real_or_null(double value);
 
+/* The text under a name, or NULL. `object` may be NULL too. */
+const char *json_text_at(const json_t *object, const char *name);
+
 bool json_takes_text(const char *text);
 
 /* With Jansson's `flags`. The caller frees the text. */

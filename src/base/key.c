@@ -21,6 +21,42 @@ bool value_is(const struct value *value, const char *word)
     return value->text && strcmp(value->text, word) == 0;
 }
 
+/* A whole number need not be set as a real one too. */
+static double number_at(const struct value *value, int at)
+{
+    return value->integer[at] != 0 ? (double)value->integer[at] : value->real[at];
+}
+
+bool value_equals(const struct value *a, const struct value *b)
+{
+    if (a->text || b->text)
+        return b->text && value_is(a, b->text);
+    bool equal = a->count == b->count;
+    for (int at = 0; at < a->count; at++)
+        equal = equal && number_at(a, at) == number_at(b, at);
+    return equal;
+}
+
+struct value value_copy(const struct value *value)
+{
+    struct value copy = *value;
+    copy.text = value->text ? text_copy(value->text) : NULL;
+    return copy;
+}
+
+bool key_is_for_named_sections(const struct key *key)
+{
+    return strchr(key->name, '.') != strrchr(key->name, '.');
+}
+
+bool key_has_name(const struct key *key, const char *name)
+{
+    if (!key_is_for_named_sections(key))
+        return strcmp(key->name, name) == 0;
+    return strncmp(key->name, name, strcspn(key->name, ".") + 1) == 0 &&
+           strcmp(strrchr(key->name, '.'), strrchr(name, '.')) == 0;
+}
+
 /* Where `text` stands in a list of words, in any letter case, or NULL. */
 static const char *find_word(const char *words, const char *text)
 {
@@ -196,4 +232,31 @@ json_t *key_to_json(const struct key *key, const struct value *value)
     for (int at = 0; at < value->count; at++)
         json_push(vector, number_to_json(key, value, at));
     return vector;
+}
+
+struct value key_from_json(const struct key *key, const json_t *json)
+{
+    struct value value = {.text = json_is_string(json) ? text_copy(json_string_value(json)) : NULL};
+    if (json_is_boolean(json))
+        value.integer[value.count++] = json_is_true(json);
+    for (int at = 0; at < (key->most > 0 ? key->most : 1); at++) {
+        const json_t *number = json_is_array(json) ? json_array_get(json, (size_t)at) : json;
+        if (!json_is_number(number))
+            break;
+        value.integer[value.count] = json_integer_value(number);
+        value.real[value.count++] = json_number_value(number);
+    }
+    return value;
+}
+
+bool key_means_the_same(const struct key *key, const char *a, const char *b)
+{
+    if (!a || !b || strcmp(a, b) == 0)
+        return !a == !b;
+    struct value first = {0}, second = {0};
+    const bool same =
+        !parse(key, a, &first) && !parse(key, b, &second) && value_equals(&first, &second);
+    free(first.text);
+    free(second.text);
+    return same;
 }

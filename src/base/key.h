@@ -15,6 +15,13 @@ enum key_type {
     KEY_TEXT
 };
 
+/* What a key is part of, which decides what a restart does with it. */
+enum key_scope {
+    SCOPE_PROBLEM, /* carries over; a change begins averages and baselines anew */
+    SCOPE_RUN,     /* carries over, and leaves the solution as it is */
+    SCOPE_JOB      /* does not carry over */
+};
+
 /* A table of keys ends with an entry of zeros. */
 struct key {
     const char *name; /* section.key; or kind.NAME.key, for all sections [kind.something] */
@@ -24,7 +31,12 @@ struct key {
     double min, max;      /* inclusive */
     const char *fallback; /* the default as a user would write it; NULL if `help` explains it */
     const char *unit;
+    enum key_scope scope;
     bool fixed; /* part of the problem's identity: a restart may not change it */
+
+    /* The keys that its default is worked out from, separated by spaces; "type." is all of that
+     * kind. A restart keeps the default unless one of them changes. */
+    const char *follows;
     const char *help;
 };
 
@@ -46,6 +58,16 @@ char *key_describe(const struct key *key);
 
 /* A new reference; JSON's null for a key without a value. */
 json_t *key_to_json(const struct key *key, const struct value *value);
+struct value key_from_json(const struct key *key, const json_t *json);
 
+/* Whether section.key is this key, in any of its sections. */
+bool key_has_name(const struct key *key, const char *name);
+bool key_is_for_named_sections(const struct key *key);
+
+/* Whether two texts, of which any may be NULL, spell one value, as 1 and 1.0 do. */
+bool key_means_the_same(const struct key *key, const char *a, const char *b);
+
+bool value_equals(const struct value *a, const struct value *b);
+struct value value_copy(const struct value *value);
 bool value_is_set(const struct value *value);
 bool value_is(const struct value *value, const char *word);

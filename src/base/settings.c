@@ -120,6 +120,13 @@ static void put(struct settings *settings, struct setting setting)
     *slot = setting;
 }
 
+void settings_put(struct settings *settings, const struct setting *setting)
+{
+    put(settings, (struct setting){text_copy(setting->name), text_copy(setting->written),
+                                   text_copy(setting->text), text_copy(setting->place),
+                                   text_copy(setting->folder), setting->origin});
+}
+
 /* Trimmed, because inih would join an indented line to the one above. */
 static char *feed_line(char *buffer, int capacity, void *context)
 {

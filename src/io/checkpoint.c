@@ -10,23 +10,38 @@
 #include <stdlib.h>
 
 /* Raise it when the meaning of a checkpoint changes, and keep reading the older ones. */
-static const int64_t FORMAT_VERSION = 1;
+static const int64_t FORMAT_VERSION = 2;
 
 static struct file checkpoint_of(int64_t step)
 {
     return (struct file){.kind = FILE_CHECKPOINT, .step = step};
 }
 
-struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
-                               const json_t *input)
+static void put_json(struct store *store, const char *name, const json_t *json)
 {
-    char *text = json_text(input, JSON_COMPACT);
+    char *text = json_text(json, JSON_COMPACT);
+    store_put_text(store, name, text);
+    free(text);
+}
+
+static json_t *get_json(struct store *store, const char *name)
+{
+    char *text = store_get_text(store, name);
+    json_t *json = json_checked(json_loads(text, 0, NULL));
+    free(text);
+    return json;
+}
+
+struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
+                               struct provenance made)
+{
     struct store *store = store_create(folder, checkpoint_of(step));
     store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
     store_put_integers(store, "step", &step, 1);
     store_put_reals(store, "time", &time, 1);
-    store_put_text(store, "input", text);
-    free(text);
+    put_json(store, "input", made.input);
+    put_json(store, "settings", made.settings);
+    put_json(store, "history", made.history);
     return store;
 }
 
@@ -49,10 +64,13 @@ static const char *try_open(const char *path, struct checkpoint *checkpoint)
              "%s has format version %" PRId64 ", and this miniapp reads up to %" PRId64
              ". Use a newer miniapp.",
              path, version, FORMAT_VERSION);
-    char *text = store_get_text(store, "input");
-    *checkpoint = (struct checkpoint){store, 0, json_checked(json_loads(text, 0, NULL))};
+    *checkpoint = (struct checkpoint){
+        .store = store, .format = version, .made.input = get_json(store, "input")};
+    if (version >= 2) {
+        checkpoint->made.settings = get_json(store, "settings");
+        checkpoint->made.history = get_json(store, "history");
+    }
     store_get_integers(store, "step", &checkpoint->step, 1);
-    free(text);
     return NULL;
 }
 
@@ -93,7 +111,9 @@ struct checkpoint checkpoint_open_newest(const char *folder)
 void checkpoint_close(struct checkpoint *checkpoint)
 {
     store_close(checkpoint->store);
-    json_decref(checkpoint->input);
+    json_decref(checkpoint->made.input);
+    json_decref(checkpoint->made.settings);
+    json_decref(checkpoint->made.history);
     *checkpoint = (struct checkpoint){0};
 }
 

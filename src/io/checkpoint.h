@@ -6,16 +6,23 @@
 
 #include <jansson.h>
 
+/* How a run came to its state. Format 1 has only the input. */
+struct provenance {
+    json_t *input;    /* resolved */
+    json_t *settings; /* what the user wrote, and where: see run/inherit.h */
+    json_t *history;  /* see run/history.h */
+};
+
 /* A sound checkpoint, open for reading; or, with no store, the start of a new run. */
 struct checkpoint {
     struct store *store;
-    int64_t step;
-    json_t *input; /* the resolved input of the run that wrote it */
+    int64_t format, step;
+    struct provenance made;
 };
 
 /* Start a checkpoint. The workload adds its state to the store, and then comes store_commit(). */
 struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
-                               const json_t *input);
+                               struct provenance made);
 
 /* What checkpoint_prune() leaves. */
 struct keeping {

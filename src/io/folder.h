@@ -17,7 +17,8 @@ struct claim {
 
     /* The folder's output from step `from` on makes way: with 0 all of it, for a new run. */
     int64_t from, last_step;
-    bool overwrite; /* a new run removes that output, and does not set it aside */
+    bool overwrite;   /* a new run removes that output, and does not set it aside */
+    bool new_problem; /* the averages so far make way too */
 
     const char **reads; /* the paths of files that must outlive the job, wherever they are */
     int read_count;

@@ -1,4 +1,5 @@
-/* The rules: what a job may do in a folder, and what becomes of the output that is there. */
+/* The rules: what a job may do in a folder, and what becomes of the output that is there. Only the
+ * root looks at the folder, since other nodes may have an older view of it. */
 #include "io/folder_private.h"
 
 #include "base/files.h"
@@ -11,18 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Only the root looks at the folder, since other nodes may have an older view of it. This gives
- * each rank its own copy of the root's text, which may be NULL. */
-static char *share(char *text)
-{
-    int bytes = text ? (int)strlen(text) + 1 : 0;
-    reduce_broadcast(&bytes, sizeof bytes);
-    if (bytes > 0 && !text)
-        text = memory_alloc(bytes, 1);
-    reduce_broadcast(text, bytes);
-    return text;
-}
 
 static int64_t first_step_gone(const char *path)
 {
@@ -91,7 +80,7 @@ static char *find_obstacle(const char *path, const struct claim *claim)
 
 void folder_check(const char *path, const struct claim *claim)
 {
-    char *message = share(ranks_is_root() ? find_obstacle(path, claim) : NULL);
+    char *message = reduce_share_text(ranks_is_root() ? find_obstacle(path, claim) : NULL);
     if (message)
         fail(STATUS_BAD_INPUT, "%s", message);
     free(message);
@@ -128,13 +117,23 @@ static void clear(struct folder *folder, const struct claim *claim, bool overwri
     aside_finish(folder, "this run reads it");
 }
 
+static bool has_averages(const struct folder *folder)
+{
+    for (struct file file = {0}; file.kind < FILE_KINDS; file.kind++)
+        if (catalog_role(file.kind) == ROLE_AVERAGE &&
+            catalog_owner(folder->path, file) == OWNER_US)
+            return true;
+    return false;
+}
+
 static void make_way(struct folder *folder, const struct claim *claim)
 {
     const bool overwrite = claim->overwrite && claim->from == 0;
-    if (!overwrite && aside_is_needed(folder, claim->from)) {
-        char *reason = claim->from == 0
-                           ? text_copy("a new run starts")
-                           : text_format("the run goes back to step %" PRId64, claim->from - 1);
+    const bool needed = aside_is_needed(folder, claim->from);
+    if (!overwrite && (needed || (claim->new_problem && has_averages(folder)))) {
+        char *reason = claim->from == 0 ? text_copy("a new run starts")
+                       : needed ? text_format("the run goes back to step %" PRId64, claim->from - 1)
+                                : text_copy("its averages are of the problem before this change");
         aside_begin(folder, claim->from);
         aside_finish(folder, reason);
         free(reason);
@@ -165,7 +164,7 @@ struct folder *folder_open(const char *path, const struct claim *claim)
     if (ranks_is_root() && claim->from != FOLDER_NO_STEP)
         make_way(folder, claim);
     for (int index = 0; index < claim->read_count; index++)
-        folder->reads[index].new_path = share(folder->reads[index].new_path);
+        folder->reads[index].new_path = reduce_share_text(folder->reads[index].new_path);
     reduce_barrier();
     return folder;
 }

@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int64_t broken_sums;
 
@@ -98,6 +99,16 @@ struct spread reduce_spread(double mine)
 void reduce_broadcast(void *data, int bytes)
 {
     MPI_CHECK(MPI_Bcast(data, bytes, MPI_BYTE, 0, MPI_COMM_WORLD));
+}
+
+char *reduce_share_text(char *text)
+{
+    int bytes = text ? (int)strlen(text) + 1 : 0;
+    reduce_broadcast(&bytes, sizeof bytes);
+    if (bytes > 0 && !text)
+        text = memory_alloc(bytes, 1);
+    reduce_broadcast(text, bytes);
+    return text;
 }
 
 void *reduce_gather(const void *mine, int bytes)

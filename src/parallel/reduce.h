@@ -30,6 +30,9 @@ struct spread reduce_spread(double mine);
 /* Give all ranks the root's bytes. */
 void reduce_broadcast(void *data, int bytes);
 
+/* Give each rank its own copy of the root's text, which may be NULL. The others pass NULL. */
+char *reduce_share_text(char *text);
+
 /* One record from each rank, in rank order. The caller frees the array. */
 void *reduce_gather(const void *mine, int bytes);
 

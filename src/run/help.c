@@ -10,9 +10,11 @@
 
 static const char USAGE[] =
     "Usage: [mpirun -n N | srun -nN] miniapp INPUT.ini [section.key=value ...] [options]\n"
+    "       [mpirun -n N | srun -nN] miniapp --restart FILE [section.key=value ...] [options]\n"
     "\n"
-    "  --restart FILE | auto   go on from a checkpoint. auto takes the newest sound one in the\n"
-    "                          output folder, and starts at step 0 if there are none\n"
+    "  --restart FILE | auto   go on from a checkpoint, with its settings and what has been\n"
+    "                          changed since. auto takes the newest sound one in the output\n"
+    "                          folder, and starts at step 0 if there are none\n"
     "  --overwrite             let a new run remove the folder's earlier output and checkpoints.\n"
     "                          Without it, output is set aside and checkpoints are refused\n"
     "  --dry-run [--ranks N]   check the input; print the decomposition and the memory per rank\n"

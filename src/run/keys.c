@@ -28,8 +28,24 @@ const struct workload *workload_named(const char *name, const struct input *inpu
     fail(STATUS_BAD_INPUT, "%s is not a workload. There are: %s.", name, names);
 }
 
+static const struct key *find_in(const struct key *keys, const char *name)
+{
+    while (keys->name && !key_has_name(keys, name))
+        keys++;
+    return keys->name ? keys : NULL;
+}
+
+const struct key *keys_find(const char *name)
+{
+    const struct key *key = find_in(problem_keys, name);
+    key = key ? key : find_in(job_keys, name);
+    for (const struct workload *const *workload = workloads; *workload && !key; workload++)
+        key = find_in((*workload)->keys, name);
+    return key;
+}
+
 #define STEP_COUNT .type = KEY_INTEGER, .min = 0, .max = 1e15
-#define DURATION .type = KEY_DURATION, .min = 0, .max = DBL_MAX, .fallback = "0"
+#define DURATION .type = KEY_DURATION, .min = 0, .max = DBL_MAX
 
 const struct key problem_keys[] = {
     {.name = "run.workload",
@@ -55,15 +71,19 @@ const struct key problem_keys[] = {
 const struct key job_keys[] = {
     {.name = "run.steps",
      STEP_COUNT,
+     .scope = SCOPE_JOB,
      .help = "The step to end at, also after a restart. Default: no limit with end_time, else the "
              "workload's own."},
     {.name = "run.end_time",
      .type = KEY_REAL,
      .min = 0,
      .max = DBL_MAX,
+     .scope = SCOPE_JOB,
      .help = "End at the first step that reaches this simulated time. Default: no limit."},
     {.name = "run.max_walltime",
      DURATION,
+     .fallback = "0",
+     .scope = SCOPE_JOB,
      .help = "Stop with a checkpoint and exit code 75 after about this long; 0 is no limit."},
     {.name = "parallel.decomposition",
      .type = KEY_INTEGER,
@@ -73,49 +93,63 @@ const struct key job_keys[] = {
      .min = 1,
      .max = 1e6,
      .fallback = "auto",
+     .scope = SCOPE_JOB,
      .help =
          "The grid of ranks: the one with the least halo, slabs, or the ranks along each axis."},
     {.name = "parallel.gpu_aware",
      .type = KEY_WORD,
      .words = "auto yes no",
      .fallback = "auto",
+     .scope = SCOPE_JOB,
      .help = "Whether MPI is given GPU memory. With no, halos go through pinned host buffers."},
     {.name = "parallel.shared_staging",
      .type = KEY_FLAG,
      .fallback = "yes",
+     .scope = SCOPE_JOB,
      .help = "Stage long halos within a node in memory that its ranks share, which saves a copy."},
     {.name = "parallel.overlap",
      .type = KEY_FLAG,
      .fallback = "yes",
+     .scope = SCOPE_JOB,
      .help = "Compute the interior while halos travel."},
     {.name = "parallel.loopback",
      .type = KEY_FLAG,
      .fallback = "no",
+     .scope = SCOPE_JOB,
      .help = "Send a rank's own periodic halos through MPI, to measure that cost on one GPU."},
     {.name = "output.directory",
      .type = KEY_PATH,
+     .scope = SCOPE_JOB,
      .help = "The output folder. Default: out/NAME in the working directory, for NAME.ini."},
     {.name = "output.report_every",
      STEP_COUNT,
      .fallback = "100",
      .unit = "steps",
+     .scope = SCOPE_RUN,
      .help = "Check the solution and add a row to series.csv. With 0, only at the start and end."},
     {.name = "output.snapshot_every",
      STEP_COUNT,
      .fallback = "0",
      .unit = "steps",
+     .scope = SCOPE_RUN,
      .help = "Write a snapshot for ParaView, and one at the start and the end; 0 is off."},
     {.name = "checkpoint.every",
      STEP_COUNT,
      .fallback = "0",
      .unit = "steps",
+     .scope = SCOPE_RUN,
      .help = "Write a checkpoint, and one at the end; 0 is off."},
-    {.name = "checkpoint.every_seconds", DURATION, .help = "The same by wall time; 0 is off."},
+    {.name = "checkpoint.every_seconds",
+     DURATION,
+     .fallback = "1800",
+     .scope = SCOPE_RUN,
+     .help = "The same by wall time; 0 is off. By default, a run that ends sooner writes none."},
     {.name = "checkpoint.keep",
      .type = KEY_INTEGER,
      .min = 1,
      .max = 1e9,
      .fallback = "2",
-     .help = "How many of the newest checkpoints to keep."},
+     .scope = SCOPE_RUN,
+     .help = "How many of the newest checkpoints to keep. The last before a change always stays."},
     {0},
 };

@@ -14,6 +14,7 @@ enum { BATCH_GROWTH = 8 };
 struct loop {
     int64_t report_every, snapshot_every, checkpoint_every;
     double checkpoint_seconds, max_walltime;
+    bool saves_the_end;
     int64_t batch;
     double saved_at, saving_took; /* wall time, of the latest checkpoint */
     struct audits audits;
@@ -36,11 +37,6 @@ static bool is_due(int64_t step, int64_t every)
 static int64_t steps_until_due(int64_t step, int64_t every)
 {
     return every > 0 ? every - step % every : INT64_MAX;
-}
-
-static bool saves_the_end(const struct loop *loop)
-{
-    return loop->checkpoint_every > 0 || loop->checkpoint_seconds > 0;
 }
 
 static bool has_ended(const struct run *run)
@@ -138,6 +134,7 @@ static void save(struct run *run, struct loop *loop)
     output_checkpoint(run);
     loop->saved_at = timers_seconds(TIMER_TOTAL);
     loop->saving_took = loop->saved_at - began;
+    loop->saves_the_end = true;
 }
 
 /* Do what is due after a batch. Returns whether to go on. */
@@ -149,7 +146,7 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
         is_due(run->step, loop->snapshot_every) || (ended && loop->snapshot_every > 0);
     const bool checkpoint = stopping || agreed.checkpoint ||
                             is_due(run->step, loop->checkpoint_every) ||
-                            (ended && saves_the_end(loop));
+                            (ended && loop->saves_the_end);
     if (!report && !snapshot && !checkpoint && !agreed.suspect)
         return true;
 
@@ -190,7 +187,7 @@ static bool begin(struct run *run, struct loop *loop)
         output_snapshot(run);
     if (ended || !valid)
         output_workload_files(run, ended && valid);
-    if (!run->continues_output && ended && valid && saves_the_end(loop))
+    if (!run->continues_output && ended && valid && loop->saves_the_end)
         save(run, loop);
     if (valid && !ended)
         output_remove_results(run);
@@ -208,6 +205,10 @@ void loop_run(struct run *run)
                         .max_walltime = input_real(run->input, "run.max_walltime"),
                         .batch = run->plan.step_group,
                         .dt = INFINITY};
+    /* A short run that never asked for checkpoints leaves none, and can simply be run again. */
+    loop.saves_the_end =
+        run->restarted || loop.checkpoint_every > 0 ||
+        (loop.checkpoint_seconds > 0 && input_given(run->input, "checkpoint.every_seconds"));
     bool going = begin(run, &loop);
     struct progress progress = progress_start(run);
     while (going) {

@@ -20,6 +20,11 @@ bool options_ask_dry_run(int argc, char **argv)
     return asked;
 }
 
+bool options_restart_is_auto(const struct options *options)
+{
+    return options->restart && strcmp(options->restart, "auto") == 0;
+}
+
 /* The value of `--name VALUE` or `--name=VALUE` at *argument, or NULL for another argument. */
 static const char *take_value(char ***argument, const char *name)
 {
@@ -84,7 +89,10 @@ struct options options_parse(int argc, char **argv)
     if (options.probe &&
         (options.input_path || options.restart || options.overwrite || options.dry_run))
         fail(STATUS_BAD_INPUT, "--probe takes no input file and no other option. See --help.");
-    if (!options.probe && !options.input_path)
+    if (!options.input_path && options_restart_is_auto(&options))
+        fail(STATUS_BAD_INPUT,
+             "--restart auto needs the input file. Give it, or name a checkpoint.");
+    if (!options.probe && !options.input_path && !options.restart)
         fail(STATUS_BAD_INPUT, "no input file. Usage: miniapp INPUT.ini [section.key=value ...] "
                                "[options]. See --help.");
     return options;

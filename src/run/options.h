@@ -5,14 +5,14 @@
 
 /* The paths are expanded copies. The overrides are borrowed from argv. */
 struct options {
-    const char *input_path;
+    const char *input_path; /* NULL for a probe, or a restart from a checkpoint alone */
     const char **overrides; /* section.key=value */
     int override_count;
     const char *restart; /* a file, "auto", or NULL for a new run */
     bool overwrite;
     bool dry_run;
-    bool probe; /* then there is no input file */
-    int ranks;  /* to plan for */
+    bool probe;
+    int ranks; /* to plan for */
 };
 
 /* Call it once MPI runs, so that a mistake is reported once. */
@@ -20,3 +20,4 @@ struct options options_parse(int argc, char **argv);
 void options_destroy(struct options *options);
 
 bool options_ask_dry_run(int argc, char **argv);
+bool options_restart_is_auto(const struct options *options);

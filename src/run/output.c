@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
+#include "run/history.h"
 #include "run/series.h"
 #include "run/sources.h"
 
@@ -23,7 +24,8 @@ static struct claim claim_of(const struct run *run, const struct checkpoint *res
                                     FILE_BIT(FILE_SERIES) | FILE_BIT(FILE_CHECKPOINT),
                           .from = run->continues_output ? restart->step + 1 : 0,
                           .last_step = max64(run->last_step, restart->step),
-                          .overwrite = run->options->overwrite};
+                          .overwrite = run->options->overwrite,
+                          .new_problem = input_problem_changed(run->input)};
     if (input_integer(run->input, "output.snapshot_every") > 0)
         claim.writes |= FILE_BIT(FILE_SNAPSHOT) | FILE_BIT(FILE_SNAPSHOT_INDEX);
     for (const char *key; (key = sources_key(run->input, claim.read_count));)
@@ -78,14 +80,18 @@ void output_workload_files(const struct run *run, bool finished)
 
 void output_checkpoint(struct run *run)
 {
-    json_t *input = input_to_json(run->input);
+    const struct provenance made = {input_to_json(run->input), run->settings_record,
+                                    history_so_far(run)};
     struct store *store =
-        checkpoint_begin(run->output, run->step, run->workload->time(run->state), input);
+        checkpoint_begin(run->output, run->step, run->workload->time(run->state), made);
     run->workload->save(run->state, store);
     store_commit(store);
-    const struct keeping keep = {.newest = input_integer(run->input, "checkpoint.keep")};
+    struct keeping keep = {.newest = input_integer(run->input, "checkpoint.keep")};
+    int64_t *turning_points = history_turning_points(run, &keep.step_count);
+    keep.steps = turning_points;
     checkpoint_prune(run->output, keep, &run->sound_from);
-    json_decref(input);
+    free(turning_points);
+    json_decref(made.input);
     reduce_barrier();
 }
 

@@ -28,6 +28,13 @@ static void print_plan(const struct run *run, const struct checkpoint *restart)
     if (restart->store)
         printf("Restart:        step %" PRId64 " from %s\n", restart->step,
                store_path(restart->store));
+    else if (run->options->restart)
+        printf("Restart:        the folder has no checkpoint, so the run starts at step 0\n");
+    for (int index = 0; index < run->settings.count && run->options->input_path; index++) {
+        const struct setting *setting = &run->settings.items[index];
+        if (setting->origin == ORIGIN_CHECKPOINT && input_given(run->input, setting->name))
+            printf("Keeps:          %s = %s\n", setting->written, setting->text);
+    }
 }
 
 void report_dry_run(const struct run *run, const struct checkpoint *restart)

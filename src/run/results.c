@@ -5,6 +5,7 @@
 #include "build_info.h"
 #include "parallel/ranks.h"
 #include "parallel/relay.h"
+#include "run/history.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -169,6 +170,7 @@ static json_t *results_json(const struct run *run, const struct results *results
                        "peak_host_bytes", (json_int_t)results->peak_host_bytes));
     json_put(all, "input", input_to_json(run->input));
     json_put(all, "files", json_incref(run->sources));
+    json_put(all, "history", json_incref(history_so_far(run)));
     json_put(all, "build", build_json());
     json_put(all, "devices", devices_json(&run->placement));
     return all;

@@ -1,83 +1,52 @@
 /* The stages of a run. Everything that can refuse the input comes before anything is written. */
 #include "run/run.h"
 
-#include "base/json.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "parallel/relay.h"
-#include "run/keys.h"
+#include "run/configure.h"
+#include "run/format1.h"
+#include "run/history.h"
 #include "run/loop.h"
 #include "run/output.h"
 #include "run/report.h"
 #include "run/results.h"
 #include "run/signals.h"
-#include "run/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-static void resolve_folder(struct run *run)
+static struct asked read_asked(const struct options *options)
 {
-    if (!input_given(run->input, "output.directory")) {
-        const char *name = basename(run->options->input_path), *dot = strrchr(name, '.');
-        char *folder = text_format(
-            "out/%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
-        if (!json_takes_text(folder))
-            fail(STATUS_BAD_INPUT,
-                 "the name of %s is not UTF-8. Rename it, or set output.directory.",
-                 run->options->input_path);
-        input_resolve_text(run->input, "output.directory", folder);
-        free(folder);
-    }
-    run->folder = input_get(run->input, "output.directory")->text;
+    struct asked asked = {0};
+    if (options->input_path)
+        asked.file = settings_read(options->input_path);
+    for (int index = 0; index < options->override_count; index++)
+        settings_override(&asked.command_line, options->overrides[index]);
+    return asked;
 }
 
-static void resolve_end(struct run *run)
+static struct checkpoint open_restart(const struct run *run, const struct asked *asked)
 {
-    struct input *input = run->input;
-    const bool timed = input_given(input, "run.end_time");
-    if (!timed && !input_given(input, "run.steps"))
-        input_resolve_number(input, "run.steps", (double)run->workload->default_steps);
-    run->end_time = timed ? input_real(input, "run.end_time") : INFINITY;
-    run->last_step =
-        value_is_set(input_get(input, "run.steps")) ? input_integer(input, "run.steps") : INT64_MAX;
-}
-
-static void read_input(struct run *run, const struct settings *settings)
-{
-    struct input *input = run->input = input_create(settings);
-    input_add_keys(input, problem_keys);
-    run->workload = workload_named(input_get(input, "run.workload")->text, input);
-    input_resolve_text(input, "run.workload", run->workload->name);
-    input_add_keys(input, job_keys);
-    input_add_keys(input, run->workload->keys);
-    input_refuse_unknown(input);
-    resolve_folder(run);
-    resolve_end(run);
-}
-
-static struct checkpoint open_restart(const struct run *run)
-{
-    const char *restart = run->options->restart;
-    if (!restart)
+    const struct options *options = run->options;
+    if (!options->restart)
         return (struct checkpoint){0};
-    return strcmp(restart, "auto") == 0 ? checkpoint_open_newest(run->folder)
-                                        : checkpoint_open(restart);
+    struct checkpoint restart = options_restart_is_auto(options)
+                                    ? checkpoint_open_newest(run->folder)
+                                    : checkpoint_open(options->restart);
+    if (restart.format == 1)
+        restart.made.settings = format1_settings(run, asked, &restart);
+    return restart;
 }
 
 static void lay_out(struct run *run, const struct checkpoint *restart)
 {
     run->restarted = restart->store;
     run->first_step = run->step = restart->step;
-    if (run->restarted)
-        input_compare(run->input, problem_keys, restart->input, store_path(restart->store));
-    run->state = run->workload->configure(run->input, restart);
-    if (run->restarted)
-        input_compare(run->input, run->workload->keys, restart->input, store_path(restart->store));
-    run->sources = sources_describe(run->input);
     run->plan = run->workload->plan(run->state, run->options->ranks, restart);
+    input_report_changes(run->input);
     if (run->step > run->last_step)
         warn("the checkpoint is of step %" PRId64 ", past [run] steps = %" PRId64
              ". Raise steps to go on.",
@@ -114,7 +83,7 @@ static void refuse_if_too_large(const struct run *run)
          text_bytes(need).text, text_bytes(room).text, remedy);
 }
 
-static enum status solve(struct run *run, struct checkpoint *restart)
+static enum status solve(struct run *run, const struct asked *asked, struct checkpoint *restart)
 {
     output_check(run, restart);
     run->placement = placement_create();
@@ -126,7 +95,10 @@ static enum status solve(struct run *run, struct checkpoint *restart)
     timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */
     signals_catch_interrupts();
     report_banner(run, restart);
+    memory_set_shortage_status(STATUS_FAILED);
     output_open(run, restart);
+    run->settings_record = inherit_record(run, asked, restart);
+    run->history = history_begin(run, restart);
     checkpoint_close(restart);
 
     loop_run(run);
@@ -136,6 +108,8 @@ static enum status solve(struct run *run, struct checkpoint *restart)
     folder_close(run->output);
     report_results(run, &results);
     results_destroy(&results);
+    json_decref(run->history);
+    json_decref(run->settings_record);
     relay_close();
     return results.status;
 }
@@ -143,30 +117,25 @@ static enum status solve(struct run *run, struct checkpoint *restart)
 enum status run_main(const struct options *options)
 {
     timers_start();
-    struct settings settings = settings_read(options->input_path);
-    for (int index = 0; index < options->override_count; index++)
-        settings_override(&settings, options->overrides[index]);
-    if (settings.count == 0)
-        fail(STATUS_BAD_INPUT, "%s sets no key. Start from a file in inputs/, or see --help.",
-             options->input_path);
-
-    struct run run = {.options = options};
-    read_input(&run, &settings);
-    struct checkpoint restart = open_restart(&run);
+    memory_set_shortage_status(STATUS_BAD_INPUT);
+    struct asked asked = read_asked(options);
+    struct run run = {.options = options, .folder = configure_folder(options, &asked)};
+    struct checkpoint restart = open_restart(&run, &asked);
+    configure_run(&run, &asked, &restart);
     lay_out(&run, &restart);
     enum status status = STATUS_OK;
     if (options->dry_run)
         report_dry_run(&run, &restart);
     else
-        status = solve(&run, &restart);
+        status = solve(&run, &asked, &restart);
 
-    run.workload->destroy(run.state);
+    configure_release(&run);
     if (run.placement.seats)
         placement_destroy(&run.placement);
     checkpoint_close(&restart);
-    json_decref(run.sources);
-    input_destroy(run.input);
-    settings_destroy(&settings);
+    free(run.folder);
+    settings_destroy(&asked.file);
+    settings_destroy(&asked.command_line);
     timers_stop();
     return status;
 }

@@ -7,10 +7,12 @@
 
 struct run {
     const struct options *options;
+    struct settings settings; /* in force: see run/inherit.h */
     struct input *input;
     json_t *sources; /* see sources_describe() */
-    const char *folder;
-    struct folder *output; /* that folder, from output_open() on */
+    char *folder;
+    struct folder *output;             /* that folder, from output_open() on */
+    json_t *settings_record, *history; /* likewise */
     const struct workload *workload;
     void *state; /* the workload's own */
     struct plan plan;

@@ -2,7 +2,7 @@
  * The run calls the functions in the order in which they stand here, on all ranks together. */
 #pragma once
 
-#include "base/input.h"
+#include "base/input_changes.h"
 #include "io/checkpoint.h"
 #include "io/snapshot.h"
 #include "parallel/reduce.h"
@@ -83,10 +83,15 @@ struct workload {
     const struct key *keys;
     const char *rate_unit;
     int64_t default_steps; /* when the input gives neither steps nor end_time */
+    bool reseeds;          /* a new seed may take effect at a restart */
 
     /* Check the input, and resolve the defaults that depend on other keys. Returns `self`, which
      * borrows the input. `restart` has no store in a new run. */
     void *(*configure)(struct input *input, const struct checkpoint *restart);
+
+    /* At a restart, refuse the changes that cannot take effect. The run has already refused those
+     * of fixed keys. May be NULL. */
+    void (*vet_changes)(const void *self, const struct checkpoint *restart);
 
     /* Lay the problem out on some ranks, without touching the device: a dry run ends here. */
     struct plan (*plan)(void *self, int ranks, const struct checkpoint *restart);

@@ -132,11 +132,11 @@ def test_a_restart_may_change_the_physics_but_not_the_atoms(md):
     keys = {"md_lattice_cells": 4, "checkpoint_every": 99}
     md("type.2.mass=2", md_thermostat="langevin", run_steps=10, **keys)
     changes = {"md_dt": 0.002, "md_cutoff": 2.9, "md_precision": "mixed", "run_steps": 20}
-    run = md("type.2.mass=3", "--restart", "auto", **changes, **keys)
+    run = md("type.2.mass=3", "md.thermostat=none", "--restart", "auto", **changes, **keys)
     assert run.results["time"] == pytest.approx(0.07)
     assert run.results["checks"]["energy_drift"]["value"] < 1e-3
     assert "[type.2] mass was 2" in run.stderr
-    assert "128 + 128 atoms" in md("--restart", "auto", code=2, **keys).message
+    assert "128 + 128 atoms" in md("type.3.mass=1", "--restart", "auto", code=2, **keys).message
     assert (
         "density" in md("type.2.mass=3", "--restart", "auto", md_density=1, code=2, **keys).message
     )

@@ -54,7 +54,8 @@ def test_checkpoint_of_format_1_from_the_cpu_build_goes_on(miniapp):
     data = ROOT / "tests/data"
     resumed = miniapp("--restart", data / "heat-format1.h5", ini=data / "heat-format1.ini", ranks=2)
     assert resumed.results["first_step"] == 10
-    assert resumed.digest == miniapp(ini=data / "heat-format1.ini", out="unbroken").digest
+    unbroken = miniapp(ini=data / "heat-format1.ini", out="unbroken", heat_dt=5e-5)
+    assert resumed.digest == unbroken.digest
 
 
 def test_checkpoint_holds_what_the_docs_say(miniapp):
@@ -62,8 +63,11 @@ def test_checkpoint_holds_what_the_docs_say(miniapp):
     assert run.steps_of("checkpoint") == [20, 30, 37]
     assert not list(run.folder.glob("*.tmp"))
     with h5py.File(run.path_of("checkpoint", 37)) as file:
-        assert (file.attrs["format_version"], file.attrs["step"]) == (1, 37)
+        assert (file.attrs["format_version"], file.attrs["step"]) == (2, 37)
         assert json.loads(file.attrs["input"]) == run.results["input"]
+        assert json.loads(file.attrs["history"]) == run.results["history"]
+        given = json.loads(file.attrs["settings"])["given"]
+        assert (given["run.steps"]["origin"], given["checkpoint.keep"]["text"]) == ("file", "3")
         assert file["temperature"].shape == (45, 61)
         assert f"{file_format.digest(file['temperature'][...]):016x}" == run.digest
         assert (file["boundary_x_min"][...] == np.full((45, 1), 85)).all()
@@ -122,6 +126,7 @@ def test_damage_is_refused_by_name_and_skipped_by_auto(miniapp, damage):
     assert (resumed.results["first_step"], resumed.digest) == (30, whole.digest)
 
     damage(whole.path_of("checkpoint", 30))
+    damage(newest)
     assert "no checkpoint in out is sound" in miniapp(*RESUME, code=1).message
 
 
@@ -162,10 +167,10 @@ def test_what_is_no_checkpoint_of_ours_is_refused(miniapp):
     run = miniapp(checkpoint_every=100, output_snapshot_every=100)
     newer = run.path_of("checkpoint", 37)
     with h5py.File(newer, "r+") as file:
-        file.attrs.modify("format_version", 2)
+        file.attrs.modify("format_version", 3)
     file_format.seal(newer)
     for path, cause in [
-        (newer, "format version 2"),
+        (newer, "format version 3"),
         (run.path_of("snapshot", 37), "snapshot"),
         ("missing.h5", "no such file"),
     ]:
@@ -194,10 +199,10 @@ def test_another_workload_is_refused(md):
 def test_changed_rates_are_reported_and_still_checked(miniapp):
     keys = {"heat_initial": "sine", "heat_boundary": "insulated", "checkpoint_every": 100}
     miniapp(run_steps=20, heat_source=100, **keys)
-    run = miniapp(*RESUME, heat_dt=1e-5, **keys)
-    assert "dt was 5e-5" in run.stderr
-    assert run.results["time"] == pytest.approx(20 * 5e-5 + 17 * 1e-5)
-    assert run.results["observables"]["mean_temperature"] == pytest.approx(0.1)
+    run = miniapp(*RESUME, heat_dt=1e-5, heat_source=0, **keys)
+    assert "dt was 2.5e-5" in run.stderr
+    assert run.results["time"] == pytest.approx(20 * 2.5e-5 + 17 * 1e-5)
+    assert run.results["observables"]["mean_temperature"] == pytest.approx(0.05)
     assert run.results["checks"]["analytic_solution"]["value"] < 1e-13
 
 

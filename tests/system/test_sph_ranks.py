@@ -103,7 +103,7 @@ def test_restart_at_every_step_between_rebuilds(sph):
     unbroken = sph(*keys, checkpoint_every=1, checkpoint_keep=20, out="unbroken")
     assert unbroken.observables["list_builds"] > 2
     for step in range(1, 9):
-        resumed = sph(*keys, "--restart", unbroken.path_of("checkpoint", step))
+        resumed = sph(*keys, "--restart", unbroken.path_of("checkpoint", step), "--overwrite")
         assert (resumed.results["first_step"], outcome(resumed)) == (step, outcome(unbroken))
 
 
@@ -146,11 +146,12 @@ def test_a_restart_may_change_the_physics_but_not_the_scene(sph, tmp_path):
     sph(*keys, "probe.old.at=0 0", run_steps=5)
     run = sph(*keys, "probe.new.kind=front", run_steps=9, sph_precision="mixed", sph_skin=0.4)
     assert "[sph] skin was 0.15" in run.stderr
-    assert list(np.isnan(run.column("new"))) == list(~np.isnan(run.column("old"))) == [1, 1, 0]
+    assert list(np.isnan(run.column("new"))) == [1, 1, 0]
+    assert not np.isnan(run.column("old")).any()
     assert 0.5 < run.column("new")[-1] < 0.501
     assert "spacing" in sph(*keys, sph_spacing=0.04, code=2).message
     write_binary(tmp_path / "a.stl", box((1.1, 0, -1), (1.4, 0.2, 1)))
-    assert "STL file has changed" in sph(*keys, code=2).message
+    assert "a.stl has other contents" in sph(*keys, code=2).message
 
 
 def test_the_first_format_still_opens(miniapp, tmp_path):

@@ -24,7 +24,7 @@ static struct label new_path(void)
 static void save(struct folder *folder, int64_t step)
 {
     json_t *input = json_object();
-    store_commit(checkpoint_begin(folder, step, 0, input));
+    store_commit(checkpoint_begin(folder, step, 0, (struct provenance){input, input, input}));
     json_decref(input);
 }
 

@@ -11,18 +11,10 @@
 /* The fixed faces around the disc. Those in x and y are CSC's. */
 static const double DISC_FACES[3][2] = {{85, 5}, {20, 70}, {65, 65}};
 
-/* A restart needs only the size of the file, so it can do without one that is gone. */
-static struct value cells_of_file(struct input *input, const struct checkpoint *restart,
-                                  struct heat_config *config)
+static struct value cells_of_file(const struct input *input, struct heat_config *config)
 {
     const char *path = input_get(input, "heat.file")->text;
     struct value cells = {0};
-    if (restart->store && !file_exists(path)) {
-        const json_t *saved = json_object_get(json_object_get(restart->input, "heat"), "cells");
-        for (; cells.count < VALUE_MAX_NUMBERS && json_array_get(saved, cells.count); cells.count++)
-            cells.integer[cells.count] = json_integer_value(json_array_get(saved, cells.count));
-        return cells;
-    }
     if (!file_exists(path))
         input_refuse(input, "heat.file",
                      "names %s, which does not exist. A path in an input file starts from that "
@@ -38,7 +30,8 @@ static void read_initial(struct input *input, const struct checkpoint *restart,
                          struct heat_config *config)
 {
     if (input_given(input, "heat.file")) {
-        const struct value cells = cells_of_file(input, restart, config);
+        const struct value cells =
+            restart->store ? *input_before(input, "heat.cells") : cells_of_file(input, config);
         if (!input_is(input, "heat.initial", "file"))
             input_exclude(input, "heat.initial", "heat.file", "the file gives the field");
         if (memcmp(cells.integer, input_get(input, "heat.cells")->integer, sizeof cells.integer) !=
@@ -48,6 +41,7 @@ static void read_initial(struct input *input, const struct checkpoint *restart,
         input_resolve_text(input, "heat.initial", "file");
         config->initial = INITIAL_FILE;
     } else if (input_is(input, "heat.initial", "file")) {
+        input_refuse_change(input, "heat.file");
         input_refuse(input, "heat.initial", "needs a file. Add file = PATH.");
     } else if (input_is(input, "heat.initial", "sine")) {
         config->initial = INITIAL_SINE;
@@ -89,10 +83,11 @@ static const char *read_face(struct input *input, struct heat_config *config, in
 {
     const char *key = heat_face_key(axis, side);
     const char *source = input_given(input, key) ? key : "heat.boundary";
-    input_resolve(input, key, input_get(input, source));
-    if (input_is(input, key, "fixed") && config->initial != INITIAL_FILE)
+    if (input_is(input, source, "fixed") && config->initial != INITIAL_FILE)
         input_resolve_number(input, key,
                              config->initial == INITIAL_DISC ? DISC_FACES[axis][side] : 0);
+    else
+        input_resolve(input, key, input_get(input, source));
 
     const struct value *value = input_get(input, key);
     config->faces[axis][side] = value_is(value, "insulated")  ? FACE_MIRROR
@@ -140,13 +135,10 @@ static void read_rates(struct input *input, const struct checkpoint *restart,
     rates->diffusivity = input_real(input, "heat.diffusivity");
     rates->source = input_real(input, "heat.source");
     const double limit = heat_stability_limit(config, rates->diffusivity);
-    const json_t *before = json_object_get(restart->input, "heat");
+    /* In checkpoints of format 1, the default is the limit itself. */
+    const bool at_limit = restart->format == 1 && input_keeps_default(input, "heat.dt");
     if (!input_given(input, "heat.dt"))
-        input_resolve_number(input, "heat.dt",
-                             json_real_value(json_object_get(before, "diffusivity")) ==
-                                     rates->diffusivity
-                                 ? json_real_value(json_object_get(before, "dt"))
-                                 : default_dt(input, limit));
+        input_resolve_number(input, "heat.dt", at_limit ? limit : default_dt(input, limit));
     rates->dt = input_real(input, "heat.dt");
     if (rates->dt > limit * (1 + printed_rounding))
         input_refuse(input, "heat.dt",
@@ -182,6 +174,17 @@ struct heat_config heat_config_read(struct input *input, const struct checkpoint
     read_rates(input, restart, &config);
     read_steps_per_pass(input, &config);
     return config;
+}
+
+/* A fixed face can take another temperature, and that is all. */
+void heat_config_vet_changes(const struct heat_config *config, const struct input *input)
+{
+    for (int face = 0; face < 2 * config->dims; face++) {
+        const char *key = heat_face_key(face / 2, face % 2);
+        const struct value *before = input_before(input, key);
+        if (input_get(input, key)->text || (before->text && !value_is(before, "fixed")))
+            input_refuse_change(input, key);
+    }
 }
 
 bool heat_face_is_fixed(const struct heat_config *config, int axis, int side)

@@ -1,6 +1,7 @@
 /* The heat problem that the input describes. */
 #pragma once
 
+#include "base/input_changes.h"
 #include "grid/field_file.h"
 #include "io/checkpoint.h"
 
@@ -9,7 +10,7 @@
 
 enum heat_initial { INITIAL_DISC, INITIAL_SINE, INITIAL_RANDOM, INITIAL_FILE };
 
-/* What a restart may change. */
+/* What a restart may change, besides the temperatures of faces. */
 struct heat_rates {
     double dt, diffusivity, source;
 };
@@ -38,6 +39,7 @@ extern const struct key heat_keys[];
 const char *heat_face_key(int axis, int side);
 
 struct heat_config heat_config_read(struct input *input, const struct checkpoint *restart);
+void heat_config_vet_changes(const struct heat_config *config, const struct input *input);
 
 /* Refuse a global grid beyond the limits. */
 void heat_config_check_size(const struct input *input, int dims, const int64_t shape[3]);

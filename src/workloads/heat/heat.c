@@ -18,6 +18,13 @@ static void *heat_configure(struct input *input, const struct checkpoint *restar
     return heat;
 }
 
+static void heat_vet_changes(const void *self, const struct checkpoint *restart)
+{
+    (void)restart;
+    const struct heat *heat = self;
+    heat_config_vet_changes(&heat->config, heat->input);
+}
+
 static struct grid grid_of_rank(struct heat *heat, int rank)
 {
     struct heat_config *config = &heat->config;
@@ -168,6 +175,7 @@ const struct workload heat_workload = {
     .rate_unit = "Mcell-updates/s",
     .default_steps = 500,
     .configure = heat_configure,
+    .vet_changes = heat_vet_changes,
     .plan = heat_plan,
     .start = heat_start,
     .warm_up = heat_warm_up,

@@ -31,7 +31,7 @@ static void read_file(struct heat *heat)
                      not_finite, input_get(heat->input, "heat.precision")->text);
 }
 
-static void set_fixed_face(struct heat *heat, int axis, int side)
+void heat_set_fixed_face(struct heat *heat, int axis, int side)
 {
     const struct heat_pattern flat = {.shape = HEAT_SHAPE_FLAT,
                                       .base = heat->config.fixed_at[axis][side]};
@@ -52,7 +52,7 @@ void heat_initialize(struct heat *heat)
     }
     for (int face = 0; face < 6; face++)
         if (heat_face_is_fixed(&heat->config, face / 2, face % 2))
-            set_fixed_face(heat, face / 2, face % 2);
+            heat_set_fixed_face(heat, face / 2, face % 2);
     heat->origin = heat_theory_at_start(heat);
     if (!heat_follows_mode(heat))
         heat_balance_begin(heat, heat_theory_size(&heat->origin));

@@ -8,7 +8,7 @@
     .type = KEY_REAL, .words = "fixed insulated periodic", .min = -DBL_MAX, .max = DBL_MAX
 #define FACE(key, where)                                                                           \
     {                                                                                              \
-        .name = (key), BOUNDARY, .fixed = true,                                                    \
+        .name = (key), BOUNDARY, .follows = "heat.boundary",                                       \
         .help = "The face at " where ". Default: as boundary."                                     \
     }
 
@@ -51,6 +51,7 @@ const struct key heat_keys[] = {
      .min = DBL_MIN,
      .max = DBL_MAX,
      .unit = "s",
+     .follows = "heat.diffusivity",
      .help = "The time step. Default: half the stability limit, and at most end_time / 100."},
     {.name = "heat.initial",
      .type = KEY_WORD,
@@ -67,9 +68,11 @@ const struct key heat_keys[] = {
      .help = "Which sine mode, along every axis; 1 is the longest."},
     {.name = "heat.file",
      .type = KEY_PATH,
+     .fixed = true,
      .help = "The initial field, as CSC-format text or HDF5. It replaces initial and cells."},
     {.name = "heat.dataset",
      .type = KEY_TEXT,
+     .fixed = true,
      .help = "The dataset in an HDF5 file. Default: the only one, or else " HEAT_DATASET "."},
     {.name = "heat.boundary",
      BOUNDARY,
@@ -93,6 +96,8 @@ const struct key heat_keys[] = {
      .min = 1,
      .max = HEAT_MAX_STEPS_2D,
      .fallback = "auto",
+     .scope = SCOPE_RUN,
+     .follows = "heat.cells",
      .help =
          "Steps per pass over memory and per halo; at most 4 in 3-D. 1 is the one-step kernel."},
     {0},

@@ -1,4 +1,5 @@
 /* The heat workload's part of checkpoints and snapshots. docs/output.md lists the names. */
+#include "workloads/heat/scheme.h"
 #include "workloads/heat/state.h"
 
 #include <string.h>
@@ -83,6 +84,19 @@ static void load_balance(struct heat *heat, struct store *store, bool changed)
     heat_balance_resume(heat, heat_theory_size(&heat->origin));
 }
 
+static void load_face(struct heat *heat, struct store *store, int axis, int side)
+{
+    if (!input_changed(heat->input, heat_face_key(axis, side))) {
+        field_load(&heat->now, grid_rim(&heat->grid, axis, side),
+                   grid_own_rim(&heat->grid, axis, side), store, face_dataset(axis, side));
+        return;
+    }
+    heat_set_fixed_face(heat, axis, side);
+    heat_theory_admit(&heat->origin,
+                      heat_rounded(&heat->config, heat->config.fixed_at[axis][side]));
+    heat->origin.amplitude = heat->origin.true_amplitude = NAN;
+}
+
 void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
 {
     struct store *store = checkpoint->store;
@@ -92,19 +106,16 @@ void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
         store_get_reals(store, REALS[index].name, real_in(&reals, index), 1);
     heat->step = checkpoint->step;
     heat->origin = reals.origin;
-    const struct heat_rates *now = &heat->config.rates, *before = &reals.rates;
-    const bool changed = now->dt != before->dt || now->diffusivity != before->diffusivity ||
-                         now->source != before->source;
+    const bool changed = input_problem_changed(heat->input);
     if (changed)
-        heat->origin = heat_theory_at(heat, before, heat->step);
+        heat->origin = heat_theory_at(heat, &reals.rates, heat->step);
 
     const struct grid_layout *layout = &heat->grid.layout;
     field_load(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
     for (int axis = 0; axis < 3; axis++)
         for (int side = 0; side < 2; side++)
             if (heat_face_is_fixed(&heat->config, axis, side))
-                field_load(&heat->now, grid_rim(&heat->grid, axis, side),
-                           grid_own_rim(&heat->grid, axis, side), store, face_dataset(axis, side));
+                load_face(heat, store, axis, side);
     if (!heat_follows_mode(heat))
         load_balance(heat, store, changed);
 }

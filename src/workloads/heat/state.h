@@ -37,9 +37,11 @@ struct heat {
 
 /* initial.c: make the field of step 0 and its fixed faces. */
 void heat_initialize(struct heat *heat);
+void heat_set_fixed_face(struct heat *heat, int axis, int side);
 
 /* theory.c */
 struct heat_theory heat_theory_at_start(const struct heat *heat);
+void heat_theory_admit(struct heat_theory *theory, double temperature);
 struct heat_theory heat_theory_at(const struct heat *heat, const struct heat_rates *rates,
                                   int64_t step);
 double heat_theory_size(const struct heat_theory *theory); /* of the largest temperature */

@@ -22,18 +22,21 @@ double heat_theory_size(const struct heat_theory *theory)
     return fmax(fabs(theory->lowest), fabs(theory->highest));
 }
 
+/* fmin and fmax pass over the NaN of a face that copies cells. */
+void heat_theory_admit(struct heat_theory *theory, double temperature)
+{
+    theory->lowest = fmin(theory->lowest, temperature);
+    theory->highest = fmax(theory->highest, temperature);
+}
+
 struct heat_theory heat_theory_at_start(const struct heat *heat)
 {
     const struct heat_config *config = &heat->config;
     const struct field_statistics range = field_range(&heat->now);
     struct heat_theory theory = {.lowest = range.lowest, .highest = range.highest};
     for (int face = 0; face < 6; face++)
-        if (heat_face_is_fixed(config, face / 2, face % 2)) {
-            /* fmin and fmax pass over the NaN of a face that copies cells. */
-            const double fixed_at = heat_rounded(config, config->fixed_at[face / 2][face % 2]);
-            theory.lowest = fmin(theory.lowest, fixed_at);
-            theory.highest = fmax(theory.highest, fixed_at);
-        }
+        if (heat_face_is_fixed(config, face / 2, face % 2))
+            heat_theory_admit(&theory, heat_rounded(config, config->fixed_at[face / 2][face % 2]));
     theory.mean = field_measure(&heat->now, heat_theory_size(&theory)).mean;
     theory.amplitude = theory.true_amplitude = heat_starts_as_mode(config) ? 1 : NAN;
     return theory;

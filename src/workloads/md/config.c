@@ -1,8 +1,6 @@
 #include "workloads/md/config.h"
 
-#include "base/files.h"
 #include "base/memory.h"
-#include "parallel/reduce.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +11,10 @@ static const struct md_units METAL = {"metal", 8.617343e-5, 1.0364269e-4, 1.6021
 
 double md_real_or(struct input *input, const char *key, double fallback, const char *needed_for)
 {
-    if (!input_given(input, key) && isnan(fallback))
-        input_refuse(input, key, "has no default here, and %s needs it. Set it.", needed_for);
     if (!input_given(input, key))
         input_resolve_number(input, key, fallback);
+    if (!value_is_set(input_get(input, key)))
+        input_refuse(input, key, "has no default here, and %s needs it. Set it.", needed_for);
     return input_real(input, key);
 }
 
@@ -65,7 +63,7 @@ static void read_data_file(struct md_config *config, const struct input *input,
                            const struct checkpoint *restart)
 {
     const char *path = input_get(input, "md.data_file")->text;
-    if (restart->store && reduce_any(!file_exists(path)))
+    if (restart->store && !input_changed(input, "md.data_file"))
         source_load(&config->source, restart->store);
     else
         config->file_atoms = data_file_read(path, !config->is_eam, &config->source);

@@ -1,6 +1,7 @@
 /* The input of an MD run, checked and with its defaults worked out. */
 #pragma once
 
+#include "base/input_changes.h"
 #include "io/checkpoint.h"
 #include "workloads/md/data_file.h"
 #include "workloads/md/eam_file.h"
@@ -87,3 +88,4 @@ double md_eam_mass(const struct md_config *config, const struct input *input, in
 /* dynamics.c: the step, the thermostat, and whether velocities are drawn. Collective. */
 void md_dynamics_read(struct md_config *config, struct input *input,
                       const struct checkpoint *restart);
+void md_dynamics_vet_changes(const struct md_config *config, const struct input *input);

@@ -1,4 +1,4 @@
-/* The keys of the motion: the step, the thermostat, and the velocities of step 0. */
+/* The keys of the motion: the step, the thermostat, and whether velocities are drawn. */
 #include "workloads/md/config.h"
 
 #include "base/text.h"
@@ -29,12 +29,18 @@ static void exclude_temperature(struct md_config *config, struct input *input, c
     config->temperature = 0;
 }
 
+static void require_temperature(const struct md_config *config, const struct input *input)
+{
+    if (config->from_file && !input_given(input, "md.temperature"))
+        input_refuse(input, "md.velocities",
+                     "needs a temperature, which has no default with a data file. Set it.");
+}
+
 static void choose_velocities(struct md_config *config, struct input *input)
 {
     const bool random = input_is(input, "md.velocities", "random");
-    if (random && config->from_file && !input_given(input, "md.temperature"))
-        input_refuse(input, "md.velocities",
-                     "needs a temperature, which has no default with a data file. Set it.");
+    if (random)
+        require_temperature(config, input);
     config->draws_velocities = random || !config->file_atoms.have_velocities;
     if (config->draws_velocities)
         return;
@@ -51,9 +57,17 @@ static void choose_velocities(struct md_config *config, struct input *input)
     free(reason);
 }
 
-static bool had_no_temperature(const struct checkpoint *restart)
+/* The same request again, as a requeued job makes it, draws nothing. */
+static void choose_velocities_at_restart(struct md_config *config, struct input *input)
 {
-    return json_is_null(json_object_get(json_object_get(restart->input, "md"), "temperature"));
+    config->draws_velocities =
+        input_is(input, "md.velocities", "random") &&
+        (input_changed(input, "md.velocities") || input_changed(input, "run.seed"));
+    if (config->draws_velocities)
+        require_temperature(config, input);
+    else if (config->thermostat == THERMOSTAT_NONE &&
+             !value_is_set(input_before(input, "md.temperature")))
+        exclude_temperature(config, input, "there is no thermostat, and the velocities are kept");
 }
 
 void md_dynamics_read(struct md_config *config, struct input *input,
@@ -78,9 +92,22 @@ void md_dynamics_read(struct md_config *config, struct input *input,
         input_refuse(input, "md.thermostat",
                      "needs a temperature above 0, and two atoms or more. Use langevin.");
 
-    if (!restart->store)
+    if (restart->store)
+        choose_velocities_at_restart(config, input);
+    else
         choose_velocities(config, input);
-    else if (!thermostat && had_no_temperature(restart) &&
-             !input_is(input, "md.velocities", "random"))
-        exclude_temperature(config, input, "there is no thermostat, and the velocities are kept");
+}
+
+void md_dynamics_vet_changes(const struct md_config *config, const struct input *input)
+{
+    if (config->thermostat != THERMOSTAT_LANGEVIN && !config->draws_velocities)
+        input_refuse_idle_change(input, "run.seed",
+                                 "nothing is drawn. For a replica, set [md] velocities = random");
+    if (config->thermostat != THERMOSTAT_NONE)
+        return;
+    input_refuse_idle_change(input, "md.damping", "there is no thermostat. Choose one");
+    if (!config->draws_velocities)
+        input_refuse_idle_change(input, "md.temperature",
+                                 "there is no thermostat. Choose one, or draw new velocities with "
+                                 "velocities = random and a new [run] seed");
 }

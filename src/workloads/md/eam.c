@@ -8,7 +8,10 @@ static enum eam_format choose_format(struct input *input, const char *path)
 {
     static const char *const names[] = {
         [EAM_SINGLE] = "eam", [EAM_ALLOY] = "alloy", [EAM_FS] = "fs"};
-    const char *dot = strrchr(path, '.'), *given = input_get(input, "md.eam_format")->text;
+    const bool known =
+        input_given(input, "md.eam_format") || input_keeps_default(input, "md.eam_format");
+    const char *dot = strrchr(path, '.'),
+               *given = known ? input_get(input, "md.eam_format")->text : NULL;
     for (enum eam_format format = EAM_SINGLE; format <= EAM_FS; format++)
         if (strcasecmp(given ? given : dot ? dot + 1 : "", names[format]) == 0) {
             input_resolve_text(input, "md.eam_format", names[format]);

@@ -85,8 +85,7 @@ static void place_file_atoms(struct md *md)
     }
 }
 
-/* With no net momentum, and exactly at the temperature. */
-static void draw_velocities(struct md *md)
+void md_thermalize(struct md *md)
 {
     const struct md_atoms atoms = md_atoms(md);
     md_draw_velocities(&atoms, md->config.seed);
@@ -112,7 +111,7 @@ void md_initialize(struct md *md)
     const struct md_atoms atoms = md_atoms(md);
     md_set_origins(&atoms);
     if (md->config.draws_velocities)
-        draw_velocities(md);
+        md_thermalize(md);
     md_compute_forces(md);
     md_set_reference(md);
 }

@@ -52,7 +52,7 @@ static double take_lattice_of_table(const struct md_config *config, struct input
     const struct crystal *crystal = crystal_named(element->lattice);
     if (!input_given(input, "md.lattice") && crystal)
         input_resolve_text(input, "md.lattice", crystal->name);
-    if (!input_given(input, "md.lattice") &&
+    if (!input_given(input, "md.lattice") && !input_keeps_default(input, "md.lattice") &&
         (strcasecmp(element->lattice, "hcp") == 0 || strncasecmp(element->lattice, "dia", 3) == 0))
         input_refuse(input, "md.eam_file",
                      "is for the lattice %s, which is not built in. Give the crystal as data_file, "

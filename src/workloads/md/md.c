@@ -17,6 +17,13 @@ static void *md_configure(struct input *input, const struct checkpoint *restart)
     return md;
 }
 
+static void md_vet_changes(const void *self, const struct checkpoint *restart)
+{
+    const struct md *md = self;
+    source_compare(&md->config.source, restart->store, md->input);
+    md_dynamics_vet_changes(&md->config, md->input);
+}
+
 static const char *size_key(const struct md *md)
 {
     return md->config.from_file ? "md.data_file" : "md.lattice_cells";
@@ -64,7 +71,6 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     const bool per_rank = !restart->store && input_is(md->input, "run.scaling", "weak");
     md->copies[0] = md->copies[1] = md->copies[2] = 1;
     if (restart->store) {
-        source_compare(&config->source, restart->store, md->input);
         md_saved_copies(restart, md->copies);
     } else if (per_rank) {
         decomposition_choose_ranks(md->input, 3, (const int64_t[3]){1, 1, 1}, "boxes", true, ranks,
@@ -154,7 +160,9 @@ const struct workload md_workload = {
     .keys = md_keys,
     .rate_unit = "Matom-steps/s",
     .default_steps = 100,
+    .reseeds = true,
     .configure = md_configure,
+    .vet_changes = md_vet_changes,
     .plan = md_plan,
     .start = md_start,
     .warm_up = md_warm_up,

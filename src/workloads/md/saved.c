@@ -22,7 +22,7 @@ static const struct particle_field SNAPSHOT_FIELDS[] = {
 
 enum { CHAIN_REALS = sizeof(struct chain) / sizeof(double) };
 
-/* A restart that finds the same numbers has the same physics. */
+/* What a restart needs to know of the physics before it. */
 enum { MARK_DT, MARK_CUTOFF, MARK_SKIN, MARK_THERMOSTAT, MARK_ENERGY, MARKS };
 
 static void take_marks(const struct md *md, double marks[MARKS])
@@ -62,23 +62,41 @@ void md_saved_copies(const struct checkpoint *checkpoint, int64_t copies[3])
     store_get_integers(checkpoint->store, "copies", copies, 3);
 }
 
+/* Another back end rounds otherwise. More than that is other physics behind the same keys, such as
+ * another table where the checkpoint has no hash. */
+static bool has_same_energy(const struct md *md, double saved, struct store *checkpoint)
+{
+    const double rounding = 1e-4;
+    const struct md_totals totals = md_totals(md, MD_SUSPECT);
+    const double energy = md_conserved_energy(md, &totals);
+    if (fabs(energy - saved) > rounding * (fabs(totals.of[MD_POTENTIAL]) + totals.of[MD_KINETIC]))
+        fail(STATUS_BAD_INPUT,
+             "the atoms of %s had the energy %.8g, and now have %.8g, though no key has changed. "
+             "Put back the potential that they ran with, or set mass and element in [type.N] to "
+             "those that they had.",
+             store_path(checkpoint), saved, energy);
+    return energy == saved;
+}
+
 void md_load(struct md *md, const struct checkpoint *checkpoint)
 {
     struct store *store = checkpoint->store;
     struct md_reference *reference = &md->reference;
-    double before[MARKS], now[MARKS];
+    const bool changed = input_problem_changed(md->input);
+    double before[MARKS];
     md->step = checkpoint->step;
     store_get_reals(store, "marks", before, MARKS);
     store_get_integers(store, "list_builds", &md->list_builds, 1);
     store_get_integers(store, "clock_step", &md->clock_step, 1);
     store_get_reals(store, "clock_time", &md->clock_time, 1);
-    if (before[MARK_THERMOSTAT] == md->config.thermostat)
+    if (before[MARK_THERMOSTAT] == md->config.thermostat && !md->config.draws_velocities)
         store_get_reals(store, "chain", (double *)&md->chain, CHAIN_REALS);
     store_get_integers(store, "reference_step", &reference->step, 1);
     store_get_reals(store, "reference_energy", &reference->energy, 1);
     store_get_reals(store, "reference_kinetic", &reference->kinetic, 1);
     store_get_reals(store, "reference_momentum", reference->momentum, 3);
-    md_rdf_load(md, store);
+    if (!changed)
+        md_rdf_load(md, store);
     md_refuse_crowding(md, particles_load(md->particles, store, SAVED_FIELDS, md->atoms));
 
     if (before[MARK_DT] != md->config.dt) {
@@ -87,13 +105,11 @@ void md_load(struct md *md, const struct checkpoint *checkpoint)
     }
     if (before[MARK_CUTOFF] != md->config.cutoff || before[MARK_SKIN] != md->config.skin)
         md_rebuild(md);
+    if (md->config.draws_velocities)
+        md_thermalize(md);
     md_compute_forces(md);
-    take_marks(md, now);
-    for (int mark = 0; mark < MARKS; mark++)
-        if (now[mark] != before[mark]) {
-            md_set_reference(md);
-            break;
-        }
+    if (changed || !has_same_energy(md, before[MARK_ENERGY], store))
+        md_set_reference(md);
 }
 
 struct snapshot_mesh md_snapshot(const void *self, struct store *snapshot)

@@ -1,5 +1,6 @@
 #include "workloads/md/source.h"
 
+#include "base/input_changes.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -92,6 +93,10 @@ void source_compare(const struct md_source *source, struct store *checkpoint,
                      "gives %s, but %s has %s. A restart cannot change that: set it back, or start "
                      "a new run.",
                      is, store_path(checkpoint), was);
+    if (memcmp(saved->mass, source->mass, sizeof saved->mass) == 0 &&
+        memcmp(saved->pair, source->pair, sizeof saved->pair) == 0 &&
+        memcmp(saved->name, source->name, sizeof saved->name) == 0)
+        input_refuse_change(input, "md.data_file"); /* it could only differ in the atoms */
     free(is);
     free(was);
     free(saved);

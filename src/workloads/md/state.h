@@ -68,6 +68,9 @@ void md_refuse_crowding(const struct md *md, int64_t crowded);
 /* initial.c: make the atoms of step 0, and list their neighbours. */
 void md_initialize(struct md *md);
 
+/* Draw velocities with no net momentum, and exactly at the temperature. */
+void md_thermalize(struct md *md);
+
 /* step.c */
 void md_rebuild(struct md *md);
 void md_compute_forces(struct md *md); /* and the energies, without taking a step */

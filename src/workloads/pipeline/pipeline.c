@@ -33,6 +33,7 @@ static const struct key KEYS[] = {
      .min = 1,
      .max = GRID_MAX_AXIS_CELLS,
      .fallback = "auto",
+     .scope = SCOPE_RUN,
      .help = "How many rows a rank computes before it passes their last cells to the next."},
     {0},
 };

@@ -2,7 +2,6 @@
 #include "workloads/sph/census.h"
 
 #include "base/memory.h"
-#include "physics/hash.h"
 #include "workloads/sph/solid.h"
 
 #include <stdlib.h>
@@ -161,7 +160,6 @@ static void count_run(void *context, const struct site_run *run)
     struct census *census = &counting->census;
     const struct scene *scene = counting->scene;
     const int64_t count = box_cells(run->sites);
-    census->hash = hash_entry(hash_entry(census->hash, (uint64_t)count), (uint64_t)run->holds);
     if (has_particles(run))
         census->in_slab[run->sites.lo[scene->wide] + scene->layers] += count;
     if (run->holds == SITE_EMPTY)

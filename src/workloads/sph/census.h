@@ -18,7 +18,6 @@ struct site_run {
 struct census {
     int64_t *in_slab;
     int64_t fluid, empty; /* `empty` counts inside the tank */
-    uint64_t hash;        /* of all runs */
 };
 
 /* Refuses a block that is left with no site. */

@@ -26,7 +26,8 @@ static void read_forces(struct sph_config *config, struct input *input)
         config->gravity[scene->up] = -fabs(gravity->real[0]);
     else
         scene_vector(input, "sph.gravity", config->gravity);
-    if (scene->periodic[scene->up] && !input_given(input, "sph.gravity"))
+    if (scene->periodic[scene->up] && !input_given(input, "sph.gravity") &&
+        !input_keeps_default(input, "sph.gravity"))
         input_refuse(input, "tank.periodic",
                      "leaves the fluid no floor under the default gravity. Set [sph] gravity, to 0 "
                      "if there is none.");
@@ -100,7 +101,8 @@ static void read_stabilizers(struct sph_config *config, struct input *input)
     physics->shifts = input_integer(input, "sph.shifting");
 }
 
-void sph_config_read(struct sph_config *config, struct input *input)
+void sph_config_read(struct sph_config *config, struct input *input,
+                     const struct checkpoint *restart)
 {
     struct sph_physics *physics = &config->physics;
     if (!input_given(input, "sph.spacing"))
@@ -110,7 +112,7 @@ void sph_config_read(struct sph_config *config, struct input *input)
     const double smoothing = real_or(input, "sph.smoothing", physics->dims == 2 ? 2 : 1.732);
     scene_read(&config->scene, input, spacing, smoothing);
     read_forces(config, input);
-    obstacles_read(&config->scene, input, pace_reach(config));
+    obstacles_read(&config->scene, input, pace_reach(config), restart);
     config->census = census_take(&config->scene, input);
     physics->free_surface = config->scene.open || config->census.empty > 0;
 

@@ -1,6 +1,8 @@
 /* The input of an SPH run, checked and with its defaults worked out. */
 #pragma once
 
+#include "base/input_changes.h"
+#include "io/checkpoint.h"
 #include "sph_kernels.h"
 #include "workloads/sph/census.h"
 
@@ -18,7 +20,8 @@ struct sph_config {
 };
 
 /* It borrows the input. */
-void sph_config_read(struct sph_config *config, struct input *input);
+void sph_config_read(struct sph_config *config, struct input *input,
+                     const struct checkpoint *restart);
 void sph_config_destroy(struct sph_config *config);
 
 /* Of a free particle, as seen from the tank. */

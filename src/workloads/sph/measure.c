@@ -111,7 +111,7 @@ void sph_measure(const void *self, struct measurement *measurement)
         measurement_observe(measurement, OBSERVABLES[index], values[index]);
     sph_probes_observe(sph, measurement);
 
-    const double fluid = (double)(sph->config.census.fluid * sph->config.scene.copies);
+    const double fluid = (double)sph->fluid;
     check_faults(sph,
                  fmax(sph_excess(physics, of[SPH_DENSITY].highest),
                       -sph_excess(physics, of[SPH_DENSITY].lowest)),

@@ -1,5 +1,6 @@
 #include "workloads/sph/obstacles.h"
 
+#include "workloads/sph/saved_scene.h"
 #include "workloads/sph/solid.h"
 #include "workloads/sph/spans.h"
 
@@ -81,7 +82,8 @@ static void read_obstacle(struct obstacle *obstacle, const struct scene *scene, 
                              input_real(input, "sph.spacing"), scene_spacing_for(input, thinnest));
 }
 
-void obstacles_read(struct scene *scene, struct input *input, double reach)
+void obstacles_read(struct scene *scene, struct input *input, double reach,
+                    const struct checkpoint *restart)
 {
     const int up = scene->up;
     struct box window = scene_window(scene);
@@ -93,7 +95,8 @@ void obstacles_read(struct scene *scene, struct input *input, double reach)
          (section = scene_next_section(input, "obstacle", scene->obstacle_count));) {
         struct obstacle *obstacle = &scene->obstacles[scene->obstacle_count++];
         obstacle->section = section;
-        read_obstacle(obstacle, scene, input, window);
+        if (!saved_scene_get_obstacle(restart, obstacle))
+            read_obstacle(obstacle, scene, input, window);
         if (scene->open)
             scene->top = max64(scene->top, obstacle->sites.hi[up]);
     }

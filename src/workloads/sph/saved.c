@@ -3,6 +3,7 @@
 
 #include "parallel/ranks.h"
 #include "particles/particle_io.h"
+#include "workloads/sph/saved_scene.h"
 
 static const struct particle_field SAVED_FIELDS[] = {
     {"velocity", FLOW_VELOCITY, 3, FIELD_REALS},
@@ -24,9 +25,7 @@ static const struct particle_field SNAPSHOT_FIELDS[] = {
 void sph_save(const void *self, struct store *checkpoint)
 {
     const struct sph *sph = self;
-    const int64_t scene = (int64_t)sph->config.census.hash;
-    store_put_integers(checkpoint, "scene", &scene, 1);
-    store_put_integers(checkpoint, "copies", &sph->config.scene.copies, 1);
+    saved_scene_put(&sph->config.scene, checkpoint);
     store_put_integers(checkpoint, "list_builds", &sph->list_builds, 1);
     store_put_reals(checkpoint, "skin", &sph->config.skin, 1);
     store_put_reals(checkpoint, "highest", sph->highest, SPH_LIST_IS_STALE);
@@ -34,19 +33,6 @@ void sph_save(const void *self, struct store *checkpoint)
     if (sph->config.scene.open)
         store_put_reals(checkpoint, "ceiling", &sph->ceiling, 1);
     particles_save(sph->particles, checkpoint, SAVED_FIELDS, sph->total);
-}
-
-/* The keys have been compared already, which leaves the contents of STL files. */
-void sph_match(struct sph *sph, const struct checkpoint *checkpoint)
-{
-    int64_t scene;
-    store_get_integers(checkpoint->store, "scene", &scene, 1);
-    if ((uint64_t)scene != sph->config.census.hash)
-        fail(STATUS_BAD_INPUT,
-             "the fluid or the obstacles do not match %s: an STL file has changed, or the order of "
-             "the sections. A restart cannot change them: put them back, or start a new run.",
-             store_path(checkpoint->store));
-    store_get_integers(checkpoint->store, "copies", &sph->config.scene.copies, 1);
 }
 
 void sph_load(struct sph *sph, const struct checkpoint *checkpoint)

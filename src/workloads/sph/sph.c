@@ -2,6 +2,7 @@
 #include "workloads/sph/sph.h"
 
 #include "particles/cells.h"
+#include "workloads/sph/saved_scene.h"
 #include "workloads/sph/state.h"
 
 #include <inttypes.h>
@@ -11,10 +12,9 @@ static const double MAX_PARTICLES = 1e12;
 
 static void *sph_configure(struct input *input, const struct checkpoint *restart)
 {
-    (void)restart;
     struct sph *sph = memory_alloc(1, sizeof *sph);
     sph->input = input;
-    sph_config_read(&sph->config, input);
+    sph_config_read(&sph->config, input, restart);
     sph_probes_read(sph, input);
     return sph;
 }
@@ -53,21 +53,32 @@ static int64_t device_bytes(const struct sph *sph, int ranks, double fluid)
     return particles_device_bytes(&setup, cells, with_ghosts * (rows + walls), rows + walls / 3);
 }
 
-static struct plan sph_plan(void *self, int ranks, const struct checkpoint *restart)
+static void count_particles(struct sph *sph, int ranks)
 {
-    struct sph *sph = self;
-    struct sph_config *config = &sph->config;
-    struct scene *scene = &config->scene;
-    const double in_one_copy = (double)census_particles(&config->census, scene);
-    if (restart->store)
-        sph_match(sph, restart);
-    else if (input_is(sph->input, "run.scaling", "weak"))
+    const struct census *census = &sph->config.census;
+    struct scene *scene = &sph->config.scene;
+    const double in_one_copy = (double)census_particles(census, scene);
+    if (input_is(sph->input, "run.scaling", "weak"))
         scene->copies = ranks;
     if (in_one_copy * (double)scene->copies > MAX_PARTICLES)
         input_refuse(sph->input, "sph.spacing",
                      "gives %g particles, and the limit is %g. Raise it.",
                      in_one_copy * (double)scene->copies, MAX_PARTICLES);
-    sph->total = census_particles(&config->census, scene);
+    sph->total = census_particles(census, scene);
+    sph->fluid = census->fluid * scene->copies;
+}
+
+static struct plan sph_plan(void *self, int ranks, const struct checkpoint *restart)
+{
+    struct sph *sph = self;
+    struct sph_config *config = &sph->config;
+    struct scene *scene = &config->scene;
+    if (restart->store) {
+        store_get_integers(restart->store, "copies", &scene->copies, 1);
+        saved_scene_count(restart->store, &sph->total, &sph->fluid);
+    } else {
+        count_particles(sph, ranks);
+    }
     lay_out_space(sph);
 
     /* Cuts run through the whole tank, so they balance best where none divides deep from shallow.
@@ -78,7 +89,7 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
     sph->decomposition = decomposition_create(scene->dims, sph->space.cells, plan.ranks);
     sph->decomposition.loopback = input_integer(sph->input, "parallel.loopback");
 
-    const int64_t fluid = config->census.fluid * scene->copies;
+    const int64_t fluid = sph->fluid;
     for (int axis = 0; axis < 3; axis++)
         plan.shape[axis] = scene->inner[axis] * (axis == scene->wide ? scene->copies : 1);
     plan.device_bytes = device_bytes(sph, ranks, (double)fluid);
@@ -133,8 +144,7 @@ static double sph_imbalance(const void *self)
 static double sph_work_done(const void *self)
 {
     const struct sph *sph = self;
-    const double fluid = (double)(sph->config.census.fluid * sph->config.scene.copies);
-    return (double)sph->job_fluid_steps / fmax(fluid * (double)sph->job_steps, 1);
+    return (double)sph->job_fluid_steps / fmax((double)sph->fluid * (double)sph->job_steps, 1);
 }
 
 static void sph_destroy(void *self)

@@ -31,7 +31,7 @@ struct sph {
     struct sph_config config;
     struct probe probes[SPH_MAX_PROBES];
     int probe_count;
-    int64_t total; /* particles of all kinds */
+    int64_t total, fluid; /* particles at step 0, over all copies */
     struct space space;
     struct decomposition decomposition;
     double ceiling; /* the top of the space over an open tank; infinite for a closed one */
@@ -87,6 +87,5 @@ void sph_probes_observe(const struct sph *sph, struct measurement *measurement);
 
 /* saved.c */
 void sph_save(const void *self, struct store *checkpoint);
-void sph_match(struct sph *sph, const struct checkpoint *checkpoint); /* and take its copies */
 void sph_load(struct sph *sph, const struct checkpoint *checkpoint);
 struct snapshot_mesh sph_snapshot(const void *self, struct store *snapshot);
