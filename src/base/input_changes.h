@@ -30,6 +30,9 @@ void input_set_file_changed(struct input *input, const char *name, bool changed)
 bool input_changed(const struct input *input, const char *name);
 bool input_problem_changed(const struct input *input);
 
+/* Whether the user set the key, and to something that the checkpoint did not have. */
+bool input_is_new(const struct input *input, const char *name);
+
 /* {section.key: {"from", "to"}}; a new reference. */
 json_t *input_changes(const struct input *input);
 void input_report_changes(const struct input *input);

@@ -36,6 +36,3 @@ char *input_show(const struct key *key, const struct value *value);
 
 /* Set entry->before, and the value of a default that carries over. */
 void input_recall(const struct input *input, struct entry *entry);
-
-/* Whether the user set the key, and to something that the checkpoint did not have. */
-bool input_is_new(const struct input *input, const char *name);

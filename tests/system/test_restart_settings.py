@@ -5,7 +5,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from atoms import COPPER, crystal
+from atoms import COPPER, crystal, metal_table
 from conftest import ROOT
 from surfaces import box, write_binary
 
@@ -278,3 +278,16 @@ def test_format_1_tells_defaults_from_given_values(miniapp):
     heat = miniapp("--restart", DATA / "heat-format1.h5", ini=None, **keys).results["input"]["heat"]
     faces = [heat[f"boundary_{face}"] for face in ("x_min", "x_max", "y_min", "y_max")]
     assert (faces, heat["dt"]) == ([2, 7, 7, "insulated"], 1.25e-5)
+
+
+def test_format_1_keeps_the_elements_and_masses_that_it_ran_with(miniapp, tmp_path):
+    """By their masses the types are Co and Ni, yet they ran in the table's order, and without the
+    mass of [md]. The value is that of the unbroken run which wrote the checkpoint."""
+    table = tmp_path / "NiCo.eam.alloy"
+    table.write_text(metal_table(["Ni", "Co"], energy=1.1))
+    saved = ("--restart", DATA / "eam-format1.h5")
+    assert "though no key has changed" in miniapp(*saved, ini=None, code=2).message
+    table.write_text(metal_table(["Ni", "Co"]))
+    miniapp(*saved, ini=None, run_steps=15)
+    run = miniapp("--restart", "out/checkpoint-000000015.h5", ini=None, run_steps=20)
+    assert run.observables["temperature"] == pytest.approx(224.446871934, rel=1e-9)

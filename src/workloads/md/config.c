@@ -116,7 +116,7 @@ void md_config_read(struct md_config *config, struct input *input, const struct 
     choose_units(config, input);
 
     if (config->is_eam) {
-        md_eam_read(config, input);
+        md_eam_read(config, input, restart);
         md_lennard_jones_exclude(config, input);
     } else {
         md_eam_exclude(config, input);

@@ -77,13 +77,17 @@ struct md_tail {
 struct md_tail md_lennard_jones_tail(const struct md_config *config, double copies);
 
 /* eam.c: the table, its cutoff, and each type's element. */
-void md_eam_read(struct md_config *config, struct input *input);
+void md_eam_read(struct md_config *config, struct input *input, const struct checkpoint *restart);
 void md_eam_exclude(const struct md_config *config, struct input *input);
 
 /* eam_elements.c: a type's element, and then that element's mass. Each refuses a data file that
  * says otherwise. */
 int md_eam_element(const struct md_config *config, const struct input *input, int type);
 double md_eam_mass(const struct md_config *config, const struct input *input, int type);
+
+/* Runs of format 1 chose by neither a data file's masses nor names that the table lacks. Drop those
+ * from the source, so that such a run keeps its elements in all later jobs. */
+void md_eam_forget_unused(struct md_config *config);
 
 /* dynamics.c: the step, the thermostat, and whether velocities are drawn. Collective. */
 void md_dynamics_read(struct md_config *config, struct input *input,

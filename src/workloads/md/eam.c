@@ -20,13 +20,19 @@ static enum eam_format choose_format(struct input *input, const char *path)
     input_refuse(input, "md.eam_file", "does not end in .eam, .alloy or .fs. Set eam_format.");
 }
 
-void md_eam_read(struct md_config *config, struct input *input)
+void md_eam_read(struct md_config *config, struct input *input, const struct checkpoint *restart)
 {
     if (!input_given(input, "md.eam_file"))
         input_refuse(input, "md.potential", "needs a table. Set eam_file.");
     const char *path = input_get(input, "md.eam_file")->text;
     config->eam = eam_file_read(path, choose_format(input, path));
     config->cutoff = config->eam.cutoff;
+    if (restart->format == 1)
+        md_eam_forget_unused(config);
+    /* Nor did [md] mass count in those, so it stays out until it is set anew. */
+    if (restart->store && !input_is_new(input, "md.mass") &&
+        (restart->format == 1 || !value_is_set(input_before(input, "md.mass"))))
+        input_exclude(input, "md.mass", "md.eam_file", "the table gives the masses");
     for (int type = 0; type < config->source.types; type++)
         config->element[type] = md_eam_element(config, input, type);
 }

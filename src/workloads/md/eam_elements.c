@@ -117,3 +117,12 @@ double md_eam_mass(const struct md_config *config, const struct input *input, in
                      type + 1, in_file, name_of(element), element->mass, type + 1);
     return element->mass;
 }
+
+void md_eam_forget_unused(struct md_config *config)
+{
+    for (int type = 0; type < config->source.types; type++) {
+        config->source.mass[type] = NAN;
+        if (element_named(&config->eam, config->source.name[type]) < 0)
+            *config->source.name[type] = '\0';
+    }
+}

@@ -72,8 +72,7 @@ static bool has_same_energy(const struct md *md, double saved, struct store *che
     if (fabs(energy - saved) > rounding * (fabs(totals.of[MD_POTENTIAL]) + totals.of[MD_KINETIC]))
         fail(STATUS_BAD_INPUT,
              "the atoms of %s had the energy %.8g, and now have %.8g, though no key has changed. "
-             "Put back the potential that they ran with, or set mass and element in [type.N] to "
-             "those that they had.",
+             "Put back the potential that they ran with.",
              store_path(checkpoint), saved, energy);
     return energy == saved;
 }
