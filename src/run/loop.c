@@ -123,8 +123,10 @@ static struct agreement advance(struct run *run, struct loop *loop)
     loop->audit_is_afforded = votes[AUDIT] > 0;
     if (!batch.audited)
         fit_batch(run, loop, steps, votes[TOOK]);
+    const bool cut_short = steps < batch.steps &&
+                           run->workload->time(run->state) < workload_end_threshold(batch.end_time);
     return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0, steps == 0,
-                              steps < batch.steps || reduce_broken_sums() > 0 ||
+                              steps == 0 || cut_short || reduce_broken_sums() > 0 ||
                                   loop->audits.wrong + loop->audits.stale_halos > 0};
 }
 

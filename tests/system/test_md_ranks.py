@@ -73,7 +73,7 @@ def test_restart_at_every_step_between_fixed_rebuilds(md):
     keys = {"md_lattice_cells": 4, "md_rebuild_every": 3, "md_temperature": 4, "run_steps": 8}
     unbroken = md(checkpoint_every=1, checkpoint_keep=9, out="unbroken", **keys)
     for step in range(2, 7):
-        resumed = md("--restart", unbroken.path_of("checkpoint", step), **keys)
+        resumed = md("--restart", unbroken.path_of("checkpoint", step), "--overwrite", **keys)
         assert (resumed.results["first_step"], outcome(resumed)) == (step, outcome(unbroken))
 
 
@@ -147,8 +147,8 @@ def test_a_restart_needs_no_data_file(md, tmp_path):
     path = atoms.write(tmp_path / "a.data", "\nPair Coeffs\n\n1 1 1\n2 0.5 0.9")
     wanted = md(md_data_file=path, run_steps=12, out="unbroken").digest
     md(md_data_file=path, run_steps=5, checkpoint_every=5)
-    shaken_crystal((4, 4, 5), 1.7, speed=2).write(path)
-    assert "320 atoms" in md("--restart", "auto", md_data_file=path, code=2).message
+    other = shaken_crystal((4, 4, 5), 1.7, speed=2).write(tmp_path / "b.data")
+    assert "320 atoms" in md("--restart", "auto", md_data_file=other, code=2).message
     path.unlink()
     assert md("--restart", "auto", md_data_file=path, run_steps=12).digest == wanted
 

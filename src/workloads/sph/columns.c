@@ -4,6 +4,9 @@
 /* The fluid is nearly incompressible, so its fullest row is little longer than the mean. */
 static const double FULLEST_ROW = 1.08;
 
+/* Pressure, kind and rank, in a snapshot. */
+enum { SPH_DISPLAY_BYTES = sizeof(double) + 2 * sizeof(int32_t) };
+
 struct particle_setup sph_particle_setup(const struct sph *sph)
 {
     const struct sph_config *config = &sph->config;
@@ -19,6 +22,9 @@ struct particle_setup sph_particle_setup(const struct sph *sph)
                     {FLOW_SHIFT, physics->shifts ? 3 : 0, real_bytes, false}},
         .most_neighbours =
             FULLEST_ROW * ball * pow(sph->space.range, physics->dims) / physics->volume,
+        .output_bytes = input_integer(sph->input, "output.snapshot_every") > 0
+                            ? PARTICLE_WRAPPED_BYTES + SPH_DISPLAY_BYTES
+                            : 0,
         .has_roles = true,
         .balances = input_integer(sph->input, "sph.balance")};
 }
