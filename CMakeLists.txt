@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(miniapp VERSION 0.1.0 DESCRIPTION "MPI + HIP multi-GPU scientific mini-app" LANGUAGES C)
+project(miniapp VERSION 0.2.0 DESCRIPTION "MPI + HIP multi-GPU scientific mini-app" LANGUAGES C)
 
 set(MINIAPP_BACKEND cpu CACHE STRING "Where kernels run: cpu, nvidia or amd")
 set_property(CACHE MINIAPP_BACKEND PROPERTY STRINGS cpu nvidia amd)

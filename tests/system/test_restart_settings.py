@@ -1,12 +1,15 @@
 """A restart runs with the checkpoint's settings, and with what the user has changed since."""
 
+import json
+import os
 import shutil
+import subprocess
 
 import h5py
 import numpy as np
 import pytest
 from atoms import COPPER, crystal, metal_table
-from conftest import ROOT
+from conftest import EXE, ROOT
 from surfaces import box, write_binary
 
 RESUME = ("--restart", "auto")
@@ -291,3 +294,15 @@ def test_format_1_keeps_the_elements_and_masses_that_it_ran_with(miniapp, tmp_pa
     miniapp(*saved, ini=None, run_steps=15)
     run = miniapp("--restart", "out/checkpoint-000000015.h5", ini=None, run_steps=20)
     assert run.observables["temperature"] == pytest.approx(224.446871934, rel=1e-9)
+
+
+def test_the_manual_extends_branches_and_makes_replicas(write, tmp_path):
+    write("[run]\nworkload = md\n[md]\nlattice_cells = 2\n", "melt.ini")
+    blocks = (ROOT / "docs/running.md").read_text().split("```sh\n")
+    (script,) = (block.split("```")[0] for block in blocks if block.startswith("miniapp melt.ini"))
+    (tmp_path / "miniapp").symlink_to(EXE)
+    environment = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, check=True)
+    results = [json.loads(path.read_text()) for path in tmp_path.glob("out/*/results.json")]
+    assert len({one["digest"] for one in results}) == 5
+    assert {one["input"]["md"]["thermostat"] for one in results} == {"nose-hoover"}

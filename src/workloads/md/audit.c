@@ -16,15 +16,19 @@
 enum { VELOCITY = 0, FORCE = 3, ENERGY = 6, VIRIAL };
 #define VALUES (COLUMNS(ATOM_VELOCITY, 3) | COLUMNS(ATOM_FORCE, 3) | COLUMNS(ATOM_ENERGY, 2))
 
-/* The atoms this many cutoffs from a centre are replayed: about a dozen. */
-static const double CORE = 0.5;
-
 static const double SAFETY = 4, MOTION_ROUNDING = 1e-12;
 
 struct replay {
     const struct md *md;
     int64_t first_step, steps;
 };
+
+/* The atoms this near to a centre are replayed: about a dozen. With EAM one will do, whose force
+ * rests on the densities of all its neighbours. */
+static double core_radius(const struct md_config *config)
+{
+    return (config->is_eam ? 0.1 : 0.5) * config->cutoff;
+}
 
 static double mass_of(const struct md *md, const struct sampled *atom)
 {
@@ -134,7 +138,7 @@ static void replay_sample(const struct replay *replay, struct sample *all,
     double *doubt = memory_alloc(all->count, sizeof *doubt);
     int *origin = memory_alloc(all->count, sizeof *origin);
     for (int index = 0; index < all->count; index++)
-        if (length_squared(all->particles[index].x) <= pow(CORE * md->config.cutoff, 2))
+        if (length_squared(all->particles[index].x) <= pow(core_radius(&md->config), 2))
             origin[core.count++] = index;
 
     open_step(replay, 0, all);
@@ -181,7 +185,7 @@ static void replay_sample(const struct replay *replay, struct sample *all,
 static struct samples take_samples(const struct md *md, const struct samples *places)
 {
     const double radius =
-        CORE * md->config.cutoff + plain_loop_reach(&md->config) + 2 * md_longest_move(md);
+        core_radius(&md->config) + plain_loop_reach(&md->config) + 2 * md_longest_move(md);
     return samples_take(md->particles, places, radius, VALUES);
 }
 
