@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
@@ -73,7 +74,7 @@ struct store *store_create(const struct folder *folder, struct file file)
         folder_begin(folder, file);
     reduce_barrier();
     const hid_t access = H5_CHECK(store, H5Pcreate(H5P_FILE_ACCESS));
-    H5_CHECK(store, H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
+    H5_CHECK(store, H5Pset_fapl_mpio(access, ranks_communicator(), MPI_INFO_NULL));
     /* The oldest file format in which HDF5 checksums its own structures. Every library reads it. */
     H5_CHECK(store, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     file.unfinished = true;

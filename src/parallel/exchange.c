@@ -4,10 +4,10 @@
 #include "parallel/exchange.h"
 
 #include "base/memory.h"
+#include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/relay.h"
 
-#include <mpi.h>
 #include <stdlib.h>
 
 /* MPI counts are ints. A staged part takes several times as long to copy as to start. */
@@ -161,7 +161,7 @@ static void post(struct exchange *exchange)
     device_wait(exchange->stream);
     for (int part = 0; part < in->count; part++)
         MPI_CHECK(MPI_Irecv(receive + in->parts[part].at, (int)in->parts[part].bytes, MPI_BYTE,
-                            in->parts[part].rank, 0, MPI_COMM_WORLD, &in->requests[part]));
+                            in->parts[part].rank, 0, ranks_communicator(), &in->requests[part]));
     for (int part = 0; part < out->count;) {
         const bool first = part == 0;
         const int ready = out->copied;
@@ -172,7 +172,8 @@ static void post(struct exchange *exchange)
             upload_batch(exchange, false);
         for (; part < ready; part++)
             MPI_CHECK(MPI_Isend(send + out->parts[part].at, (int)out->parts[part].bytes, MPI_BYTE,
-                                out->parts[part].rank, 0, MPI_COMM_WORLD, &out->requests[part]));
+                                out->parts[part].rank, 0, ranks_communicator(),
+                                &out->requests[part]));
     }
     exchange->posted = true;
 }

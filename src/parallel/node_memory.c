@@ -5,12 +5,12 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "device.h"
+#include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +61,8 @@ struct node_memory node_memory_create(int64_t piece_bytes, const char **cause)
 {
     struct node_memory memory = {.piece_bytes = piece_bytes};
     MPI_Comm node;
-    MPI_CHECK(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    MPI_CHECK(
+        MPI_Comm_split_type(ranks_communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_size(node, &memory.pieces));
     memory.owners = memory_alloc(memory.pieces, sizeof *memory.owners);
     MPI_CHECK(MPI_Allgather(&(int){ranks_self()}, 1, MPI_INT, memory.owners, 1, MPI_INT, node));

@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
 #include <errno.h>
 #include <math.h>
-#include <mpi.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,7 +99,8 @@ static struct seat take_seat(void)
 
     MPI_Comm node;
     int rank_on_node;
-    MPI_CHECK(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    MPI_CHECK(
+        MPI_Comm_split_type(ranks_communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_rank(node, &rank_on_node));
     MPI_CHECK(MPI_Comm_size(node, &seat.on_node));
     seat.index = device_of(rank_on_node, seat.visible);

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "parallel/communicator.h"
 
-#include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +14,7 @@
 enum { PATIENCE_SECONDS = 3 };
 
 static int self, count = 1;
+static MPI_Comm everyone;
 static MPI_Comm failures; /* carries nothing else, so it is free whatever the others are doing */
 static volatile sig_atomic_t failure_status;
 
@@ -51,7 +52,7 @@ static void end_all_ranks(enum status status, const char *message)
             MPI_Finalize();
     } else {
         fprintf(stderr, "miniapp: rank %d: %s\n", self, message);
-        MPI_Abort(MPI_COMM_WORLD, status);
+        MPI_Abort(everyone, status);
     }
     _Exit(status);
 }
@@ -109,9 +110,10 @@ void ranks_start(void)
     int provided;
     MPI_CHECK(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided));
     MPI_CHECK(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-    MPI_CHECK(MPI_Comm_rank(MPI_COMM_WORLD, &self));
-    MPI_CHECK(MPI_Comm_size(MPI_COMM_WORLD, &count));
-    MPI_CHECK(MPI_Comm_dup(MPI_COMM_WORLD, &failures));
+    MPI_CHECK(MPI_Comm_dup(MPI_COMM_WORLD, &everyone));
+    MPI_CHECK(MPI_Comm_dup(everyone, &failures));
+    MPI_CHECK(MPI_Comm_rank(everyone, &self));
+    MPI_CHECK(MPI_Comm_size(everyone, &count));
     error_set_ending(end_all_ranks);
     error_set_speaking(self == 0);
     refuse_lone_tasks();
@@ -119,10 +121,16 @@ void ranks_start(void)
 
 void ranks_finish(void)
 {
-    MPI_CHECK(MPI_Comm_free(&failures));
     error_set_ending(NULL);
+    MPI_CHECK(MPI_Comm_free(&failures));
+    MPI_CHECK(MPI_Comm_free(&everyone));
     if (MPI_Finalize() != MPI_SUCCESS)
         fail(STATUS_FAILED, "MPI_Finalize failed");
+}
+
+MPI_Comm ranks_communicator(void)
+{
+    return everyone;
 }
 
 int ranks_self(void)

@@ -1,9 +1,9 @@
 #include "parallel/reduce.h"
 
 #include "base/memory.h"
+#include "parallel/communicator.h"
 #include "parallel/ranks.h"
 
-#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ static int64_t broken_sums;
 
 static void combine(void *values, int count, MPI_Datatype type, MPI_Op operation)
 {
-    MPI_CHECK(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, MPI_COMM_WORLD));
+    MPI_CHECK(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, ranks_communicator()));
 }
 
 void reduce_max_each(double values[], int count)
@@ -98,7 +98,7 @@ struct spread reduce_spread(double mine)
 
 void reduce_broadcast(void *data, int bytes)
 {
-    MPI_CHECK(MPI_Bcast(data, bytes, MPI_BYTE, 0, MPI_COMM_WORLD));
+    MPI_CHECK(MPI_Bcast(data, bytes, MPI_BYTE, 0, ranks_communicator()));
 }
 
 char *reduce_share_text(char *text)
@@ -114,13 +114,14 @@ char *reduce_share_text(char *text)
 void *reduce_gather(const void *mine, int bytes)
 {
     void *all = memory_alloc(ranks_count(), bytes);
-    MPI_CHECK(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD));
+    MPI_CHECK(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, ranks_communicator()));
     return all;
 }
 
 void reduce_transpose(const int32_t to_each[], int32_t from_each[])
 {
-    MPI_CHECK(MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, MPI_COMM_WORLD));
+    MPI_CHECK(
+        MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, ranks_communicator()));
 }
 
 void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, int *count)
@@ -136,8 +137,8 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
     *count = got[ranks];
     void *mine = memory_alloc(*count, item_bytes);
     MPI_Datatype type = type_of_size(item_bytes);
-    MPI_CHECK(
-        MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type, MPI_COMM_WORLD));
+    MPI_CHECK(MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type,
+                            ranks_communicator()));
     MPI_CHECK(MPI_Type_free(&type));
     free(got);
     free(sent);
@@ -147,5 +148,5 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
 
 void reduce_barrier(void)
 {
-    MPI_CHECK(MPI_Barrier(MPI_COMM_WORLD));
+    MPI_CHECK(MPI_Barrier(ranks_communicator()));
 }

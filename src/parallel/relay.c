@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "parallel/communicator.h"
 #include "parallel/node_memory.h"
 #include "parallel/ranks.h"
 
-#include <mpi.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ void relay_open(void)
     const char *cause;
     outboxes = node_memory_create((int64_t)SLOTS * SLOT_BYTES, &cause);
     if (relay_is_open())
-        MPI_CHECK(MPI_Comm_dup(MPI_COMM_WORLD, &notices));
+        MPI_CHECK(MPI_Comm_dup(ranks_communicator(), &notices));
     else
         warn("the ranks of a node cannot share %d MiB of pinned memory each (%s), so long halos "
              "will be slower. Make room in /dev/shm, or set parallel.shared_staging = no.",

@@ -47,6 +47,10 @@ def test_only_the_folder_module_changes_files():
     assert by_hdf5 <= sources_with(r"\bfolder_begin\(") & sources_with(r"\bfolder_commit\(")
 
 
+def test_one_place_makes_the_communicator():
+    assert sources_with(r"\bMPI_COMM_WORLD\b") == {"src/parallel/ranks.c"}
+
+
 def test_kernels_know_nothing_of_the_host_code():
     forbidden = [*LAYERS, "mpi.h", "hdf5.h"]
     assert not [name for name in includes("kernels") if name.split("/")[0] in forbidden]
