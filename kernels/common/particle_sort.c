@@ -50,7 +50,11 @@ KERNEL_INLINE void bin_by_owner(const struct owner_job *job, int32_t i)
                                            particle_cell(&job->view, i, axis));
         owner = cell_number(owners->ranks, place[0], place[1], place[2]);
     }
-    enter_bin(&job->view, i, owner == owners->rank ? -1 : (int32_t)owner, job->counts);
+    int32_t bin = owner == owners->rank ? -1 : (int32_t)owner;
+    if (bin >= 0 && owners->peer_count > 0)
+        for (bin = 0; bin < owners->peer_count && owners->peer[bin] != owner;)
+            bin++;
+    enter_bin(&job->view, i, bin, job->counts);
 }
 
 void particle_bin_by_owner(const struct particle_view *view, const struct particle_owners *owners,

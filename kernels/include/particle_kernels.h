@@ -82,11 +82,15 @@ C_LINKAGE void particle_make_points(const struct particle_view *view, bool ancho
 C_LINKAGE void particle_bin_by_cell(const struct particle_view *view,
                                     struct particle_report *report);
 
-/* Those that have left `rank`'s box, by their new owner. cuts[axis] has ranks[axis] starts. */
+enum { PARTICLE_MAX_PEERS = 26 };
+
+/* Those that have left `rank`'s box, by their new owner. cuts[axis] has ranks[axis] starts.
+ * With peers, the bin is the owner's place among them, or peer_count if it is none of them. */
 struct particle_owners {
     const int64_t *cuts[3];
     int64_t ranks[3];
     int rank;
+    int peer[PARTICLE_MAX_PEERS], peer_count;
 };
 
 C_LINKAGE void particle_bin_by_owner(const struct particle_view *view,

@@ -13,6 +13,8 @@
 /* MPI counts are ints. A staged part takes several times as long to copy as to start. */
 enum { DIRECT_PART_BYTES = 1 << 30, STAGED_PART_BYTES = 1 << 20 };
 
+enum { TAG_PART, TAG_COUNT };
+
 /* All that is sent, or all that is received. */
 struct traffic {
     struct messages relayed;
@@ -161,7 +163,8 @@ static void post(struct exchange *exchange)
     device_wait(exchange->stream);
     for (int part = 0; part < in->count; part++)
         MPI_CHECK(MPI_Irecv(receive + in->parts[part].at, (int)in->parts[part].bytes, MPI_BYTE,
-                            in->parts[part].rank, 0, ranks_communicator(), &in->requests[part]));
+                            in->parts[part].rank, TAG_PART, ranks_communicator(),
+                            &in->requests[part]));
     for (int part = 0; part < out->count;) {
         const bool first = part == 0;
         const int ready = out->copied;
@@ -172,7 +175,7 @@ static void post(struct exchange *exchange)
             upload_batch(exchange, false);
         for (; part < ready; part++)
             MPI_CHECK(MPI_Isend(send + out->parts[part].at, (int)out->parts[part].bytes, MPI_BYTE,
-                                out->parts[part].rank, 0, ranks_communicator(),
+                                out->parts[part].rank, TAG_PART, ranks_communicator(),
                                 &out->requests[part]));
     }
     exchange->posted = true;
@@ -210,4 +213,18 @@ void exchange_with(struct exchange *exchange, struct exchange_peer peer, const v
     exchange_set_peers(exchange, &peer, 1);
     exchange_begin(exchange, send, receive, STREAM_MAIN);
     exchange_end(exchange);
+}
+
+void exchange_counts(const int ranks[], int rank_count, const int32_t to_each[],
+                     int32_t from_each[])
+{
+    MPI_Request *requests = memory_alloc(2 * (int64_t)rank_count, sizeof(MPI_Request));
+    for (int at = 0; at < rank_count; at++) {
+        MPI_CHECK(MPI_Irecv(&from_each[at], 1, MPI_INT32_T, ranks[at], TAG_COUNT,
+                            ranks_communicator(), &requests[at]));
+        MPI_CHECK(MPI_Isend(&to_each[at], 1, MPI_INT32_T, ranks[at], TAG_COUNT,
+                            ranks_communicator(), &requests[rank_count + at]));
+    }
+    MPI_CHECK(MPI_Waitall(2 * rank_count, requests, MPI_STATUSES_IGNORE));
+    free(requests);
 }

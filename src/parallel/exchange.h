@@ -26,6 +26,11 @@ void exchange_begin(struct exchange *exchange, const void *send, void *receive, 
 /* Wait for the messages. Later work in the same stream may read `receive`. */
 void exchange_end(struct exchange *exchange);
 
+/* Tell each of some ranks one number, and learn what each has for this one. Each of them must call
+ * it too, with this rank among its own. */
+void exchange_counts(const int ranks[], int rank_count, const int32_t to_each[],
+                     int32_t from_each[]);
+
 /* All three steps at once, with one peer and in the main stream. */
 void exchange_with(struct exchange *exchange, struct exchange_peer peer, const void *send,
                    void *receive);

@@ -3,6 +3,7 @@
 #include "parallel/exchange.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
+#include "particles/ghost_plan.h"
 #include "particles/record.h"
 
 #include <stdlib.h>
@@ -12,7 +13,8 @@ struct route {
     struct particles *particles;
     struct exchange *exchange;
     struct buffer cuts[3];
-    struct buffer bins, host_bins; /* a count for each rank */
+    struct particle_owners owners; /* whose peers are the neighbouring ranks */
+    struct buffer bins, host_bins; /* a count for each rank, or for each peer and all others */
     struct buffer sent, received;
 };
 
@@ -23,9 +25,19 @@ struct route *route_create(struct particles *particles, enum transport transport
     struct route *route = memory_alloc(1, sizeof *route);
     route->particles = particles;
     route->exchange = exchange_create(transport);
-    for (int axis = 0; axis < 3; axis++)
+    struct particle_owners *owners = &route->owners;
+    owners->rank = ranks_self();
+    for (int axis = 0; axis < 3; axis++) {
         route->cuts[axis] =
             buffer_create(MEMORY_DEVICE, decomposition->ranks[axis] * (int64_t)sizeof(int64_t));
+        owners->cuts[axis] = route->cuts[axis].data;
+        owners->ranks[axis] = decomposition->ranks[axis];
+    }
+    const struct ghost_plan plan =
+        ghost_plan_create(&particles->space, decomposition, ranks_self());
+    for (int peer = 0; peer < plan.peer_count; peer++)
+        if (plan.peer[peer] != ranks_self())
+            owners->peer[owners->peer_count++] = plan.peer[peer];
     route->bins = buffer_create(MEMORY_DEVICE, bin_bytes);
     route->host_bins = buffer_create(MEMORY_PINNED, bin_bytes);
     return route;
@@ -51,31 +63,42 @@ void route_follow_cuts(struct route *route)
     device_wait(STREAM_MAIN);
 }
 
-static int32_t *empty_bins(struct route *route)
+static int32_t *empty_bins(struct route *route, int bins)
 {
-    device_fill(route->bins.data, 0, route->bins.bytes, STREAM_MAIN);
+    device_fill(route->bins.data, 0, bins * (int64_t)sizeof(int32_t), STREAM_MAIN);
     return route->bins.data;
 }
 
-/* Send a record of each binned particle to the rank of its bin. Returns how many have arrived in
- * route->received. */
-static int64_t send_bins(struct route *route, const struct record *record)
+static const int32_t *download_bins(struct route *route, int bins)
+{
+    device_copy(route->host_bins.data, route->bins.data, bins * (int64_t)sizeof(int32_t),
+                STREAM_MAIN);
+    device_wait(STREAM_MAIN);
+    return route->host_bins.data;
+}
+
+/* Send a record of each binned particle to the rank of its bin, which without `ranks` is the bin's
+ * number. The bins have been downloaded. Returns how many have arrived in route->received. */
+static int64_t send_bins(struct route *route, const struct record *record, const int ranks[],
+                         int bins)
 {
     const int32_t *to_each = route->host_bins.data;
-    int32_t *from_each = memory_alloc(ranks_count(), sizeof *from_each);
-    buffer_download(route->host_bins.data, &route->bins);
-    reduce_transpose(to_each, from_each);
+    int32_t *from_each = memory_alloc(bins, sizeof *from_each);
+    if (ranks)
+        exchange_counts(ranks, bins, to_each, from_each);
+    else
+        reduce_transpose(to_each, from_each);
 
-    struct exchange_peer *peers = memory_alloc(ranks_count(), sizeof *peers);
+    struct exchange_peer *peers = memory_alloc(bins, sizeof *peers);
     const int64_t bytes = record->bytes;
     int64_t leaving = 0, arriving = 0;
     int peer_count = 0;
-    for (int rank = 0; rank < ranks_count(); rank++) {
-        if (to_each[rank] > 0 || from_each[rank] > 0)
-            peers[peer_count++] =
-                (struct exchange_peer){rank, bytes * to_each[rank], bytes * from_each[rank]};
-        leaving += to_each[rank];
-        arriving += from_each[rank];
+    for (int bin = 0; bin < bins; bin++) {
+        if (to_each[bin] > 0 || from_each[bin] > 0)
+            peers[peer_count++] = (struct exchange_peer){
+                ranks ? ranks[bin] : bin, bytes * to_each[bin], bytes * from_each[bin]};
+        leaving += to_each[bin];
+        arriving += from_each[bin];
     }
     exchange_set_peers(route->exchange, peers, peer_count);
     free(peers);
@@ -84,12 +107,29 @@ static int64_t send_bins(struct route *route, const struct record *record)
     const struct particle_view view = particles_view(route->particles);
     buffer_reserve(&route->sent, MEMORY_DEVICE, leaving * bytes);
     buffer_reserve(&route->received, MEMORY_DEVICE, arriving * bytes);
-    device_prefix_sums(route->bins.data, ranks_count());
+    device_prefix_sums(route->bins.data, bins);
     particle_order(&view, route->bins.data);
     record_pack(record, route->sent.data, view.order, leaving, STREAM_MAIN);
     exchange_begin(route->exchange, route->sent.data, route->received.data, STREAM_MAIN);
     exchange_end(route->exchange);
     return arriving;
+}
+
+/* Between two rebuilds a particle gets no further than a neighbouring rank. Only set-up and moved
+ * cuts can send one beyond, and then all ranks talk to all. */
+static int64_t send_to_owners(struct route *route, const struct record *record)
+{
+    const struct particle_view view = particles_view(route->particles);
+    struct particle_owners owners = route->owners;
+    const int peers = owners.peer_count;
+    particle_bin_by_owner(&view, &owners, empty_bins(route, peers + 1));
+    if (!reduce_any(download_bins(route, peers + 1)[peers] > 0))
+        return send_bins(route, record, owners.peer, peers);
+
+    owners.peer_count = 0;
+    particle_bin_by_owner(&view, &owners, empty_bins(route, ranks_count()));
+    download_bins(route, ranks_count());
+    return send_bins(route, record, NULL, ranks_count());
 }
 
 void route_migrate(struct route *route)
@@ -98,14 +138,8 @@ void route_migrate(struct route *route)
         return;
     struct particles *particles = route->particles;
     const struct particle_view view = particles_view(particles);
-    struct particle_owners owners = {.rank = ranks_self()};
-    for (int axis = 0; axis < 3; axis++) {
-        owners.cuts[axis] = route->cuts[axis].data;
-        owners.ranks[axis] = particles->decomposition->ranks[axis];
-    }
-    particle_bin_by_owner(&view, &owners, empty_bins(route));
     const struct record leaving = record_of_columns(particles, particles->travelling);
-    const int64_t arrived = send_bins(route, &leaving);
+    const int64_t arrived = send_to_owners(route, &leaving);
     particle_disown_binned(&view);
 
     const int64_t first = particles_append(particles, arrived);
@@ -124,8 +158,9 @@ static void bin_by_request(struct route *route, int64_t first, int64_t count)
     }
     struct buffer table = buffer_upload(starts, 2 * (int64_t)sizeof *starts * ranks);
     const struct particle_view view = particles_view(route->particles);
-    particle_bin_by_id(&view, table.data, (int64_t *)table.data + ranks, ranks, empty_bins(route));
-    device_wait(STREAM_MAIN);
+    particle_bin_by_id(&view, table.data, (int64_t *)table.data + ranks, ranks,
+                       empty_bins(route, ranks));
+    download_bins(route, ranks);
     buffer_destroy(&table);
     free(starts);
     free(asked);
@@ -138,7 +173,7 @@ void route_fetch(struct route *route, int column, int width, int64_t first, int6
     const struct record record =
         record_of_columns(particles, COLUMNS(PARTICLE_ID, 1) | COLUMNS(column, width));
     bin_by_request(route, first, count);
-    const int64_t arrived = send_bins(route, &record);
+    const int64_t arrived = send_bins(route, &record, NULL, ranks_count());
     char *records = memory_alloc(arrived, record.bytes);
     device_copy(records, route->received.data, arrived * record.bytes, STREAM_MAIN);
     device_wait(STREAM_MAIN);

@@ -9,7 +9,8 @@ void route_destroy(struct route *route);
 /* Call it before the first migration, and whenever the cuts have moved. */
 void route_follow_cuts(struct route *route);
 
-/* Hand each particle to the rank whose cells it lies in, however far that is. Arrivals are
+/* Hand each particle to the rank whose cells it lies in, however far that is. While that is
+ * a neighbour, no cost grows faster than the logarithm of the rank count. Arrivals are
  * appended, and those that left stay behind without an id. */
 void route_migrate(struct route *route);
 

@@ -7,10 +7,21 @@
 #include "particles/rebuild.h"
 #include "particles/route.h"
 
+#include <mpi.h>
+
 enum { USUAL = 400, MOST = 1800 };
 enum { NAME = PARTICLE_FIRST_FREE }; /* the id again, for ghosts to show */
 
 static enum transport automatic;
+static int all_to_alls;
+
+int MPI_Alltoall(const void *send, int send_count, MPI_Datatype send_type, void *receive,
+                 int receive_count, MPI_Datatype receive_type, MPI_Comm communicator)
+{
+    all_to_alls++;
+    return PMPI_Alltoall(send, send_count, send_type, receive, receive_count, receive_type,
+                         communicator);
+}
 
 struct trial {
     int dims;
@@ -175,6 +186,30 @@ static void check_fetching(const struct trial *trial, const struct particles *pa
         assert_true(distance(rows[row], trial->position[first + row]) < 1e-12);
 }
 
+/* All particles move by up to a range along the periodic axes. */
+static void check_a_short_move(struct trial *trial, struct particles *particles)
+{
+    const struct space *space = &trial->space;
+    for (int axis = 0; axis < 3; axis++) {
+        const double move = space->periodic[axis] * draw_real(-0.99, 0.99) * space->range;
+        double *x =
+            to_host(particles_column(particles, PARTICLE_POSITION + axis), 8 * particles->count);
+        for (int64_t at = 0; at < particles->count; at++)
+            x[at] += move;
+        particles_upload(particles, PARTICLE_POSITION + axis, 1, 0, particles->count, x, sizeof *x);
+        free(x);
+        for (int64_t id = 0; id < trial->count; id++) {
+            trial->position[id][axis] += move;
+            space_wrap(space, axis, &trial->position[id][axis]);
+        }
+    }
+    const int before = all_to_alls;
+    assert_int_equal(particles_rebuild(particles), -1);
+    assert_int_equal(all_to_alls, before);
+    ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(NAME, 1));
+    check_lists(trial, particles);
+}
+
 static void lists_hold_every_pair_in_order(void **state)
 {
     (void)state;
@@ -196,10 +231,12 @@ static void lists_hold_every_pair_in_order(void **state)
         assert_int_equal(owned, trial.count);
         with_an_empty_rank += reduce_any(particles->owned == 0);
         check_lists(&trial, particles);
+        check_a_short_move(&trial, particles);
         check_fetching(&trial, particles);
         particles_destroy(particles);
         decomposition_destroy(&trial.decomposition);
     }
+    assert_true(all_to_alls > 0); /* in fetching, at least */
     assert_true(ranks_count() == 1 || with_an_empty_rank > 0);
 }
 
