@@ -5,6 +5,7 @@
 
 struct profile_job {
     struct particle_view view;
+    bool has_roles;
     int axis;
     uint64_t *work;
 };
@@ -14,12 +15,12 @@ KERNEL_INLINE void add_work(const struct profile_job *job, int32_t i)
     const struct particle_view *view = &job->view;
     if (view->id[i] >= 0)
         atomic_add(&job->work[particle_cell(view, i, job->axis)],
-                   view->type[i] == PARTICLE_ACTIVE ? PARTICLE_ACTIVE_WORK : 1);
+                   job->has_roles && view->type[i] == PARTICLE_ACTIVE ? PARTICLE_ACTIVE_WORK : 1);
 }
 
-void particle_add_work(const struct particle_view *view, int axis, uint64_t *work)
+void particle_add_work(const struct particle_view *view, bool has_roles, int axis, uint64_t *work)
 {
-    const struct profile_job job = {*view, axis, work};
+    const struct profile_job job = {*view, has_roles, axis, work};
     FOR_EACH(add_work, &job, view->count, STREAM_MAIN);
 }
 

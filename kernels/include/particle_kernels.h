@@ -111,7 +111,8 @@ C_LINKAGE void particle_order_by_id(const struct particle_view *view);
 /* ---- Sums over the owned particles ---- */
 
 /* Add the work of each layer of cells along an axis to its counter. */
-C_LINKAGE void particle_add_work(const struct particle_view *view, int axis, uint64_t *work);
+C_LINKAGE void particle_add_work(const struct particle_view *view, bool has_roles, int axis,
+                                 uint64_t *work);
 
 /* Hashes are spread over this many sums, so that few threads wait for the same one. */
 enum { PARTICLE_HASH_SUMS = 64 };

@@ -6,7 +6,12 @@ from .results import Json, Results
 
 # The manual promises that these leave a run's digest as it is.
 TUNING = ("parallel.", "output.", "checkpoint.", "run.max_walltime")
-TUNING_OF_WORKLOADS = ("heat.steps_per_pass", "sph.balance", "pipeline.rows_per_message")
+TUNING_OF_WORKLOADS = (
+    "heat.steps_per_pass",
+    "md.balance",
+    "sph.balance",
+    "pipeline.rows_per_message",
+)
 
 
 def _settings(run: Results) -> Json:

@@ -7,6 +7,10 @@
 
 static const double TOLERATED_IMBALANCE = 1.04;
 
+/* Whole layers of cells may allow no better cuts. Then looking at every rebuild would be a waste.
+ */
+enum { REBUILDS_OF_REST = 7 };
+
 void balance_measure(struct particles *particles)
 {
     const int64_t active = particles->groups[ROWS_ACTIVE].count;
@@ -25,7 +29,7 @@ static int64_t *work_before(struct particles *particles, int axis)
     const int64_t bytes = layers * (int64_t)sizeof *before;
     uint64_t *work = buffer_reserve(&particles->work, MEMORY_DEVICE, bytes);
     device_fill(work, 0, bytes, STREAM_MAIN);
-    particle_add_work(&view, axis, work);
+    particle_add_work(&view, particles->list.has_roles, axis, work);
     device_copy(before + 1, work, bytes, STREAM_MAIN);
     device_wait(STREAM_MAIN);
     reduce_sum_each(before + 1, (int)layers);
@@ -54,7 +58,8 @@ static bool cut_evenly(int64_t cuts[], int64_t slabs, const int64_t before[], in
 
 void balance_cuts(struct particles *particles)
 {
-    if (!particles->balances || particles->imbalance <= TOLERATED_IMBALANCE)
+    if (!particles->balances || particles->imbalance <= TOLERATED_IMBALANCE ||
+        particles->rests-- > 0)
         return;
     struct decomposition *decomposition = particles->decomposition;
     bool moved = false;
@@ -65,6 +70,21 @@ void balance_cuts(struct particles *particles)
                                 particles->space.reach[axis]);
             free(before);
         }
+    /* The particles of set-up come in batches, and are not measured until the last. */
+    particles->rests = moved || isinf(particles->imbalance) ? 0 : REBUILDS_OF_REST;
     if (moved)
         particles_follow_cuts(particles);
+}
+
+void balance_count_step(struct particles *particles)
+{
+    particles->summed_imbalance += particles->imbalance;
+    particles->summed_steps++;
+}
+
+double balance_mean_imbalance(const struct particles *particles)
+{
+    return particles->summed_steps > 0
+               ? particles->summed_imbalance / (double)particles->summed_steps
+               : particles->imbalance;
 }

@@ -8,3 +8,7 @@ void balance_measure(struct particles *particles);
 
 /* If the set balances and its work is uneven, cut the space anew. Migration must follow. */
 void balance_cuts(struct particles *particles);
+
+/* Call it for each step, so that the mean is of this job's steps. Neither is collective. */
+void balance_count_step(struct particles *particles);
+double balance_mean_imbalance(const struct particles *particles);

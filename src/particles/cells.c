@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Cells per range. They are short along x, so that particles which are close in memory are close
  * in space, and a search can cut its rows of cells to size. */
@@ -40,6 +41,36 @@ void cells_choose(struct space *space, int dims, int64_t particles)
     space->per_tick = 1 / space->tick;
 }
 
+/* Of the busiest rank in an evenly filled space, in cells. A ghost from another rank counts half.
+ */
+static double cost_of(const struct space *space, const int64_t ranks[3])
+{
+    double owned = 1, held = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t thickest = divide_up(space->cells[axis], ranks[axis]);
+        owned *= (double)thickest;
+        held *= (double)(thickest + (ranks[axis] > 1 ? 2 * space->reach[axis] : 0));
+    }
+    return owned + (held - owned) / 2;
+}
+
+/* Cuts lie between cells, which are few and wide except along x. So the grid with the least halo
+ * can leave one rank well over its share. Another must gain clearly, since halos across x are
+ * scattered. */
+static void improve_ranks(const struct space *space, const int64_t slices[3], int count,
+                          int64_t ranks[3])
+{
+    double least = 0.97 * cost_of(space, ranks);
+    for (int64_t x = 1; x <= min64(count, slices[0]); x++)
+        for (int64_t y = 1; count % x == 0 && y <= min64(count / x, slices[1]); y++) {
+            const int64_t tried[3] = {x, y, count / x / y};
+            if (x * y * tried[2] != count || tried[2] > slices[2] || cost_of(space, tried) >= least)
+                continue;
+            least = cost_of(space, tried);
+            memcpy(ranks, tried, sizeof tried);
+        }
+}
+
 void cells_choose_ranks(const struct space *space, int dims, const struct input *input,
                         const char *range_name, int spared, int count, int64_t ranks[3])
 {
@@ -57,6 +88,9 @@ void cells_choose_ranks(const struct space *space, int dims, const struct input 
     char *noun = text_format("cells, each as wide as %s", range_name);
     decomposition_choose_ranks(input, dims, slices, noun, false, count, ranks);
     free(noun);
+    if (input_is(input, "parallel.decomposition", "auto") && space->periodic[0] &&
+        space->periodic[1] && space->periodic[2])
+        improve_ranks(space, slices, count, ranks);
 }
 
 struct box cells_held(const struct space *space, struct box owned)

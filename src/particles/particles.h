@@ -69,8 +69,10 @@ struct particles {
     struct buffer quads, quads_used, chosen_rows, choosing;
 
     bool balances;
-    double
-        imbalance; /* with roles: the busiest rank's work over the mean, since the last rebuild */
+    int rests;        /* rebuilds until the cuts are looked at again */
+    double imbalance; /* the busiest rank's work over the mean, since the last rebuild */
+    double summed_imbalance;
+    int64_t summed_steps;
     struct buffer work;
 };
 
@@ -91,7 +93,7 @@ struct particle_setup {
     double most_neighbours; /* as expected; the rows grow as needed */
     int output_bytes;       /* per particle, of the columns that the run's output will add */
     bool has_roles;         /* see PARTICLE_ACTIVE */
-    bool balances;          /* with roles: the cuts between ranks follow the work */
+    bool balances;          /* the cuts between ranks follow the work */
 };
 
 /* An empty set. The decomposition is of the space's cells, and is borrowed. */

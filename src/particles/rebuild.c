@@ -136,9 +136,10 @@ int64_t particles_rebuild(struct particles *particles)
     enter_messages();
     ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POINT, 1));
     timers_enter(TIMER_COMPUTE);
-    if (particles->list.has_roles) {
+    if (particles->list.has_roles)
         choose_rows(particles);
-        enter_messages();
+    if (ranks_count() > 1) {
+        timers_enter(TIMER_HALO);
         balance_measure(particles);
         timers_enter(TIMER_COMPUTE);
     }

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from atoms import COPPER, Atoms, displacements, shaken_crystal
-from conftest import ROOT, needs_gpu
+from conftest import ROOT, needs_gpu, too_slow_sanitized
 
 # Hot, so that atoms change ranks, and long enough in z for two ranks to have an interior.
 POTENTIALS = {
@@ -179,3 +179,19 @@ def test_64_million_atoms_in_700_bytes_each(miniapp):
     assert run.column("potential_energy")[0] / (4 * 252**3) == pytest.approx(-6.77336805323)
     assert run.observables["temperature"] == pytest.approx(0.759, abs=0.003)
     assert run.results["memory"]["peak_device_bytes"] < 700 * 4 * 252**3
+
+
+@pytest.mark.parametrize("axis", [0, pytest.param(2, marks=pytest.mark.quick)])
+def test_the_cuts_follow_a_slab_in_vacuum(md, tmp_path, axis):
+    slab = shaken_crystal([20 if along == axis else 5 for along in range(3)], 1.56, speed=1)
+    slab.length[axis] *= 3
+    keys = {"md_data_file": slab.write(tmp_path / "slab.data"), "run_steps": 40}
+    fixed, moved = (md(ranks=4, md_balance=choice, **keys) for choice in ("no", "yes"))
+    assert fixed.results["imbalance"] > 2.5
+    assert moved.results["imbalance"] < 1.15
+    assert fixed.digest == moved.digest == md(**keys).digest
+
+
+@too_slow_sanitized
+def test_a_cube_is_shared_evenly(shipped):
+    assert shipped("bench/lj_256k", ranks=4, run_steps=21).results["imbalance"] < 1.05

@@ -15,6 +15,7 @@ struct particle_setup md_particle_setup(const struct md *md)
     return (struct particle_setup){
         .most_neighbours = 1.22 * density * 4 * M_PI / 3 * pow(md->space.range, 3),
         .output_bytes = wraps ? PARTICLE_WRAPPED_BYTES : 0,
+        .balances = input_integer(md->input, "md.balance"),
         .columns = {
             {ATOM_LABEL, 1, sizeof(int64_t), true},
             {ATOM_VELOCITY, 3, sizeof(double), true},

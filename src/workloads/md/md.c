@@ -3,6 +3,7 @@
 
 #include "io/trajectory.h"
 #include "parallel/ranks.h"
+#include "particles/balance.h"
 #include "particles/cells.h"
 #include "workloads/md/state.h"
 
@@ -127,6 +128,12 @@ static void md_start(void *self, enum transport transport, const struct checkpoi
     md->config.file_atoms.items = NULL;
 }
 
+static double md_imbalance(const void *self)
+{
+    const struct md *md = self;
+    return balance_mean_imbalance(md->particles);
+}
+
 static void md_write_files(void *self, const struct folder *folder, bool finished)
 {
     struct md *md = self;
@@ -171,6 +178,7 @@ const struct workload md_workload = {
     .time = md_time,
     .measure = md_measure,
     .digest = md_digest,
+    .imbalance = md_imbalance,
     .save = md_save,
     .snapshot = md_snapshot,
     .write_files = md_write_files,

@@ -5,6 +5,7 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "parallel/timers.h"
+#include "particles/balance.h"
 #include "particles/ghosts.h"
 #include "particles/rebuild.h"
 
@@ -216,6 +217,7 @@ int64_t md_advance(void *self, int64_t steps, double end_time)
         if (!opened)
             open_step(md, owed_scale);
         md->step++;
+        balance_count_step(md->particles);
         last = !keep_list_fresh(md) || md->step == first + steps ||
                md_time(md) >= workload_end_threshold(end_time);
 

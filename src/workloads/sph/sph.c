@@ -1,6 +1,7 @@
 /* The life of an SPH run: layout and set-up. */
 #include "workloads/sph/sph.h"
 
+#include "particles/balance.h"
 #include "particles/cells.h"
 #include "workloads/sph/saved_scene.h"
 #include "workloads/sph/state.h"
@@ -137,8 +138,7 @@ static double sph_time(const void *self)
 static double sph_imbalance(const void *self)
 {
     const struct sph *sph = self;
-    return sph->job_steps > 0 ? sph->summed_imbalance / (double)sph->job_steps
-                              : sph->particles->imbalance;
+    return balance_mean_imbalance(sph->particles);
 }
 
 static double sph_work_done(const void *self)

@@ -47,7 +47,6 @@ struct sph {
     double shifting_speed;      /* the highest, as the latest rates took it */
     bool faulty;
 
-    double summed_imbalance; /* over this job's steps */
     int64_t job_steps;
     int64_t job_fluid_steps; /* the fluid particles that those steps moved, over all ranks */
 };

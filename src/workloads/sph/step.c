@@ -5,6 +5,7 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "parallel/timers.h"
+#include "particles/balance.h"
 #include "particles/ghosts.h"
 #include "particles/rebuild.h"
 
@@ -149,7 +150,7 @@ int64_t sph_advance(void *self, int64_t steps, double end_time)
         sph->step++;
         sph->job_steps++;
         fluid_steps += sph->particles->groups[ROWS_ACTIVE].count;
-        sph->summed_imbalance += sph->particles->imbalance;
+        balance_count_step(sph->particles);
         if (sph->config.symplectic)
             take_stage(sph, SPH_PREDICT, dt, began + dt / 2);
         if (!sph->faulty)
