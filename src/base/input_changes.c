@@ -110,6 +110,14 @@ bool input_is_new(const struct input *input, const char *name)
                                earlier_text(input, name));
 }
 
+bool input_anything_changed(const struct input *input)
+{
+    json_t *changes = input_changes(input);
+    const bool any = json_object_size(changes) > 0;
+    json_decref(changes);
+    return any;
+}
+
 bool input_problem_changed(const struct input *input)
 {
     for (const struct entry *entry = input->entries; entry < input->entries + input->count; entry++)

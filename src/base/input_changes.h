@@ -28,6 +28,7 @@ const struct value *input_before(const struct input *input, const char *name);
 void input_set_file_changed(struct input *input, const char *name, bool changed);
 
 bool input_changed(const struct input *input, const char *name);
+bool input_anything_changed(const struct input *input);
 bool input_problem_changed(const struct input *input);
 
 /* Whether the user set the key, and to something that the checkpoint did not have. */

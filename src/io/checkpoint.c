@@ -157,7 +157,7 @@ void checkpoint_prune(struct folder *folder, struct keeping keep, int64_t *sound
         const char *damage = keep.newest > 0 && file.step < *sound_from ? damage_of(path) : NULL;
         if (damage && ranks_is_root()) {
             char *reason = text_format("%s is damaged: %s", path, damage);
-            folder_set_aside(folder, file, reason);
+            folder_set_aside(folder, &file, 1, reason);
             free(reason);
         }
         if (!damage && keep.newest-- <= 0 && ranks_is_root())

@@ -17,8 +17,8 @@ struct claim {
 
     /* The folder's output from step `from` on makes way: with 0 all of it, for a new run. */
     int64_t from, last_step;
-    bool overwrite;   /* a new run removes that output, and does not set it aside */
-    bool new_problem; /* the averages so far make way too */
+    bool overwrite;    /* a new run removes that output, and does not set it aside */
+    bool new_averages; /* those so far make way too */
 
     const char **reads; /* the paths of files that must outlive the job, wherever they are */
     int read_count;
@@ -56,8 +56,9 @@ void folder_go_on(struct folder *folder);
 /* Unless the job reads it. */
 void folder_remove(struct folder *folder, struct file file);
 
-/* Into a set-aside-N of its own. `reason` follows "since" in a warning. */
-void folder_set_aside(struct folder *folder, struct file file, const char *reason);
+/* Into a set-aside-N of their own. `reason` follows "since" in a warning. */
+void folder_set_aside(struct folder *folder, const struct file files[], int count,
+                      const char *reason);
 
 /* Make way for the unfinished file, which another library may then create and write. The commit
  * gives it its name, so a kill leaves either the old file or the new. */

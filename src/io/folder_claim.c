@@ -130,10 +130,10 @@ static void make_way(struct folder *folder, const struct claim *claim)
 {
     const bool overwrite = claim->overwrite && claim->from == 0;
     const bool needed = aside_is_needed(folder, claim->from);
-    if (!overwrite && (needed || (claim->new_problem && has_averages(folder)))) {
+    if (!overwrite && (needed || (claim->new_averages && has_averages(folder)))) {
         char *reason = claim->from == 0 ? text_copy("a new run starts")
                        : needed ? text_format("the run goes back to step %" PRId64, claim->from - 1)
-                                : text_copy("its averages are of the problem before this change");
+                                : text_copy("the averages begin anew");
         aside_begin(folder, claim->from);
         aside_finish(folder, reason);
         free(reason);
@@ -214,10 +214,12 @@ void folder_remove(struct folder *folder, struct file file)
         folder_unlink(folder, file);
 }
 
-void folder_set_aside(struct folder *folder, struct file file, const char *reason)
+void folder_set_aside(struct folder *folder, const struct file files[], int count,
+                      const char *reason)
 {
     folder_verify(folder);
-    if (catalog_owner(folder->path, file) == OWNER_US)
-        aside_add(folder, file);
+    for (int index = 0; index < count; index++)
+        if (catalog_owner(folder->path, files[index]) == OWNER_US)
+            aside_add(folder, files[index]);
     aside_finish(folder, reason);
 }

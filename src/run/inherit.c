@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "parallel/ranks.h"
+#include "parallel/reduce.h"
 #include "run/keys.h"
 #include "run/sources.h"
 #include "run/whereabouts.h"
@@ -24,6 +26,23 @@ static bool is_edited(const struct asked *asked, const struct checkpoint *restar
                                                    json_text_at(recorded(restart, "file"), name));
 }
 
+/* A named section that the file no longer has goes whole, whatever gave its other keys. */
+static bool is_dropped(const struct asked *asked, const struct checkpoint *restart,
+                       const char *name)
+{
+    char *section = text_format("%.*s", (int)(strrchr(name, '.') - name), name);
+    const size_t length = strlen(section);
+    const bool absent = asked->file.path && !settings_first_in(&asked->file, section);
+    bool was_there = false;
+    const char *said;
+    json_t *text;
+    json_object_foreach (absent ? recorded(restart, "file") : NULL, said, text)
+        was_there = was_there ||
+                    (strncmp(said, section, length) == 0 && strrchr(said, '.') == said + length);
+    free(section);
+    return was_there;
+}
+
 static bool came_from_file(const json_t *earlier)
 {
     return earlier && strcmp(json_text_at(earlier, "origin"), ORIGIN_NAME_FILE) == 0;
@@ -39,6 +58,8 @@ static bool stands(const struct asked *asked, const struct checkpoint *restart, 
     if (key->scope == SCOPE_JOB)
         return !asked->file.path &&
                (strcmp(name, "run.steps") == 0 || strcmp(name, "run.end_time") == 0);
+    if (key_is_for_named_sections(key) && is_dropped(asked, restart, name))
+        return false;
     return !is_edited(asked, restart, key, name) &&
            !(asked->file.path && came_from_file(json_object_get(recorded(restart, "given"), name)));
 }
@@ -76,26 +97,63 @@ struct settings inherit_settings(const struct asked *asked, const struct checkpo
     return settings;
 }
 
+/* A key of the problem that this input and command line, by themselves, give another value than the
+ * checkpoint has; or NULL. `changes` owns the name, or the run does. */
+static const char *find_difference(const struct run *run, const struct asked *asked,
+                                   json_t *changes)
+{
+    const char *name;
+    json_t *change;
+    json_object_foreach (changes, name, change)
+        if (keys_find(name)->scope == SCOPE_PROBLEM)
+            return name;
+    for (int index = 0; index < run->settings.count; index++) {
+        const struct setting *kept = &run->settings.items[index];
+        const struct setting *own = settings_find(&asked->file, kept->name);
+        const struct key *key = keys_find(kept->name);
+        if (kept->origin == ORIGIN_CHECKPOINT && key && key->scope == SCOPE_PROBLEM &&
+            !key_means_the_same(key, kept->text, own ? own->text : key->fallback))
+            return kept->name;
+    }
+    return NULL;
+}
+
+static bool is_problem_edited(const struct asked *asked, const struct checkpoint *restart,
+                              const char *name)
+{
+    const struct key *key = keys_find(name);
+    return key && key->scope == SCOPE_PROBLEM && is_edited(asked, restart, key, name);
+}
+
+/* The file that wrote the checkpoint is gone, and this one describes the same problem. */
+static bool is_renamed(const struct asked *asked, const struct checkpoint *restart, const char *was)
+{
+    bool same = was && !reduce_any(ranks_is_root() && file_exists(was));
+    const char *name;
+    json_t *text;
+    json_object_foreach (recorded(restart, "file"), name, text)
+        same = same && !is_problem_edited(asked, restart, name);
+    for (int index = 0; index < asked->file.count; index++)
+        same = same && !is_problem_edited(asked, restart, asked->file.items[index].name);
+    return same;
+}
+
 void inherit_refuse_stranger(const struct run *run, const struct asked *asked,
                              const struct checkpoint *restart)
 {
     const json_t *writer = recorded(restart, "input_file");
+    const char *was = json_text_at(writer, "absolute");
     if (!writer || !options_restart_is_auto(run->options) ||
-        whereabouts_match(writer, run->folder, asked->file.path))
+        whereabouts_match(writer, run->folder, asked->file.path) || is_renamed(asked, restart, was))
         return;
-    const char *absolute = json_text_at(writer, "absolute"), *name;
-    json_t *changes = input_changes(run->input), *change;
-    json_object_foreach (changes, name, change) {
-        const struct key *key = keys_find(name);
-        if (key->scope == SCOPE_PROBLEM && is_edited(asked, restart, key, name) &&
-            !settings_find(&asked->command_line, name))
-            fail(STATUS_BAD_INPUT,
-                 "%s was written from %s, and %s is another input with another %s. Give it an "
-                 "output.directory of its own. To go on from that state on purpose, name the "
-                 "checkpoint after --restart.",
-                 store_path(restart->store), absolute ? absolute : "another file", asked->file.path,
-                 name);
-    }
+    json_t *changes = input_changes(run->input);
+    const char *name = find_difference(run, asked, changes);
+    if (name)
+        fail(STATUS_BAD_INPUT,
+             "%s was written from %s, and %s is another input with another %s. Give it an "
+             "output.directory of its own. To go on from that state on purpose, name the "
+             "checkpoint after --restart.",
+             store_path(restart->store), was ? was : "another file", asked->file.path, name);
     json_decref(changes);
 }
 

@@ -25,7 +25,7 @@ struct asked {
 struct settings inherit_settings(const struct asked *asked, const struct checkpoint *restart);
 
 /* Refuse a checkpoint that `--restart auto` has found, if another input file wrote it for another
- * problem. It looks at the keys that the input has so far. */
+ * problem. Of the changes, it sees those of the keys that the input has so far. */
 void inherit_refuse_stranger(const struct run *run, const struct asked *asked,
                              const struct checkpoint *restart);
 

@@ -189,7 +189,8 @@ static bool begin(struct run *run, struct loop *loop)
         output_snapshot(run);
     if (ended || !valid)
         output_workload_files(run, ended && valid);
-    if (!run->continues_output && ended && valid && loop->saves_the_end)
+    const bool unsaved = !run->continues_output || input_anything_changed(run->input);
+    if (unsaved && ended && valid && loop->saves_the_end)
         save(run, loop);
     if (valid && !ended)
         output_remove_results(run);

@@ -25,7 +25,7 @@ static struct claim claim_of(const struct run *run, const struct checkpoint *res
                           .from = run->continues_output ? restart->step + 1 : 0,
                           .last_step = max64(run->last_step, restart->step),
                           .overwrite = run->options->overwrite,
-                          .new_problem = input_problem_changed(run->input)};
+                          .new_averages = run->plan.new_averages};
     if (input_integer(run->input, "output.snapshot_every") > 0)
         claim.writes |= FILE_BIT(FILE_SNAPSHOT) | FILE_BIT(FILE_SNAPSHOT_INDEX);
     for (const char *key; (key = sources_key(run->input, claim.read_count));)
@@ -78,6 +78,14 @@ void output_workload_files(const struct run *run, bool finished)
     reduce_barrier();
 }
 
+/* A job that takes no step saves its changes under the name of the checkpoint that it began from.
+ */
+static bool replaces_other_problem(const struct run *run)
+{
+    return run->continues_output && run->step == run->first_step &&
+           input_problem_changed(run->input);
+}
+
 void output_checkpoint(struct run *run)
 {
     const struct provenance made = {input_to_json(run->input), run->settings_record,
@@ -85,6 +93,11 @@ void output_checkpoint(struct run *run)
     struct store *store =
         checkpoint_begin(run->output, run->step, run->workload->time(run->state), made);
     run->workload->save(run->state, store);
+    if (ranks_is_root() && replaces_other_problem(run))
+        folder_set_aside(
+            run->output,
+            (struct file[]){{.kind = FILE_RESULTS}, {FILE_CHECKPOINT, run->step, false}}, 2,
+            "the problem has changed, and the job takes no step");
     store_commit(store);
     struct keeping keep = {.newest = input_integer(run->input, "checkpoint.keep")};
     int64_t *turning_points = history_turning_points(run, &keep.step_count);

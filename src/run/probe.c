@@ -143,7 +143,7 @@ static void write_json(const struct probe *probe, struct folder *folder)
     const struct file file = {.kind = FILE_PROBE};
     char *path = catalog_path(folder_path(folder), file), *text = json_text(all, JSON_INDENT(2));
     text_append(&text, "\n");
-    folder_set_aside(folder, file, "a new probe.json takes its place");
+    folder_set_aside(folder, &file, 1, "a new probe.json takes its place");
     folder_write(folder, FILE_PROBE, text);
     printf("Written to %s\n", path);
     free(text);

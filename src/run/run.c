@@ -41,12 +41,23 @@ static struct checkpoint open_restart(const struct run *run, const struct asked 
     return restart;
 }
 
+static void warn_of_inherited_end(const struct run *run, const char *kept, const char *typed)
+{
+    const struct setting *old = settings_find(&run->settings, kept);
+    const struct setting *new = settings_find(&run->settings, typed);
+    if (old && new && old->origin == ORIGIN_CHECKPOINT &&new->origin == ORIGIN_COMMAND_LINE)
+        warn("the checkpoint's %s = %s also ends the run. Raise it if %s is to decide.", kept,
+             old->text, typed);
+}
+
 static void lay_out(struct run *run, const struct checkpoint *restart)
 {
     run->restarted = restart->store;
     run->first_step = run->step = restart->step;
     run->plan = run->workload->plan(run->state, run->options->ranks, restart);
     input_report_changes(run->input);
+    warn_of_inherited_end(run, "run.steps", "run.end_time");
+    warn_of_inherited_end(run, "run.end_time", "run.steps");
     if (run->step > run->last_step)
         warn("the checkpoint is of step %" PRId64 ", past [run] steps = %" PRId64
              ". Raise steps to go on.",

@@ -9,6 +9,7 @@
 #include "parallel/reduce.h"
 #include "physics/hash.h"
 #include "run/inherit.h"
+#include "run/keys.h"
 #include "run/whereabouts.h"
 
 #include <errno.h>
@@ -96,10 +97,12 @@ static bool has_changed(const struct run *run, const struct checkpoint *restart,
     const bool was_named = is_text(json_text_at(earlier, "origin"), ORIGIN_NAME_COMMAND_LINE);
     if (setting->origin != ORIGIN_COMMAND_LINE || was_named)
         input_refuse(run->input, key,
-                     "has other contents than when %s was written. Put the earlier %s back. To go "
-                     "on with the new one, %s on the command line.",
+                     "has other contents than when %s was written. Put the earlier %s back. %s.",
                      store_path(restart->store), path,
-                     was_named ? "give a copy of it under another name" : "give this key");
+                     keys_find(key)->fixed
+                         ? "Or move this one away, since a restart does without it"
+                     : was_named ? "To go on with the new one, give a copy of it under another name"
+                                 : "To go on with the new one, give this key on the command line");
     return true;
 }
 

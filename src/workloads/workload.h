@@ -19,6 +19,7 @@ struct plan {
     int step_group;       /* steps run fastest in multiples of this */
     int audit_steps;      /* an audit takes at most this many */
     unsigned files;       /* the FILE_BIT()s of what write_files() may write */
+    bool new_averages;    /* those of the checkpoint do not go on */
 
     /* What a step needs, over all ranks: the least traffic to device memory that the method allows,
      * and its arithmetic, with a fused multiply-add as two. docs/probes.md has the models. */

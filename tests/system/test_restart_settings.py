@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 from atoms import COPPER, crystal, metal_table
-from conftest import EXE, ROOT
+from conftest import EXE, ROOT, SMALL_TANK
 from surfaces import box, write_binary
 
 RESUME = ("--restart", "auto")
@@ -306,3 +306,50 @@ def test_the_manual_extends_branches_and_makes_replicas(write, tmp_path):
     results = [json.loads(path.read_text()) for path in tmp_path.glob("out/*/results.json")]
     assert len({one["digest"] for one in results}) == 5
     assert {one["input"]["md"]["thermostat"] for one in results} == {"nose-hoover"}
+
+
+def test_another_input_is_a_stranger_whichever_command_line_made_the_difference(
+    miniapp, write, tmp_path
+):
+    write(MELT)
+    write(MELT, "other/case.ini")
+    first = miniapp(*RESUME, run_steps=2, md_thermostat="langevin")
+    other = {"ini": "other/case.ini", "run_steps": 2}
+    assert "another md.thermostat" in miniapp(*RESUME, code=2, **other).message
+    other["md_thermostat"] = "langevin"
+    assert "another md.cutoff" in miniapp(*RESUME, code=2, md_cutoff=3, **other).message
+    assert miniapp(*RESUME, **other).digest == first.digest
+    (tmp_path / "case.ini").rename(tmp_path / "renamed.ini")
+    assert miniapp(*RESUME, ini="renamed.ini", run_steps=2).digest == first.digest
+
+
+def test_a_change_outlives_a_job_that_takes_no_step(miniapp):
+    first = miniapp(run_steps=10, checkpoint_every=10)
+    before = {path.name: path.read_bytes() for path in first.folder.glob("[cr]*")}
+    twin = miniapp("--restart", first.path_of("checkpoint", 10), out="twin", heat_source=9)
+    assert changes(miniapp(*RESUME, run_steps=10, heat_source=9)) == {"heat.source": (0, 9)}
+    miniapp(*RESUME, run_steps=10, checkpoint_keep=9)
+    run = miniapp(*RESUME)
+    assert (run.digest, run.steps_of("checkpoint")) == (twin.digest, [10, 20, 30, 37])
+    assert {path.name: path.read_bytes() for path in run.folder.glob("set-aside-*/*")} == before
+
+
+@pytest.mark.parametrize("key", ["md.rdf_bins=50", "md.rdf_start=150"])
+def test_another_kind_of_average_sets_the_earlier_aside(miniapp, write, key):
+    write(MELT)
+    earlier = (miniapp(run_steps=100).folder / "rdf.csv").read_text()
+    assert (miniapp(*RESUME, key).folder / "set-aside-1/rdf.csv").read_text() == earlier
+
+
+def test_a_section_that_is_removed_goes_whole(miniapp, write):
+    write(SMALL_TANK + "[probe.p]\nat = 0.1 0.1\n")
+    assert "p" in miniapp("probe.p.kind=velocity", run_steps=2, checkpoint_every=2).observables
+    write(SMALL_TANK)
+    assert "p" not in miniapp(*RESUME, run_steps=4).observables
+
+
+def test_an_inherited_end_is_pointed_out(miniapp):
+    saved = miniapp(checkpoint_every=99).path_of("checkpoint", 37)
+    assert (
+        "run.steps = 37 also ends" in miniapp("--restart", saved, ini=None, run_end_time=1).stderr
+    )

@@ -66,9 +66,11 @@ static void read_geometry(struct input *input, struct heat_config *config)
     const struct value *cells = input_get(input, "heat.cells");
     struct value spacing = *input_get(input, "heat.spacing");
     config->dims = cells->count == 3 ? 3 : 2;
-    if (spacing.count != 1 && spacing.count != config->dims)
+    if (spacing.count != 1 && spacing.count != config->dims) {
+        input_refuse_change(input, "heat.cells"); /* the spacing is then the checkpoint's */
         input_refuse(input, "heat.spacing", "does not suit a %d-D grid. Give one number, or %d.",
                      config->dims, config->dims);
+    }
     for (int axis = 0; axis < 3; axis++) {
         config->cells[axis] = axis < config->dims ? cells->integer[axis] : 1;
         config->spacing[axis] = spacing.real[axis] = spacing.real[axis < spacing.count ? axis : 0];

@@ -67,8 +67,11 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
 {
     struct md *md = self;
     const struct md_config *config = &md->config;
-    struct plan plan = {
-        .dims = 3, .step_group = 1, .audit_steps = MD_AUDIT_STEPS, .files = own_files(md->input)};
+    struct plan plan = {.dims = 3,
+                        .step_group = 1,
+                        .audit_steps = MD_AUDIT_STEPS,
+                        .files = own_files(md->input),
+                        .new_averages = md_rdf_begins_anew(md)};
     const bool per_rank = !restart->store && input_is(md->input, "run.scaling", "weak");
     md->copies[0] = md->copies[1] = md->copies[2] = 1;
     if (restart->store) {

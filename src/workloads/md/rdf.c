@@ -52,15 +52,15 @@ void md_rdf_save(const struct md *md, struct store *checkpoint)
     free(counts);
 }
 
-/* With other bins or another start, sampling begins anew. */
+bool md_rdf_begins_anew(const struct md *md)
+{
+    return input_problem_changed(md->input) || input_changed(md->input, "md.rdf_bins") ||
+           input_changed(md->input, "md.rdf_start");
+}
+
 void md_rdf_load(struct md *md, struct store *checkpoint)
 {
     struct md_rdf *rdf = &md->rdf;
-    double layout[3];
-    store_get_reals(checkpoint, "rdf_layout", layout, LENGTH(layout));
-    if (layout[0] != rdf->histogram.bins || layout[1] != rdf->histogram.range ||
-        layout[2] != (double)rdf->start)
-        return;
     int64_t *counts = memory_alloc(counters(rdf), sizeof *counts);
     store_get_integers(checkpoint, "rdf_samples", &rdf->samples, 1);
     store_get_integers(checkpoint, "rdf_counts", counts, counters(rdf));

@@ -94,7 +94,7 @@ void md_load(struct md *md, const struct checkpoint *checkpoint)
     store_get_reals(store, "reference_energy", &reference->energy, 1);
     store_get_reals(store, "reference_kinetic", &reference->kinetic, 1);
     store_get_reals(store, "reference_momentum", reference->momentum, 3);
-    if (!changed)
+    if (!md_rdf_begins_anew(md))
         md_rdf_load(md, store);
     md_refuse_crowding(md, particles_load(md->particles, store, SAVED_FIELDS, md->atoms));
 

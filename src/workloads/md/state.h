@@ -109,6 +109,7 @@ int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit
 /* rdf.c */
 void md_rdf_create(struct md *md);
 void md_rdf_save(const struct md *md, struct store *checkpoint);
+bool md_rdf_begins_anew(const struct md *md); /* at a restart */
 void md_rdf_load(struct md *md, struct store *checkpoint);
 void md_rdf_write(struct md *md, const struct folder *folder);
 

@@ -34,7 +34,8 @@ def test_heat_gets_a_map_and_an_animation_and_loses_stale_ones(lab):
     with Image.open("out/heat/pictures/animation.gif") as animation:
         assert animation.n_frames == 3
     assert "The nearest are: 20, 0" in lab("plot", "out/heat", "--step", 19, code=2)
-    Path("out/heat/snapshot-000000040.h5").write_text("cut")
+    last = Path("out/heat/snapshot-000000040.h5")
+    last.write_bytes(last.read_bytes()[:100])
     assert "snapshot-000000040.h5 is not a sound" in lab("plot", "out/heat", code=2)
 
     execute(EXE, "heat.ini")
