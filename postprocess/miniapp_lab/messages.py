@@ -9,6 +9,7 @@ from .results import Results
 # The reach of the neighbour list in mean particle spacings, where the results do not give it: that
 # of a Lennard-Jones liquid. Copper's EAM table is within 2% of it.
 USUAL_MD_REACH = 2.65
+CELLS_PER_REACH = (4, 1, 1)
 
 # What is sent of a ghost. An SPH particle's flow is its velocity and density.
 POSITION_BYTES = {"double": 24, "mixed": 16}
@@ -49,6 +50,7 @@ class Layout:
     sums_per_step: float
     slabs: bool
     tank: Tank | None = None
+    cut_between_cells: bool = False
 
     @property
     def box(self) -> tuple[float, ...]:
@@ -85,6 +87,8 @@ class Layout:
             extent = tuple(length * cuts for length, cuts in zip(self.box, grid, strict=True))
         else:
             grid = self._best(_grids(dims, ranks), extent)
+        if self.cut_between_cells and not self.slabs:
+            grid = self._evener(grid, extent)
         layout = replace(self, grid=grid, extent=extent)
         return layout if min(layout.box) >= min(self.depth, *self.extent) else None
 
@@ -95,6 +99,23 @@ class Layout:
             return round(sum((cuts - 1) / side for cuts, side in zip(grid, shape, strict=True)), 12)
 
         return grids[0] if self.slabs else min(grids, key=area_cut)
+
+    def _evener(self, usual: tuple[int, ...], extent: tuple[float, ...]) -> tuple[int, ...]:
+        """The rule of src/particles/cells.c, for a grid that whole cells divide clearly better."""
+        cells = [
+            int(n * side / self.depth) for n, side in zip(CELLS_PER_REACH, extent, strict=True)
+        ]
+
+        def cost(grid: tuple[int, ...]) -> float:
+            owned, held = 1.0, 1.0
+            for count, reach, cuts in zip(cells, CELLS_PER_REACH, grid, strict=True):
+                thickest = math.ceil(count / cuts) if cuts <= count // reach else math.inf
+                owned *= thickest
+                held *= thickest + 2 * reach * (cuts > 1)
+            return (owned + held) / 2
+
+        best = min(_grids(3, math.prod(usual)), key=cost)
+        return best if cost(best) < 0.97 * cost(usual) else usual
 
 
 def _boxes(extent: tuple[float, ...], grid: tuple[int, ...]) -> tuple[float, ...]:
@@ -156,6 +177,7 @@ def _md(run: Results) -> Layout:
         exchanges_per_step=len(sent),
         sums_per_step=1 / (md["rebuild_every"] or 1) + (md["thermostat"] == "nose-hoover"),
         slabs=_has_slabs(run),
+        cut_between_cells=True,
     )
 
 

@@ -1,5 +1,5 @@
-"""Random sequences of runs, restarts, edits, signals and kills in one folder lose nothing, follow the
-rules for keys, and give what a plain replay of their history gives."""
+"""Random sequences of runs, restarts, edits, signals and kills in one folder lose nothing, follow
+the rules for keys, and give what a plain replay of their history gives."""
 
 import json
 import random
@@ -26,10 +26,14 @@ CASES = {
 # The first of each is the default.
 KEEP = {"checkpoint.keep": [2, 1, 1000]}
 CHOICES = {
-    "heat": {"heat.source": [0, 30, -7], "heat.boundary_x_min": [85, 0], "heat.diffusivity": [0.5, 2]},
+    "heat": {
+        "heat.source": [0, 30, -7],
+        "heat.boundary_x_min": [85, 0],
+        "heat.diffusivity": [0.5, 2],
+    },
     "md": {"md.temperature": [1.44, 0.5, 2], "run.seed": [1, 2], "md.sigma": [1, 0.98]},
     "sph": {"sph.cfl": [0.2, 0.1], "sph.viscosity": [0, 1e-3], "sph.gravity": [9.81, 5]},
-}  # fmt: skip
+}
 
 
 def as_input(keys):
