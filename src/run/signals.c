@@ -53,14 +53,22 @@ static void handle(int signal_number, void (*handler)(int))
         fail(STATUS_FAILED, "sigaction failed: %s", strerror(errno));
 }
 
-/* MPI's libraries set handlers of their own as they start, so look before they do. */
-void signals_catch(void)
+static void note_ignored(void)
 {
     for (int index = 0; index < LENGTH(INTERRUPTS); index++) {
         struct sigaction action;
         ignored[index] =
             sigaction(INTERRUPTS[index], NULL, &action) == 0 && action.sa_handler == SIG_IGN;
     }
+}
+
+/* UCX takes SIGHUP as it is loaded, before main(). What stands in this section runs earlier still.
+ */
+__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
+    note_ignored;
+
+void signals_catch(void)
+{
     handle(SIGUSR1, ask_to_stop);
     handle(SIGTERM, ask_to_stop);
     handle(SIGXFSZ, SIG_IGN);

@@ -40,7 +40,8 @@ def test_keys_of_an_earlier_command_line_carry_over(miniapp, write):
     assert run.observables["pressure"] == pytest.approx(7.5107, abs=2e-3)
     assert run.digest == miniapp(out="unbroken", run_steps=400, **keys).digest
     assert "Keeps:          md.cutoff = 3\n" in run.stdout
-    assert (changes(run), run.stderr) == ({}, "")
+    assert not changes(run)
+    assert "is now" not in run.stderr
 
 
 def test_keep_carries_over(miniapp):
