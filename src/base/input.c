@@ -276,13 +276,16 @@ void input_refuse(const struct input *input, const char *name, const char *forma
     const char *message = text_format_list(format, arguments);
     va_end(arguments);
     const struct setting *setting = settings_find(input->settings, name);
-    const struct entry *entry = setting ? NULL : input_entry(input, name);
-    if (entry && !value_is_set(&entry->value))
-        fail(STATUS_BAD_INPUT, "%s: [%s] %s %s", input->settings->path,
-             input_section_part(name).text, input_key_part(name), message);
-    fail(STATUS_BAD_INPUT, "%s: [%s] %s = %.500s %s", setting ? setting->place : "by default",
-         input_section_part(name).text, input_key_part(name),
-         setting ? setting->text : input_show(entry->key, &entry->value), message);
+    const struct label section = input_section_part(name);
+    if (setting)
+        fail(STATUS_BAD_INPUT, "%s: [%s] %s = %.500s %s", setting->place, section.text,
+             input_key_part(name), setting->text, message);
+    const struct entry *entry = input_entry(input, name);
+    if (!value_is_set(&entry->value))
+        fail(STATUS_BAD_INPUT, "%s: [%s] %s %s", input->settings->path, section.text,
+             input_key_part(name), message);
+    fail(STATUS_BAD_INPUT, "by default: [%s] %s = %.500s %s", section.text, input_key_part(name),
+         input_show(entry->key, &entry->value), message);
 }
 
 void input_refuse_section(const struct input *input, const char *section, const char *format, ...)

@@ -216,8 +216,7 @@ FAULTS = [
         "sph: the walls' pressures are stale",
         "src/workloads/sph/step.c",
         "    sweep->kernel(&sweep->pass,",
-        "    static int sweeps;\n"
-        "    if (sweeps++ % 2 || sweeps < 70) sweep->kernel(&sweep->pass,",
+        "    static int sweeps;\n    if (sweeps++ % 2 || sweeps < 70) sweep->kernel(&sweep->pass,",
         DAM,
         "replay",
     ),

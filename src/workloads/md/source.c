@@ -81,6 +81,26 @@ static char *describe(const struct md_source *source)
     return text;
 }
 
+static bool is_same(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+static bool have_same_types(const struct md_source *one, const struct md_source *other)
+{
+    bool same = true;
+    for (int a = 0; a < one->types; a++) {
+        same = same && is_same(one->mass[a], other->mass[a]) &&
+               strcmp(one->name[a], other->name[a]) == 0;
+        for (int b = 0; b < one->types; b++) {
+            const struct lj_pair *first = &one->pair[a][b], *second = &other->pair[a][b];
+            same = same && is_same(first->epsilon, second->epsilon) &&
+                   is_same(first->sigma, second->sigma) && is_same(first->cutoff, second->cutoff);
+        }
+    }
+    return same;
+}
+
 void source_compare(const struct md_source *source, struct store *checkpoint,
                     const struct input *input)
 {
@@ -93,9 +113,7 @@ void source_compare(const struct md_source *source, struct store *checkpoint,
                      "gives %s, but %s has %s. A restart cannot change that: set it back, or start "
                      "a new run.",
                      is, store_path(checkpoint), was);
-    if (memcmp(saved->mass, source->mass, sizeof saved->mass) == 0 &&
-        memcmp(saved->pair, source->pair, sizeof saved->pair) == 0 &&
-        memcmp(saved->name, source->name, sizeof saved->name) == 0)
+    if (have_same_types(saved, source))
         input_refuse_change(input, "md.data_file"); /* it could only differ in the atoms */
     free(is);
     free(was);
