@@ -67,7 +67,6 @@ __global__ static void summarize_cells(grid_layout grid, const real *field, box 
 #pragma unroll
         for (int row = 0; row < ROWS; row++)
             value[row] = row < rows ? first[row * grid.stride[1]] : 0;
-#pragma unroll
         for (int row = 0; row < ROWS; row++) {
             if (row >= rows)
                 break;

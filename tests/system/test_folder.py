@@ -256,7 +256,8 @@ def test_a_run_whose_folder_changes_under_it_writes_no_more(
 ):
     folder = tmp_path / "out"
     line = launch_line(ranks, "case.ini", "run.steps=1e12", "output.directory=out", writes)
-    with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as old:
+    # A warning of Open MPI 5 has stray bytes in it.
+    with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, errors="replace") as old:
         try:
             series = folder / "series.csv"
             wait_for(old, lambda: series.exists() and series.read_text().count("\n") > 1)
