@@ -7,6 +7,9 @@
 # Five minutes before the limit the ranks get SIGUSR1. On that, on `scancel --signal=TERM`, or at
 # run.max_walltime, they write a checkpoint and exit with 75, and the job goes back into the queue.
 # A plain `scancel` ends it for good.
+#
+# The run warns if a checkpoint takes longer than that notice. To give it 20 minutes:
+#   SBATCH_SIGNAL=USR1@1200 sbatch ... jobs/requeue.sh INPUT.ini
 
 #SBATCH --job-name=miniapp
 #SBATCH --time=12:00:00
@@ -19,9 +22,13 @@
 
 echo "Part $((${SLURM_RESTART_COUNT:-0} + 1)) of job $SLURM_JOB_ID"
 
+# A job cannot ask Slurm for its --signal, but it inherits the variable that overrides it.
+signal=${SBATCH_SIGNAL:-USR1@300} notice=60
+[[ $signal != *@* ]] || notice=${signal#*@}
+
 # The hourly checkpoint is for what gives no warning, such as a node that fails.
 srun --kill-on-bad-exit=0 "${MINIAPP_EXE:-build/nvidia/miniapp}" "$1" \
-    checkpoint.every_seconds=3600 "${@:2}" --restart auto
+    checkpoint.every_seconds=3600 checkpoint.notice_seconds="$notice" "${@:2}" --restart auto
 status=$?
 
 if ((status == 75)); then

@@ -1,16 +1,22 @@
 #!/bin/bash
 # Any Slurm cluster with four GPUs in a node. Tried on a one-node Slurm with the CPU build only.
+# The names of modules vary. For three GPUs, give sbatch --ntasks-per-node=3 --gres=gpu:3
 #
-# Build:   module load gcc cuda openmpi hdf5      # the names vary; HDF5 must be the parallel one
-#          cmake --preset nvidia && cmake --build --preset nvidia -j
-# Submit:  sbatch [--account=PROJECT --partition=NAME] jobs/slurm.sh INPUT.ini [key=value ...]
+# Load:    module load gcc cuda openmpi hdf5
+# Build:   cmake --preset nvidia
+#          cmake --build --preset nvidia -j
+# Submit:  sbatch --account=PROJECT THIS_FILE INPUT.ini [key=value ...]
 #
-# Options of sbatch override those below. For three GPUs: --ntasks-per-node=3 --gres=gpu:3
+# HDF5 must be the parallel one. Submit with the modules loaded. Options of sbatch
+# override those below. This file is the output of `miniapp-lab script slurm`.
 
 #SBATCH --job-name=miniapp
-#SBATCH --time=00:15:00
+#SBATCH --time=15
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
 #SBATCH --gres=gpu:4
+#SBATCH --cpus-per-task=1
+#SBATCH --export=ALL
 
+export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
 srun "${MINIAPP_EXE:-build/nvidia/miniapp}" "$@"

@@ -6,12 +6,12 @@ import shlex
 import shutil
 import sys
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from . import launch, options, slurm
 from .analysis import analyse
 from .bench import bench, find_cases
+from .cluster import Site, read_site
 from .errors import BAD_INPUT, FAILED, INTERRUPTED, Refusal
 from .files import INPUT, checksum, read_text
 from .projection import Request
@@ -47,18 +47,19 @@ def _miniapp(args: Namespace) -> Path:
     return _program(args.exe, "Give the path of miniapp with --exe.")
 
 
-def _launcher(args: Namespace) -> str:
+def _launcher(args: Namespace, site: Site | None) -> str:
     try:
-        words = shlex.split(args.launcher or "") or ["srun" if args.site else "mpirun"]
+        words = shlex.split(args.launcher or "") or ["srun" if site else "mpirun"]
     except ValueError as error:
         raise Refusal(f"--launcher {args.launcher}: {error}.") from error
-    if args.site:
+    if site:
         _program("sbatch", "Without Slurm, leave out --site.")
+        words = site.launcher(words)
     _program(words[0], "Load MPI, or give --launcher.")
     return shlex.join(words)
 
 
-def _describe_study(args: Namespace) -> Study:
+def _describe_study(args: Namespace, site: Site | None) -> Study:
     for name in (*SBATCH_OPTIONS, *SITE_OPTIONS, "sbatch", "no_wait"):
         if getattr(args, name) is not None and not args.site:
             raise Refusal(f"--{name.replace('_', '-')} is for Slurm. Give --site too.")
@@ -77,21 +78,21 @@ def _describe_study(args: Namespace) -> Study:
         overrides=args.overrides,
         exe=str(_miniapp(args)),
         exe_sha256="",
-        launcher=_launcher(args),
+        launcher=_launcher(args, site),
         cores=None if args.site else len(os.sched_getaffinity(0)),
         repeats=args.repeats,
         ranks=sorted(set(args.ranks)),
         sources=kept_sources(folder, args.input),
     )
     named = launch.files_read(study)
+    launch.refuse_impossible_ranks(study)
     study.exe_sha256 = checksum(Path(study.exe))  # only now is it known to be a program
     study.sources = study.sources or sources_of({THE_INPUT: args.input, **named})
     return study
 
 
-def _run_on_slurm(study: Study, args: Namespace) -> None:
+def _run_on_slurm(study: Study, site: Site, args: Namespace) -> None:
     given = {name: value for name, value in vars(args).items() if value is not None}
-    site = replace(slurm.SITES[args.site], **{n: given[n] for n in SITE_OPTIONS if n in given})
     extra = [f"--{name}={given[name]}" for name in SBATCH_OPTIONS if name in given]
     queued = slurm.submit(study, site, extra + (args.sbatch or []))
     if not args.no_wait:
@@ -99,14 +100,15 @@ def _run_on_slurm(study: Study, args: Namespace) -> None:
 
 
 def _study(args: Namespace) -> int:
-    study = _describe_study(args)
+    site = read_site(args.site).using(args.gpus_per_node, args.cpus_per_task) if args.site else None
+    study = _describe_study(args, site)
     if args.probe:
         read_probe(args.probe)  # now, and not after hours in the queue
     with study.claimed(keep_label=not args.label):
         launch.refuse_changed_files(study)
         launch.files_read(study)  # the copies must do without the files that lay beside them
-        if args.site:
-            _run_on_slurm(study, args)
+        if site:
+            _run_on_slurm(study, site, args)
         else:
             launch.run_here(study)
     if args.no_wait:
@@ -145,6 +147,9 @@ def main(arguments: list[str] | None = None) -> int:
             return bench(_miniapp(args), find_cases(args.inputs, args.only), args.repeats, args.out)
         if args.command == "plot":
             return _plot(args)
+        if args.command == "script":
+            print(read_site(args.site).batch_script(), end="")
+            return 0
         usual = args.studies[0] if len(args.studies) == 1 else Path("out/report")
         return _report(args.studies, args.out or usual, args)
     except Refusal as refusal:

@@ -13,7 +13,7 @@ from .errors import BAD_INPUT, Refusal
 from .files import checksum
 from .runs import EXIT_CODE, LOG, Run, own_message, read_run
 from .study import Study
-from .words import counted
+from .words import counted, ranks_text
 
 READS = re.compile(r"^Reads: +(.+?) = (.*)$", re.MULTILINE)
 CHANGED = "has changed since the study began. Put it back, or use a new --out."
@@ -35,11 +35,14 @@ def run_alone(line: list[str]) -> tuple[int, str]:
     return 0, os.fsdecode(done.stdout)
 
 
+def _dry_run(study: Study, ranks: int) -> tuple[int, str]:
+    with TemporaryDirectory() as empty:
+        return run_alone([*study.command(Path(empty)), "--dry-run", "--ranks", str(ranks)])
+
+
 def files_read(study: Study) -> dict[str, Path]:
     """By key, as miniapp lists them. Bad input is refused here, before any run."""
-    with TemporaryDirectory() as empty:
-        line = [*study.command(Path(empty)), "--dry-run", "--ranks", str(study.ranks[0])]
-        code, text = run_alone(line)
+    code, text = _dry_run(study, study.ranks[0])
     if code == BAD_INPUT:
         raise Refusal(text)
     if code:
@@ -48,6 +51,16 @@ def files_read(study: Study) -> dict[str, Path]:
             f"{text}\nStart the study where that works. It needs no GPU."
         )
     return {key: Path(path) for key, path in READS.findall(text)}
+
+
+def refuse_impossible_ranks(study: Study) -> None:
+    """Before any run, and not after hours in a queue. files_read() has tried the first count."""
+    tried = {ranks: _dry_run(study, ranks) for ranks in study.ranks[1:]}
+    if bad := [ranks for ranks, (code, _) in tried.items() if code]:
+        raise Refusal(
+            f"the input cannot run on {ranks_text(*bad)}, so no run was started. "
+            f"Change --ranks or the input. On {bad[0]}: {tried[bad[0]][1]}"
+        )
 
 
 def refuse_changed_files(study: Study) -> None:

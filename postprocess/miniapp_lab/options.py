@@ -4,11 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from . import __version__
+from .cluster import SHIPPED, USUAL_MINUTES
 from .projection import Request
 from .reference import parse_number
-from .slurm import SITES, USUAL_MINUTES
 
 MOST_RANKS = 1_000_000
+SITE = f"{', '.join(SHIPPED)}, or a file that describes your own; slurm is a generic cluster"
 
 
 def _positive(text: str) -> float:
@@ -59,7 +60,7 @@ def _add_report_options(parser: ArgumentParser) -> None:
 
 def _add_slurm_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("Slurm").add_argument
-    add("--site", type=str.lower, choices=SITES, help="submit jobs; slurm is a generic cluster")
+    add("--site", help=f"submit jobs to {SITE}")
     for name in ("account", "partition", "reservation"):
         add(f"--{name}", metavar="NAME")
     add(
@@ -115,6 +116,10 @@ def _add_study(parser: ArgumentParser) -> None:
     _add_report_options(parser)
 
 
+def _add_script(parser: ArgumentParser) -> None:
+    parser.add_argument("site", metavar="SITE", help=SITE)
+
+
 def _add_report(parser: ArgumentParser) -> None:
     parser.add_argument("studies", type=Path, nargs="+", metavar="DIR")
     parser.add_argument(
@@ -167,6 +172,7 @@ def parser() -> ArgumentParser:
         ("report", _add_report, "write report.html for one study, or for several together"),
         ("plot", _add_plot, "draw the output of a run"),
         ("bench", _add_bench, "run the benchmark inputs on one rank, and print a table"),
+        ("script", _add_script, "print a batch script for one run at a site"),
     ):
         add(commands.add_parser(name, help=text, description=text, allow_abbrev=False))
     return top

@@ -1,13 +1,12 @@
 """Making the runs that a study lacks, as one Slurm job per rank count."""
 
-import math
 import os
 import shlex
 import subprocess
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
+from .cluster import Site
 from .errors import Refusal
 from .files import unused
 from .launch import CHANGED, Progress, environment
@@ -15,49 +14,25 @@ from .runs import EXIT_CODE, JOB, LOG, Run, read_run
 from .study import Study
 from .words import counted
 
-USUAL_MINUTES = 15
 LONGEST_POLL_SECONDS = 30
 
 
-@dataclass(frozen=True)
-class Site:
-    gpus_per_node: int
-    gres: str = "gpu"
-    cpus_per_task: int = 1
-    partitions: tuple[tuple[float, str], ...] = ()  # each with the most nodes that it takes
-
-
-SITES = {
-    "slurm": Site(4),
-    "puhti": Site(4, "gpu:v100", 10, ((math.inf, "gpu"),)),
-    "roihu": Site(4, "gpu:gh200", 72, ((1, "gpumedium"), (math.inf, "gpularge"))),
-    "lumi": Site(8, "gpu", 7, ((4, "small-g"), (math.inf, "standard-g"))),
-}
-
-
 def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str:
-    """Only the site's own words go into #SBATCH lines, which have no safe way to quote."""
-    options = ["--job-name=miniapp-study", f"--ntasks={ranks}", "--export=ALL", "--no-requeue"]
-    if site.gpus_per_node:
-        nodes = math.ceil(ranks / site.gpus_per_node)
-        per_node = math.ceil(ranks / nodes)
-        options += [f"--nodes={nodes}", f"--gres={site.gres}:{per_node}"]
-        if nodes * per_node == ranks:
-            options.append(f"--ntasks-per-node={per_node}")
-        if large_enough := [name for most, name in site.partitions if nodes <= most]:
-            options.append(f"--partition={large_enough[0]}")
-    lines = ["#!/bin/bash", *(f"#SBATCH {option}" for option in options)]
-    lines += [
-        f"#SBATCH --cpus-per-task={site.cpus_per_task}",
-        f"#SBATCH --time={USUAL_MINUTES}",
-        "export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK",
+    lines = [
+        "#!/bin/bash",
+        *site.header("miniapp-study", ranks),
+        "#SBATCH --no-requeue",
+        *site.exports(),
+        # Where the ranks do not fill their nodes, srun ignores --ntasks-per-node and may pack them.
+        "unset SLURM_NTASKS_PER_NODE",
+        "export SLURM_DISTRIBUTION=${SLURM_DISTRIBUTION:-*,NoPack}",
         f"cd {shlex.quote(str(Path.cwd()))} || exit",
         f'same() {{ [[ $(sha256sum <"$1") = "$2 "* ]] || ! echo "$1 {CHANGED}"; }}',
     ]
     same = [shlex.join(["same", str(path), sha256]) for path, sha256 in study.checksums().items()]
     for folder in map(Path.resolve, folders):
         log, code = shlex.quote(str(folder / LOG)), shlex.quote(str(folder / EXIT_CODE))
-        steps = [*same, f"{study.launcher} {shlex.join(study.command(folder))}"]
+        steps = [*same, f"{study.launcher} -n {ranks} {shlex.join(study.command(folder))}"]
         lines += ["{", " &&\n".join(f"    {step}" for step in steps), f"}} >{log} 2>&1"]
         lines.append(f"echo $? >{code}.tmp && mv {code}.tmp {code}")
     return "\n".join(lines) + "\n"

@@ -144,6 +144,12 @@ const struct key job_keys[] = {
      .fallback = "1800",
      .scope = SCOPE_RUN,
      .help = "The same by wall time; 0 is off. By default, a run that ends sooner writes none."},
+    {.name = "checkpoint.notice_seconds",
+     DURATION,
+     .fallback = "0",
+     .scope = SCOPE_JOB,
+     .help = "The time from the signal to stop until the job is killed. A checkpoint that takes "
+             "longer gives a warning; 0 is unknown."},
     {.name = "checkpoint.keep",
      .type = KEY_INTEGER,
      .min = 1,

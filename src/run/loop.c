@@ -13,7 +13,7 @@ enum { BATCH_GROWTH = 8 };
 
 struct loop {
     int64_t report_every, snapshot_every, checkpoint_every;
-    double checkpoint_seconds, max_walltime;
+    double checkpoint_seconds, max_walltime, notice;
     bool saves_the_end;
     int64_t batch;
     double saved_at, saving_took; /* wall time, of the latest checkpoint */
@@ -137,6 +137,14 @@ static void save(struct run *run, struct loop *loop)
     loop->saved_at = timers_seconds(TIMER_TOTAL);
     loop->saving_took = loop->saved_at - began;
     loop->saves_the_end = true;
+    if (loop->notice > 0 && loop->saving_took > loop->notice) {
+        warn(
+            "a checkpoint took %.3g s, and checkpoint.notice_seconds is %g. At the time limit, the "
+            "steps since the one before would be lost. Have the signal sent earlier, as with "
+            "SBATCH_SIGNAL=USR1@%.0f for jobs/requeue.sh.",
+            loop->saving_took, loop->notice, ceil(2 * loop->saving_took));
+        loop->notice = 0;
+    }
 }
 
 /* Do what is due after a batch. Returns whether to go on. */
@@ -206,6 +214,7 @@ void loop_run(struct run *run)
                         .checkpoint_every = input_integer(run->input, "checkpoint.every"),
                         .checkpoint_seconds = input_real(run->input, "checkpoint.every_seconds"),
                         .max_walltime = input_real(run->input, "run.max_walltime"),
+                        .notice = input_real(run->input, "checkpoint.notice_seconds"),
                         .batch = run->plan.step_group,
                         .dt = INFINITY};
     /* A short run that never asked for checkpoints leaves none, and can simply be run again. */

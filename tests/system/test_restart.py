@@ -260,6 +260,12 @@ def test_time_limit_stops_with_a_checkpoint(miniapp):
     assert_goes_on_as_if_unbroken(miniapp, run.results["step"])
 
 
+@pytest.mark.parametrize(("notice", "warnings"), [(1e-9, 1), ("1:00:00", 0), (0, 0)])
+def test_a_checkpoint_that_outlasts_the_notice_gives_one_warning(miniapp, notice, warnings):
+    run = miniapp(checkpoint_every=10, checkpoint_notice_seconds=notice)
+    assert run.stderr.count("Have the signal sent earlier") == warnings
+
+
 def test_checkpoints_by_wall_time(miniapp):
     run = miniapp(ranks=2, run_steps=100, checkpoint_every_seconds=1e-9, checkpoint_keep=99)
     assert len(run.steps_of("checkpoint")) > 2

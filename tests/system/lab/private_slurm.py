@@ -1,4 +1,4 @@
-"""A real Slurm of one node, which lives in a folder and listens on loopback only."""
+"""A real Slurm, whose nodes are all this machine. It lives in a folder, on loopback only."""
 
 import contextlib
 import os
@@ -13,28 +13,25 @@ PARTITIONS = ["gputest", "gpu", "gpumedium", "gpularge", "small-g", "standard-g"
 CONFIGURATION = """
 ClusterName=private
 SlurmctldHost={host}({address})
-SlurmctldPort={ports[0]}
-SlurmdPort={ports[1]}
+SlurmctldPort={port}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 AuthType=auth/none
 CredType=cred/none
 AuthInfo=cred_expire=5
 SlurmUser=root
 StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool
+SlurmdSpoolDir={folder}/spool-%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
+SlurmdPidFile={folder}/slurmd-%n.pid
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=pmix
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU,CR_Pack_Nodes
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 SlurmdParameters=config_overrides
 GresTypes=gpu
-NodeName={host} NodeAddr={address} CPUs=512 Gres=gpu:v100:4,gpu:gh200:4
-PartitionName=main Nodes=ALL Default=YES
 """
 
 
@@ -53,23 +50,28 @@ def free_ports(count):
         return [server.getsockname()[1] for server in servers]
 
 
-def configure(folder, address):
+def configure(folder, address, nodes):
     host = socket.gethostname().split(".")[0]
-    text = CONFIGURATION.format(host=host, address=address, folder=folder, ports=free_ports(2))
+    port, *ports = free_ports(1 + len(nodes))
+    text = CONFIGURATION.format(host=host, address=address, folder=folder, port=port)
+    gres = ""
+    for node, gpu in nodes.items():
+        text += f"NodeName={node} NodeHostname={host} NodeAddr={address} Port={ports.pop()} "
+        text += f"CPUs=512 Gres=gpu:{gpu}:8\n"
+        gres += f"NodeName={node} Name=gpu Type={gpu} File={folder}/gpu[0-7]\n"
+    text += "PartitionName=main Nodes=ALL Default=YES\n"
     text += "".join(f"PartitionName={name} Nodes=ALL\n" for name in PARTITIONS)
     (folder / "slurm.conf").write_text(text)
-    for name in ("state", "spool"):
+    for name in ("state", *(f"spool-{node}" for node in nodes)):
         (folder / name).mkdir()
     for index in range(8):
         (folder / f"gpu{index}").touch()
-    (folder / "gres.conf").write_text(
-        f"Name=gpu Type=v100 File={folder}/gpu[0-3]\nName=gpu Type=gh200 File={folder}/gpu[4-7]\n"
-    )
+    (folder / "gres.conf").write_text(gres)
 
 
 @contextlib.contextmanager
-def private_slurm(folder, monkeypatch):
-    """Within it, Slurm's commands reach this Slurm and no other."""
+def private_slurm(folder, monkeypatch, **nodes):
+    """Within it, Slurm's commands reach this Slurm and no other. A node has 8 GPUs of a type."""
     path = f"{os.environ['PATH']}:/usr/sbin"
     programs = [require(shutil.which(name, path=path), "Slurm") for name in ("slurmctld", "slurmd")]
     # It has no authentication, so anyone on the machine could start a job as root.
@@ -79,15 +81,15 @@ def private_slurm(folder, monkeypatch):
     require(
         address.startswith("127."), "a host name that means loopback, since Slurm listens there"
     )
-    configure(folder, address)
+    configure(folder, address, nodes)
     for name in list(os.environ):
         if name.startswith(("SLURM", "SBATCH_", "SRUN_", "SQUEUE_", "SCANCEL_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
 
     with open(folder / "daemons.log", "w") as log, contextlib.ExitStack() as stack:
-        for program in programs:
-            daemon = stack.enter_context(subprocess.Popen([program, "-D"], stdout=log, stderr=log))
+        for line in ([programs[0]], *([programs[1], "-N", node] for node in nodes)):
+            daemon = stack.enter_context(subprocess.Popen([*line, "-D"], stdout=log, stderr=log))
             stack.callback(daemon.terminate)
         wait_for(lambda: execute("sinfo", "-h", "-o%t") == "idle\n", f"the node; see {log.name}")
         try:

@@ -45,4 +45,7 @@ def test_installed_package_runs_a_study(tmp_path, deliver):
     line = ["miniapp-lab", "study", "heat.ini", "--launcher", MPIEXEC, "--ranks", 2, "--repeats", 1]
     paths = {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "PYTHONPATH": str(prefix)}
     execute(*line, env=paths, cwd=tmp_path)
+    assert (
+        execute("miniapp-lab", "script", "lumi", env=paths) == (ROOT / "jobs/lumi.sh").read_text()
+    )
     assert str(prefix / "bin/miniapp") in Page(tmp_path / "out/heat-strong/report.html").text

@@ -29,7 +29,7 @@ def slurm(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MINIAPP_EXE", EXE)
         patch.setenv("OMP_NUM_THREADS", "1")
-        with private_slurm(tmp_path_factory.mktemp("slurm"), patch):
+        with private_slurm(tmp_path_factory.mktemp("slurm"), patch, a="v100", b="gh200"):
             yield
 
 
@@ -161,6 +161,14 @@ def test_a_stopped_job_requeues_itself_and_ends_as_an_unbroken_run(lab):
     assert results_in(Path("out/long"))["first_step"] > 0
     assert job_fields(job)["JobState"] == "COMPLETED"
     assert digest_in(log_of(job)) == digest_in(execute(EXE, case, "output.directory=unbroken"))
+
+
+@pytest.mark.parametrize(("signal", "notice"), [(None, 300), ("USR1@1200", 1200), ("USR1", 60)])
+def test_a_requeueing_job_tells_the_run_its_notice(lab, monkeypatch, signal, notice):
+    if signal:
+        monkeypatch.setenv("SBATCH_SIGNAL", signal)
+    wait_until_gone(submit("requeue.sh", "heat.ini", options=["--ntasks-per-node=1"]))
+    assert results_in(Path("out/heat"))["input"]["checkpoint"]["notice_seconds"] == notice
 
 
 def test_a_cancelled_job_stays_cancelled(lab):

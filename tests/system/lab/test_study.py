@@ -136,6 +136,7 @@ def test_another_problem_or_a_second_study_is_kept_out_of_the_folder(lab):
         (["heat.ini", "--exe", "./none"], "--exe"),
         (["heat.ini", "--launcher", "no-mpirun"], "--launcher"),
         (["heat.ini", "--ranks", "0"], "not above 0"),
+        (["md.ini", "--ranks", 1, 2, 97, 101], "cannot run on 97 and 101 ranks"),
         (["heat.ini", "--repeats", "1.5"], "not a whole number"),
         (["heat.ini", "--account", "x"], "--site"),
         (["heat.ini", "run.scaling=weak"], "--mode"),
