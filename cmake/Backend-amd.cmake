@@ -15,16 +15,18 @@ list(TRANSFORM MINIAPP_BUILT_FOR PREPEND --offload-arch= OUTPUT_VARIABLE offload
 find_program(HIPCC hipcc REQUIRED)
 set(ENV{HIP_PLATFORM} amd)
 set(CMAKE_CXX_COMPILER ${HIPCC})
+# CMake tries the compiler with these flags, and would cache them. The kernels get theirs anew.
 string(JOIN " " CMAKE_CXX_FLAGS_INIT ${offload})
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 enable_language(CXX)
+string(REGEX REPLACE "--offload-arch=[^ ]+" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
 set_target_properties(miniapp_kernels PROPERTIES
   CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND};-E;env;HIP_PLATFORM=amd")
 
 miniapp_add_hip_kernels(CXX)
 target_compile_definitions(miniapp_kernels PRIVATE __HIP_PLATFORM_AMD__)
 # Not ours to fix: hipcc passes linker flags while compiling, and rocRAND 5 has a #warning.
-target_compile_options(miniapp_kernels PRIVATE -xhip -Wno-unused-command-line-argument -Wno-cpp)
+target_compile_options(miniapp_kernels PRIVATE -xhip ${offload} -Wno-unused-command-line-argument -Wno-cpp)
 
 # The objects hold finished GPU code, so the C compiler can link them, with MPI's usual flags.
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)

@@ -2,7 +2,7 @@
  * it from compute capability 8.0 on, and elsewhere these are ordinary copies. */
 #pragma once
 
-#include "gpu.h"
+#include "code_version.h"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 #define COPIES_ARE_ASYNC
@@ -41,16 +41,12 @@ __device__ static inline void async_wait()
 
 /* Whether this GPU can run a kernel with such copies, and with that much more shared memory. */
 template <auto kernel>
-static bool async_prepare([[maybe_unused]] int shared_bytes)
+static bool async_prepare(int shared_bytes)
 {
-#ifdef CUDART_VERSION
-    cudaFuncAttributes compiled;
-    HIP_CHECK(cudaFuncGetAttributes(&compiled, kernel));
-    const bool fits = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                           shared_bytes) == cudaSuccess;
+    if (code_version<kernel>() < 80)
+        return false;
+    const hipError_t result = hipFuncSetAttribute(
+        (const void *)kernel, hipFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
     (void)hipGetLastError(); /* or the next launch would report a refusal */
-    return fits && compiled.ptxVersion >= 80;
-#else
-    return false;
-#endif
+    return result == hipSuccess;
 }

@@ -3,7 +3,7 @@
  * elsewhere these are ordinary launches. */
 #pragma once
 
-#include "gpu.h"
+#include "code_version.h"
 
 /* A kernel for launch_early() must call this before it touches memory. */
 __device__ static inline void await_earlier_kernels()
@@ -18,16 +18,12 @@ static void launch_early(unsigned blocks, unsigned threads, stream queue, const 
 {
 #if defined(CUDART_VERSION) && CUDART_VERSION >= 11080
     /* Code for an older GPU runs on a newer one too, but does not wait. */
-    static const bool waits = [] {
-        cudaFuncAttributes compiled;
-        HIP_CHECK(cudaFuncGetAttributes(&compiled, kernel));
-        return compiled.ptxVersion >= 90;
-    }();
+    const bool waits = code_version<kernel>() >= 90;
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t launch = {blocks, threads, 0, gpu.stream[queue], &early, waits};
-    HIP_CHECK(cudaLaunchKernelEx(&launch, kernel, given...));
+    HIP_CHECK(hipCUDAErrorTohipError(cudaLaunchKernelEx(&launch, kernel, given...)));
 #else
     LAUNCH(kernel, blocks, threads, queue, given...);
 #endif

@@ -6,6 +6,19 @@
 /* Room for one partial result per block of a reduction. */
 constexpr int GPU_PARTIALS_BYTES = 256 * 1024;
 
+/* LAUNCH_BOUNDS asks for registers enough to hold that many blocks on a processor. AMD's compiler
+ * wants to be told the wavefronts on each of the processor's four execution units instead. */
+#ifdef __HIP_PLATFORM_AMD__
+constexpr bool ON_AMD = true;
+constexpr int WIDEST_WARP = 64;
+#define LAUNCH_BOUNDS(threads, blocks)                                                             \
+    __launch_bounds__(threads, ((threads) * (blocks)-1) / (4 * WIDEST_WARP) + 1)
+#else
+constexpr bool ON_AMD = false;
+constexpr int WIDEST_WARP = 32;
+#define LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
+#endif
+
 /* Set by device_open(). */
 struct gpu_state {
     hipStream_t stream[STREAM_COUNT];

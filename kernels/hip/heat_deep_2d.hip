@@ -6,6 +6,7 @@
  * leaves it for the next stage. All threads together load the first row and store the last, so
  * global accesses are contiguous although a lane computes on a run of columns. */
 #include "heat_strips.h"
+#include "pass_on.h"
 
 constexpr int STAGES = 4;
 constexpr int THREADS = STAGES * GROUP_LANES;
@@ -23,11 +24,14 @@ struct relay_row {
     vector<real> part[LANE_VECTORS][GROUP_LANES + BANK_PADDING];
 };
 
-/* Rows are read on one side while the other is written, so one barrier per turn is enough. */
+/* Rows are read on one side while the other is written, so one barrier per turn is enough. AMD's
+ * 64 KiB would then hold only two blocks, so there a second barrier does in place of a side. */
+constexpr int SIDES = ON_AMD ? 1 : 2, FLIP = SIDES - 1;
+
 template <typename real>
 struct relay_rows {
-    relay_row<real> loaded[2][ROTATION];
-    relay_row<real> after_stage[2][STAGES];
+    relay_row<real> loaded[SIDES][ROTATION];
+    relay_row<real> after_stage[SIDES][STAGES];
 };
 
 template <typename real, int COLUMNS>
@@ -62,7 +66,8 @@ __device__ static inline void load_batch(vector<real> (&batch)[ROTATION], const 
 {
 #pragma unroll
     for (int turn = 0; turn < ROTATION; turn++)
-        batch[turn] = *(const vector<real> *)(column + min(y + turn, last) * row_stride);
+        batch[turn] =
+            load_to_pass_on((const vector<real> *)(column + min(y + turn, last) * row_stride));
 }
 
 /* One step for a lane's columns. `row` comes in as this level's newest row, and leaves as the next
@@ -110,7 +115,7 @@ __device__ static inline void stream_strip(const heat_pass<real> &pass, const lo
 
     real south[LEVELS][COLUMNS] = {}, centre[LEVELS][COLUMNS] = {};
 #pragma unroll 1
-    for (int y = first, batch = 0; y < tile.hi[1] + STAGES * STAGE_LAG; batch ^= 1) {
+    for (int y = first, batch = 0; y < tile.hi[1] + STAGES * STAGE_LAG; batch ^= FLIP) {
 #pragma unroll
         for (int turn = 0; turn < ROTATION; turn++)
             relay.loaded[batch][turn].part[my_part][my_lane] = ahead[turn];
@@ -119,20 +124,22 @@ __device__ static inline void stream_strip(const heat_pass<real> &pass, const lo
 #pragma unroll
         for (int turn = 0; turn < ROTATION; turn++, y++, to += pass.stride[1]) {
             __syncthreads();
-            const int side = batch ^ (turn & 1);
+            const int side = batch ^ (turn & FLIP);
             real row[COLUMNS];
             take_row(row,
                      stage == 0 ? relay.loaded[batch][turn] : relay.after_stage[side][stage - 1],
                      lane);
             vector_store<PLAIN>(to, relay.after_stage[side][STAGES - 1].part[my_part][my_lane],
                                 box_spans(tile, 1, y - STAGES * STAGE_LAG) ? written : 0);
+            if (SIDES == 1)
+                __syncthreads();
 #pragma unroll
             for (int level = 0; level < LEVELS; level++) {
                 const bool steps = stage * LEVELS + level < pass.steps &&
                                    box_spans(pass.live, 1, y - stage * STAGE_LAG - level - 1);
                 step_row<PLAIN>(pass.weight, south[level], centre[level], row, steps ? live : 0);
             }
-            give_row(relay.after_stage[side ^ 1][stage], row, lane);
+            give_row(relay.after_stage[side ^ FLIP][stage], row, lane);
         }
     }
 }

@@ -6,37 +6,54 @@
 #include "async_copy.h"
 #include "heat_deep.h"
 
-constexpr int ROWS = 3;
-constexpr int GROUPS = 12; /* at 4 steps, their border rows fill 48 KiB of shared memory */
-constexpr int THREADS = GROUPS * GROUP_LANES;
+/* At 4 steps, the border rows of 12 groups fill 48 KiB of shared memory. NVIDIA gives that many
+ * threads 168 registers each, too few before compute capability 8.0. There, fewer groups take
+ * taller patches. */
+constexpr int USUAL_ROWS = 3, TALL_ROWS = 4;
+
+__host__ __device__ constexpr int groups(int rows)
+{
+    return rows == USUAL_ROWS ? 12 : 8;
+}
+
+__host__ __device__ constexpr int threads(int rows)
+{
+    return groups(rows) * GROUP_LANES;
+}
+
+__host__ __device__ constexpr int patch_rows(int steps, int version)
+{
+    return !ON_AMD && version < 80 && steps == 4 ? TALL_ROWS : USUAL_ROWS;
+}
+
 static_assert(HEAT_MAX_STEPS_3D == 4, "heat_launch_deep_3d() has a case per step count");
 
 /* Loads run ahead of their use, to cover the latency of memory. One plane waits in registers, or,
  * where the GPU has room for it, a few wait in a queue in shared memory. That frees the registers
  * to take three planes per loop, after which every level is back in its place without a move. */
 constexpr int QUEUED_PLANES = 3;
-constexpr int QUEUE_BYTES = QUEUED_PLANES * THREADS * ROWS * (int)sizeof(int4);
+constexpr int QUEUE_BYTES = QUEUED_PLANES * threads(USUAL_ROWS) * USUAL_ROWS * (int)sizeof(int4);
 
-template <typename real>
+template <typename real, int ROWS>
 __device__ static inline vector<real> *queued_row(int place, int row)
 {
-    extern __shared__ int4 queue[];
+    HIP_DYNAMIC_SHARED(int4, queue)
     const int group = (int)threadIdx.y, lane = (int)threadIdx.x;
-    return (vector<real> *)queue + group * ROWS * GROUP_LANES + lane + place * THREADS * ROWS +
-           row * GROUP_LANES;
+    return (vector<real> *)queue + group * ROWS * GROUP_LANES + lane +
+           place * threads(ROWS) * ROWS + row * GROUP_LANES;
 }
 
-template <typename real>
+template <typename real, int ROWS>
 __device__ static inline void queue_plane(int place, const real *from,
                                           const int64_t (&row_offset)[ROWS])
 {
 #pragma unroll
     for (int r = 0; r < ROWS; r++)
-        async_copy(queued_row<real>(place, r), (const vector<real> *)(from + row_offset[r]));
+        async_copy(queued_row<real, ROWS>(place, r), (const vector<real> *)(from + row_offset[r]));
     async_end_group();
 }
 
-template <bool QUEUED, typename real>
+template <bool QUEUED, typename real, int ROWS>
 __device__ static inline void start_loads(vector<real> (&ahead)[ROWS], int64_t (&row_offset)[ROWS],
                                           const real **from, int y, int last_y,
                                           const int64_t *stride)
@@ -55,7 +72,7 @@ __device__ static inline void start_loads(vector<real> (&ahead)[ROWS], int64_t (
 }
 
 /* Registers are loaded again at once. A place in the queue is refilled after the plane's steps. */
-template <bool QUEUED, typename real>
+template <bool QUEUED, typename real, int ROWS>
 __device__ static inline void take_plane(vector<real> (&plane)[ROWS], vector<real> (&ahead)[ROWS],
                                          int place, const real *from,
                                          const int64_t (&row_offset)[ROWS])
@@ -64,19 +81,19 @@ __device__ static inline void take_plane(vector<real> (&plane)[ROWS], vector<rea
         async_wait<QUEUED_PLANES - 1>();
 #pragma unroll
     for (int r = 0; r < ROWS; r++) {
-        plane[r] = QUEUED ? *queued_row<real>(place, r) : ahead[r];
+        plane[r] = QUEUED ? *queued_row<real, ROWS>(place, r) : ahead[r];
         if (!QUEUED)
             ahead[r] = *(const vector<real> *)(from + row_offset[r]);
     }
 }
 
-template <typename real>
+template <typename real, int ROWS>
 struct patch_borders {
-    vector<real> first[GROUPS][GROUP_LANES], last[GROUPS][GROUP_LANES];
+    vector<real> first[groups(ROWS)][GROUP_LANES], last[groups(ROWS)][GROUP_LANES];
 };
 
-template <typename real, int STEPS>
-__device__ static inline void share_borders(patch_borders<real> (&borders)[STEPS],
+template <typename real, int STEPS, int ROWS>
+__device__ static inline void share_borders(patch_borders<real, ROWS> (&borders)[STEPS],
                                             const vector<real> (&centre)[STEPS][ROWS],
                                             int first_level, int end_level)
 {
@@ -90,7 +107,7 @@ __device__ static inline void share_borders(patch_borders<real> (&borders)[STEPS
 /* One step for a thread's patch. `plane` comes in as this level's newest plane, and leaves as the
  * next level's, which lies one plane further back. Cells without a bit in `live` keep their values.
  */
-template <typename real>
+template <typename real, int ROWS>
 __device__ static inline void step_patch(const real *weight, vector<real> (&below)[ROWS],
                                          vector<real> (&centre)[ROWS], vector<real> (&plane)[ROWS],
                                          vector<real> south, vector<real> north, unsigned live)
@@ -120,10 +137,15 @@ __device__ static inline void step_patch(const real *weight, vector<real> (&belo
     }
 }
 
-template <typename real, int STEPS, bool QUEUED>
-__global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> pass, tiling tiles)
+template <typename real, int STEPS, int ROWS, bool QUEUED>
+__global__ static void __launch_bounds__(threads(ROWS))
+    heat_deep_3d(heat_pass<real> pass, tiling tiles)
 {
-    __shared__ patch_borders<real> borders[STEPS];
+#ifdef __CUDA_ARCH__
+    if (ROWS != patch_rows(STEPS, __CUDA_ARCH__ / 10))
+        __trap(); /* it is never launched, and this spares compiling it */
+#endif
+    __shared__ patch_borders<real, ROWS> borders[STEPS];
     const local_box tile = tiling_tile(tiles, blockIdx.x);
     constexpr int CELLS = vector<real>::CELLS, HALF = STEPS / 2;
     constexpr int AHEAD = QUEUED ? QUEUED_PLANES : 1, UNROLL = QUEUED ? QUEUED_PLANES : 2;
@@ -167,7 +189,7 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
                 }
                 step_patch(pass.weight, below[level], centre[level], plane,
                            borders[level].last[max(group - 1, 0)][lane],
-                           borders[level].first[min(group + 1, GROUPS - 1)][lane],
+                           borders[level].first[min(group + 1, groups(ROWS) - 1)][lane],
                            box_spans(pass.live, 2, z - level - 1) ? live : 0);
             }
 
@@ -184,16 +206,24 @@ __global__ static void __launch_bounds__(THREADS) heat_deep_3d(heat_pass<real> p
 }
 
 template <typename real>
+static int rows_for(int steps)
+{
+    return patch_rows(steps, code_version<heat_deep_3d<real, 2, USUAL_ROWS, false>>());
+}
+
+template <typename real>
 void heat_section_deep_3d(int steps, int64_t size[2])
 {
     size[0] = GROUP_LANES * vector<real>::CELLS - 2 * margin_x<real>(steps);
-    size[1] = GROUPS * ROWS - 2 * steps;
+    const int rows = rows_for<real>(steps);
+    size[1] = rows * groups(rows) - 2 * steps;
 }
 
-template <typename real, int STEPS, bool QUEUED = false>
+template <typename real, int STEPS, int ROWS = USUAL_ROWS, bool QUEUED = false>
 static void launch(heat_pass<real> pass, stream queue)
 {
-    static const int64_t resident = resident_blocks(heat_deep_3d<real, STEPS, QUEUED>, THREADS);
+    static const int64_t resident =
+        resident_blocks(heat_deep_3d<real, STEPS, ROWS, QUEUED>, threads(ROWS));
     int64_t section[2];
     heat_section_deep_3d<real>(STEPS, section);
     const auto cut = [&](int length) {
@@ -203,18 +233,23 @@ static void launch(heat_pass<real> pass, stream queue)
     const int planes = pass.cells.hi[2] - pass.cells.lo[2];
     const tiling tiles =
         cut(best_tile_length(planes, tiling_count(cut(planes)), resident, 2 * STEPS));
-    LAUNCH_SHARING((heat_deep_3d<real, STEPS, QUEUED>), tiling_count(tiles),
-                   dim3(GROUP_LANES, GROUPS), QUEUED ? QUEUE_BYTES : 0, queue, pass, tiles);
+    LAUNCH_SHARING((heat_deep_3d<real, STEPS, ROWS, QUEUED>), tiling_count(tiles),
+                   dim3(GROUP_LANES, groups(ROWS)), QUEUED ? QUEUE_BYTES : 0, queue, pass, tiles);
 }
 
 /* In single precision the queue is slower. */
 template <typename real>
 static void launch_deepest(heat_pass<real> pass, stream queue)
 {
-    if constexpr (sizeof(real) == sizeof(double)) {
-        static const bool can_queue = async_prepare<heat_deep_3d<real, 4, true>>(QUEUE_BYTES);
+    if constexpr (!ON_AMD) {
+        if (rows_for<real>(4) == TALL_ROWS)
+            return launch<real, 4, TALL_ROWS>(pass, queue);
+    }
+    if constexpr (!ON_AMD && sizeof(real) == sizeof(double)) {
+        static const bool can_queue =
+            async_prepare<heat_deep_3d<real, 4, USUAL_ROWS, true>>(QUEUE_BYTES);
         if (can_queue)
-            return launch<real, 4, true>(pass, queue);
+            return launch<real, 4, USUAL_ROWS, true>(pass, queue);
     }
     launch<real, 4>(pass, queue);
 }

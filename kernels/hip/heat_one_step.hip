@@ -69,7 +69,7 @@ __global__ static void heat_one_step_2d(heat_pass<real> pass, tiling tiles)
 /* Here the cache is the limit. A thread walks along z and keeps two planes in registers, and many
  * small threads keep the bytes in flight. */
 template <typename real>
-__global__ static void __launch_bounds__(THREADS, BLOCKS_PER_PROCESSOR_3D)
+__global__ static void LAUNCH_BOUNDS(THREADS, BLOCKS_PER_PROCESSOR_3D)
     heat_one_step_3d(heat_pass<real> pass, tiling tiles)
 {
     const local_box tile = tiling_tile(tiles, blockIdx.x);

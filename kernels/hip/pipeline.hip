@@ -12,13 +12,14 @@
 constexpr int LANES = 32, LANE_COLUMNS = 4, STRIP = LANES * LANE_COLUMNS;
 constexpr int TURN_STEPS = 8; /* between barriers */
 
-/* The first thread with each role. There is a storer for every column. */
-constexpr int RECEIVERS = LANES, SENDERS = 2 * LANES, STORERS = 3 * LANES;
+/* The first thread with each role. Roles that shared a warp would take turns, so each starts a new
+ * one. There is a storer for every column. */
+constexpr int SENDERS = 2 * WIDEST_WARP, STORERS = 3 * WIDEST_WARP; /* after lanes and receivers */
 constexpr int THREADS = STORERS + STRIP;
 
-/* Where the roles start in the block. Warps are dealt to four schedulers, so the fourth of seven
- * has one to itself. */
-constexpr int FIRST_LANE = 3 * LANES;
+/* Where the roles start in the block. Warps are dealt to four schedulers, so the fourth of five or
+ * seven has one to itself. */
+constexpr int FIRST_LANE = 3 * WIDEST_WARP;
 
 /* Storers wait until a row is complete across a cache line. */
 constexpr int LINE = GRID_ROW_ALIGNMENT / sizeof(double);
@@ -147,7 +148,7 @@ __device__ static inline void store_turn(const rings &kept, double *to, const sw
     }
 }
 
-__global__ static void __launch_bounds__(THREADS, 1) sweep_strips(sweep job)
+__global__ static void LAUNCH_BOUNDS(THREADS, 1) sweep_strips(sweep job)
 {
     __shared__ rings kept;
     __shared__ int strip;
@@ -169,14 +170,14 @@ __global__ static void __launch_bounds__(THREADS, 1) sweep_strips(sweep job)
             own.diagonal[c] = first[column - 1 - job.stride];
         }
 
-    const int index = thread < STORERS ? thread % LANES : thread - STORERS;
+    const int index = thread < STORERS ? thread % WIDEST_WARP : thread - STORERS;
     const int lag = (index / LINE + 1) * LINE; /* steps until a storer's line has a row */
     double *stored = first + (-2 * TURN_STEPS - lag) * job.stride + index;
 
     /* Receivers work for the next turn, and senders and storers on the last. */
     for (int step = -TURN_STEPS; step < job.rows + STRIP + TURN_STEPS; step += TURN_STEPS) {
         const int next = step + TURN_STEPS, last = step - TURN_STEPS;
-        if (thread < RECEIVERS) {
+        if (thread < LANES) {
             if (step >= STRIP)
                 compute_turn<false>(own, kept, step, thread);
             else if (step >= 0)

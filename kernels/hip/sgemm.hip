@@ -4,6 +4,7 @@
  * shared memory. Each level is read one turn ahead: the next slice from device memory, and the next
  * k from shared memory. */
 #include "gpu.h"
+#include "pass_on.h"
 #include "physics/sgemm.h"
 #include "sgemm_kernels.h"
 
@@ -106,7 +107,7 @@ __device__ static inline void fetch_read(fetch<tile> &next, const sgemm_product 
     UNROLLED_FOR(index, tile::A_QUADS)
     next.a[index] = *(const quad *)(next.a_from[index] += depth);
     UNROLLED_FOR(index, tile::B_QUADS)
-    next.b[index] = *(const quad *)(next.b_from[index] += depth * job.b_pitch);
+    next.b[index] = load_to_pass_on((const quad *)(next.b_from[index] += depth * job.b_pitch));
 }
 
 template <typename tile>
@@ -206,8 +207,7 @@ __device__ static inline dim3 tile_of_block()
 }
 
 template <typename tile>
-__global__ static void __launch_bounds__(tile::THREADS, tile::BLOCKS)
-    multiply(const sgemm_product job)
+__global__ static void LAUNCH_BOUNDS(tile::THREADS, tile::BLOCKS) multiply(const sgemm_product job)
 {
     /* 32 threads cover 4 x 8 squares, in an order that lets shared memory serve pairs at once. */
     const int lane = (int)threadIdx.x % 32, group = (int)threadIdx.x / 32;
@@ -255,7 +255,8 @@ static void launch(const sgemm_product *product)
  * at once, and bands only cost time. */
 void sgemm_own(const sgemm_product *product)
 {
-    using large = tiling<128, 128, 8, 16, 8, 2, 16>;
+    /* AMD's compiler cannot keep 16 x 8 entries in 256 registers. */
+    using large = tiling<128, 128, 8, ON_AMD ? 8 : 16, 8, 2, 16>;
     using small = tiling<64, 64, 16, 8, 4, 4, 1>;
     const dim3 tiles = tiles_of<large>(product);
     if ((int64_t)tiles.x * tiles.y >= gpu.processors * large::BLOCKS * 3 / 4)

@@ -5,42 +5,85 @@
 #include <cuda_fp16.h> /* declares shuffles, so it must come before the macros below */
 #include <cuda_runtime.h>
 
+/* As in a real HIP, this is not CUDA's type, so code that mixes the two does not compile. */
+enum class hipError_t : int {};
+
+constexpr hipError_t hipCUDAErrorTohipError(cudaError_t result)
+{
+    return (hipError_t)result;
+}
+
+#define AS_HIP hipCUDAErrorTohipError
+
+static inline const char *hipGetErrorString(hipError_t result)
+{
+    return cudaGetErrorString((cudaError_t)result);
+}
+
 #define hipDeviceProp_t cudaDeviceProp
-#define hipError_t cudaError_t
 #define hipEvent_t cudaEvent_t
+#define hipFuncAttributes cudaFuncAttributes
+#define hipIpcMemHandle_t cudaIpcMemHandle_t
 #define hipStream_t cudaStream_t
 
+#define hipDeviceAttributeClockRate cudaDevAttrClockRate
+#define hipErrorNotReady AS_HIP(cudaErrorNotReady)
+#define hipEventDefault cudaEventDefault
+#define hipEventDisableTiming cudaEventDisableTiming
+#define hipFuncAttributeMaxDynamicSharedMemorySize cudaFuncAttributeMaxDynamicSharedMemorySize
 #define hipHostMallocDefault cudaHostAllocDefault
 #define hipHostRegisterDefault cudaHostRegisterDefault
+#define hipIpcMemLazyEnablePeerAccess cudaIpcMemLazyEnablePeerAccess
 #define hipMemcpyDefault cudaMemcpyDefault
 #define hipStreamNonBlocking cudaStreamNonBlocking
-#define hipSuccess cudaSuccess
+#define hipSuccess AS_HIP(cudaSuccess)
 
-#define hipDeviceGetPCIBusId cudaDeviceGetPCIBusId
-#define hipDeviceGetStreamPriorityRange cudaDeviceGetStreamPriorityRange
-#define hipEventCreate cudaEventCreate
-#define hipEventDestroy cudaEventDestroy
-#define hipEventElapsedTime cudaEventElapsedTime
-#define hipEventRecord cudaEventRecord
-#define hipFree cudaFree
-#define hipGetDeviceCount cudaGetDeviceCount
-#define hipGetDeviceProperties cudaGetDeviceProperties
-#define hipGetErrorString cudaGetErrorString
-#define hipGetLastError cudaGetLastError
-#define hipHostFree cudaFreeHost
-#define hipHostMalloc cudaHostAlloc
-#define hipHostRegister cudaHostRegister
-#define hipHostUnregister cudaHostUnregister
-#define hipMalloc cudaMalloc
-#define hipMemGetInfo cudaMemGetInfo
-#define hipMemcpy2DAsync cudaMemcpy2DAsync
-#define hipMemcpyAsync cudaMemcpyAsync
-#define hipMemsetAsync cudaMemsetAsync
-#define hipOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor
-#define hipSetDevice cudaSetDevice
-#define hipStreamCreateWithPriority cudaStreamCreateWithPriority
-#define hipStreamDestroy cudaStreamDestroy
-#define hipStreamSynchronize cudaStreamSynchronize
+#define hipDeviceGetAttribute(...) AS_HIP(cudaDeviceGetAttribute(__VA_ARGS__))
+#define hipDeviceGetPCIBusId(...) AS_HIP(cudaDeviceGetPCIBusId(__VA_ARGS__))
+#define hipDeviceGetStreamPriorityRange(...) AS_HIP(cudaDeviceGetStreamPriorityRange(__VA_ARGS__))
+#define hipEventCreate(...) AS_HIP(cudaEventCreate(__VA_ARGS__))
+#define hipEventCreateWithFlags(...) AS_HIP(cudaEventCreateWithFlags(__VA_ARGS__))
+#define hipEventDestroy(...) AS_HIP(cudaEventDestroy(__VA_ARGS__))
+#define hipEventElapsedTime(...) AS_HIP(cudaEventElapsedTime(__VA_ARGS__))
+#define hipEventQuery(...) AS_HIP(cudaEventQuery(__VA_ARGS__))
+#define hipEventRecord(...) AS_HIP(cudaEventRecord(__VA_ARGS__))
+#define hipFree(...) AS_HIP(cudaFree(__VA_ARGS__))
+#define hipFuncGetAttributes(...) AS_HIP(cudaFuncGetAttributes(__VA_ARGS__))
+#define hipFuncSetAttribute(...) AS_HIP(cudaFuncSetAttribute(__VA_ARGS__))
+#define hipGetDeviceCount(...) AS_HIP(cudaGetDeviceCount(__VA_ARGS__))
+#define hipGetDeviceProperties(...) AS_HIP(cudaGetDeviceProperties(__VA_ARGS__))
+#define hipGetLastError(...) AS_HIP(cudaGetLastError(__VA_ARGS__))
+#define hipHostFree(...) AS_HIP(cudaFreeHost(__VA_ARGS__))
+#define hipHostMalloc(...) AS_HIP(cudaHostAlloc(__VA_ARGS__))
+#define hipHostRegister(...) AS_HIP(cudaHostRegister(__VA_ARGS__))
+#define hipHostUnregister(...) AS_HIP(cudaHostUnregister(__VA_ARGS__))
+#define hipIpcCloseMemHandle(...) AS_HIP(cudaIpcCloseMemHandle(__VA_ARGS__))
+#define hipIpcGetMemHandle(...) AS_HIP(cudaIpcGetMemHandle(__VA_ARGS__))
+#define hipIpcOpenMemHandle(...) AS_HIP(cudaIpcOpenMemHandle(__VA_ARGS__))
+#define hipMalloc(...) AS_HIP(cudaMalloc(__VA_ARGS__))
+#define hipMemGetInfo(...) AS_HIP(cudaMemGetInfo(__VA_ARGS__))
+#define hipMemcpy2DAsync(...) AS_HIP(cudaMemcpy2DAsync(__VA_ARGS__))
+#define hipMemcpyAsync(...) AS_HIP(cudaMemcpyAsync(__VA_ARGS__))
+#define hipMemsetAsync(...) AS_HIP(cudaMemsetAsync(__VA_ARGS__))
+#define hipOccupancyMaxActiveBlocksPerMultiprocessor(...)                                          \
+    AS_HIP(cudaOccupancyMaxActiveBlocksPerMultiprocessor(__VA_ARGS__))
+#define hipSetDevice(...) AS_HIP(cudaSetDevice(__VA_ARGS__))
+#define hipStreamCreateWithPriority(...) AS_HIP(cudaStreamCreateWithPriority(__VA_ARGS__))
+#define hipStreamDestroy(...) AS_HIP(cudaStreamDestroy(__VA_ARGS__))
+#define hipStreamQuery(...) AS_HIP(cudaStreamQuery(__VA_ARGS__))
+#define hipStreamSynchronize(...) AS_HIP(cudaStreamSynchronize(__VA_ARGS__))
+#define hipStreamWaitEvent(...) AS_HIP(cudaStreamWaitEvent(__VA_ARGS__))
+
+typedef void (*hipStreamCallback_t)(hipStream_t queue, hipError_t status, void *data);
+
+static inline hipError_t hipStreamAddCallback(hipStream_t queue, hipStreamCallback_t callback,
+                                              void *data, unsigned flags)
+{
+    return AS_HIP(
+        cudaStreamAddCallback(queue, (cudaStreamCallback_t)(void *)callback, data, flags));
+}
+
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 
 /* Our kernels shuffle only where the whole warp does. */
 #define __shfl_up(...) __shfl_up_sync(~0U, __VA_ARGS__)
