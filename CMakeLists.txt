@@ -38,7 +38,7 @@ if(MINIAPP_SANITIZE)
   target_link_options(miniapp_options INTERFACE ${sanitizers})
 endif()
 
-add_library(miniapp_kernels STATIC)
+add_library(miniapp_kernels STATIC kernels/host/cgroup.c)
 target_include_directories(miniapp_kernels PUBLIC kernels/include kernels)
 target_link_libraries(miniapp_kernels PUBLIC miniapp_options m)
 include(cmake/Backend-${MINIAPP_BACKEND}.cmake)
@@ -48,7 +48,8 @@ file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM host_sources ${PROJECT_SOURCE_DIR}/src/main.c)
 add_library(miniapp_core STATIC ${host_sources})
 target_include_directories(miniapp_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(miniapp_core PUBLIC miniapp_kernels HDF5::HDF5 MPI::MPI_C deps::inih deps::jansson rt)
+target_link_libraries(miniapp_core PUBLIC miniapp_kernels HDF5::HDF5 MPI::MPI_C deps::inih deps::jansson
+                      Threads::Threads rt)
 
 add_executable(miniapp src/main.c)
 target_link_libraries(miniapp PRIVATE miniapp_core)

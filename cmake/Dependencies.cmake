@@ -2,9 +2,10 @@
 # otherwise fetched into the build folder, which needs git and no root.
 include(FetchContent)
 
+find_package(Threads REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL)
   message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial. Install libhdf5-openmpi-dev, load "
     "a parallel HDF5 module or set HDF5_ROOT, then configure in a fresh build folder.")

@@ -16,6 +16,20 @@ void file_fail_to(const char *action, const char *path)
     fail(STATUS_FAILED, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
+void file_fail_writing(const char *path, int cause)
+{
+    const char *remedy = cause == EFBIG                       ? "Raise ulimit -f"
+                         : cause == ENOSPC || cause == EDQUOT ? "Make room"
+                                                              : "Check the file system";
+    fail(STATUS_FAILED, "cannot write %s: %s. %s, then go on with --restart auto.", path,
+         strerror(cause), remedy);
+}
+
+bool file_flush(int descriptor)
+{
+    return fsync(descriptor) == 0 || errno == EINVAL;
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -73,4 +87,16 @@ void file_make_folder(const char *path)
     free(parent);
     if (mkdir(path, 0777) != 0 && errno != EEXIST)
         file_fail_to("create the folder", path);
+}
+
+int64_t file_bytes_in_line(const char *path, const char *name)
+{
+    int64_t bytes = 0;
+    FILE *file = fopen(path, "r");
+    for (char line[256]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, name, strlen(name)) == 0)
+            bytes = 1024 * strtoll(line + strlen(name), NULL, 10);
+    if (file)
+        fclose(file);
+    return bytes;
 }

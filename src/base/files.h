@@ -3,9 +3,16 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* "cannot ACTION PATH", and what errno says. */
 _Noreturn void file_fail_to(const char *action, const char *path);
+
+/* The same for an errno from writing a run's output, with the remedy. */
+_Noreturn void file_fail_writing(const char *path, int cause);
+
+/* Wait until what was written is on the disk, where there is one. If not, errno says why. */
+bool file_flush(int descriptor);
 
 bool file_exists(const char *path);
 bool file_is_same(const char *a, const char *b);
@@ -22,3 +29,6 @@ void file_visit_folder(const char *path, void (*visit)(const char *name, void *c
 
 /* With its parents. */
 void file_make_folder(const char *path);
+
+/* From a line such as "MemAvailable: 12 kB" of a file in /proc, or 0 if there is none. */
+int64_t file_bytes_in_line(const char *path, const char *name);

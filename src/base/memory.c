@@ -1,8 +1,10 @@
 #include "base/memory.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "base/ulimit.h"
+#include "cgroup.h"
 #include "device.h"
 
 #include <errno.h>
@@ -104,6 +106,16 @@ void buffer_download(void *host, const struct buffer *buffer)
 {
     device_copy(host, buffer->data, buffer->bytes, STREAM_MAIN);
     device_wait(STREAM_MAIN);
+}
+
+/* A quarter stays for buffers that grow, and for the system's cache of the files being written. */
+int64_t memory_to_spare(int ranks_on_node)
+{
+    const int64_t of_job =
+        cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup") / ranks_on_node -
+        file_bytes_in_line("/proc/self/status", "VmRSS:");
+    const int64_t of_node = file_bytes_in_line("/proc/meminfo", "MemAvailable:") / ranks_on_node;
+    return min64(min64(of_job, of_node), ulimit_room(false).bytes) / 4 * 3;
 }
 
 int64_t memory_peak_device_bytes(void)

@@ -41,6 +41,10 @@ void buffer_download(void *host, const struct buffer *buffer);
 /* With room to spare, so that what grows slowly is seldom moved. */
 int64_t memory_with_slack(int64_t count);
 
+/* The host memory that this rank could take for something it can do without, if the others on its
+ * node did the same. */
+int64_t memory_to_spare(int ranks_on_node);
+
 /* The most that this rank has held at one time. */
 int64_t memory_peak_device_bytes(void);
 int64_t memory_peak_host_bytes(void);

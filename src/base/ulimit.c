@@ -1,10 +1,10 @@
 #include "base/ulimit.h"
 
+#include "base/files.h"
 #include "portable.h"
 
 #include <ctype.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -15,14 +15,7 @@ static int64_t left_of(int resource, const char *name)
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= INT64_MAX)
         return INT64_MAX;
-    int64_t used = 0;
-    FILE *file = fopen("/proc/self/status", "r");
-    for (char line[256]; file && fgets(line, sizeof line, file);)
-        if (strncmp(line, name, strlen(name)) == 0)
-            used = 1024 * strtoll(line + strlen(name), NULL, 10);
-    if (file)
-        fclose(file);
-    return max64((int64_t)limit.rlim_cur - used, 0);
+    return max64((int64_t)limit.rlim_cur - file_bytes_in_line("/proc/self/status", name), 0);
 }
 
 struct ulimit_room ulimit_room(bool on_gpu)

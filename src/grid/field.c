@@ -94,7 +94,9 @@ static struct array region_array(struct region *region, struct box part, const c
                           .value_bytes = layout->real_bytes,
                           .part = part,
                           .copy = copy_chunk,
-                          .owner = region};
+                          .owner = region,
+                          .owner_bytes = sizeof *region,
+                          .origin = region->field};
     for (int axis = 0; axis < 3; axis++) {
         array.shape[axis] = box_size(region->whole, axis);
         array.part = box_shift(array.part, axis, -region->whole.lo[axis]);

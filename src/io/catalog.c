@@ -185,10 +185,21 @@ static bool is_our_hdf5(const char *path, struct file file, const struct head *h
 {
     if (is_text(head))
         return false;
-    struct store *store = file.unfinished ? NULL : store_open(path);
-    const bool ours = !store || FORMS[file.kind].has_layout(store->file);
-    store_close(store);
+    const hid_t opened = file.unfinished ? -1 : H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const bool ours = opened < 0 || FORMS[file.kind].has_layout(opened);
+    H5Fclose(opened);
     return ours;
+}
+
+bool catalog_has_frames(const char *folder, struct file file)
+{
+    char *path = catalog_path(folder, file);
+    const hid_t opened =
+        file.kind == FILE_TRAJECTORY ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
+    const bool any = opened >= 0 && H5Lexists(opened, "particles", H5P_DEFAULT) > 0;
+    H5Fclose(opened);
+    free(path);
+    return any;
 }
 
 static bool has_our_contents(const char *path, struct file file)
@@ -220,4 +231,18 @@ enum owner catalog_owner(const char *folder, struct file file)
                                                              : OWNER_US;
     free(path);
     return owner;
+}
+
+int64_t *catalog_readable_steps(const char *folder, enum file_kind kind, int64_t after, int *count)
+{
+    int listed;
+    int64_t *steps = catalog_steps(folder, kind, &listed);
+    *count = 0;
+    for (int index = 0; index < listed; index++) {
+        const struct file file = {kind, steps[index], false};
+        const enum owner owner = file.step > after ? catalog_owner(folder, file) : OWNER_NOBODY;
+        if (owner == OWNER_US || owner == OWNER_LINK)
+            steps[(*count)++] = file.step;
+    }
+    return steps;
 }

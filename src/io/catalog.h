@@ -53,6 +53,9 @@ struct file *catalog_list(const char *folder, int *count);
 /* The same for the finished files of one kind. */
 int64_t *catalog_steps(const char *folder, enum file_kind kind, int *count);
 
+/* Those after a step that are ours, or links to ours. */
+int64_t *catalog_readable_steps(const char *folder, enum file_kind kind, int64_t after, int *count);
+
 enum owner {
     OWNER_NOBODY, /* there is no such file */
     OWNER_US,
@@ -62,3 +65,6 @@ enum owner {
 
 /* Judged by the contents, so that it holds in any folder, however it was copied. */
 enum owner catalog_owner(const char *folder, struct file file);
+
+/* Whether it is a trajectory that can be read, as an unfinished one may be. */
+bool catalog_has_frames(const char *folder, struct file file);

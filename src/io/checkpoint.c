@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "io/store_private.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
@@ -32,10 +33,10 @@ static json_t *get_json(struct store *store, const char *name)
     return json;
 }
 
-struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
+struct store *checkpoint_draft(const struct folder *folder, int64_t step, double time,
                                struct provenance made)
 {
-    struct store *store = store_create(folder, checkpoint_of(step));
+    struct store *store = store_draft(folder, checkpoint_of(step));
     store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
     store_put_integers(store, "step", &step, 1);
     store_put_reals(store, "time", &time, 1);
@@ -44,6 +45,18 @@ struct store *checkpoint_begin(const struct folder *folder, int64_t step, double
     put_json(store, "history", made.history);
     return store;
 }
+
+/* The output that a checkpoint vouches for is on the disk before it, and it is before an older one
+ * goes. */
+static void commit(struct target *target)
+{
+    folder_flush(target->folder);
+    store_commit(target);
+    folder_flush(target->folder);
+}
+
+const struct format CHECKPOINT_FORMAT = {FILE_CHECKPOINT, .lay_out = store_lay_out,
+                                         .commit = commit};
 
 /* Returns NULL, or why the file is unusable. */
 static const char *try_open(const char *path, struct checkpoint *checkpoint)
@@ -77,8 +90,9 @@ static const char *try_open(const char *path, struct checkpoint *checkpoint)
 struct checkpoint checkpoint_open(const char *path)
 {
     struct checkpoint checkpoint;
-    const char *damage =
-        reduce_any(!file_exists(path)) ? "there is no such file" : try_open(path, &checkpoint);
+    const char *damage = reduce_any(ranks_is_root() && !file_exists(path))
+                             ? "there is no such file"
+                             : try_open(path, &checkpoint);
     if (damage)
         fail(STATUS_FAILED,
              "cannot restart from the checkpoint %s: %s. Name another, or use "
@@ -120,7 +134,8 @@ void checkpoint_close(struct checkpoint *checkpoint)
 int64_t checkpoint_sound_from(const char *folder, const struct checkpoint *restart)
 {
     char *path = catalog_path(folder, checkpoint_of(restart->step));
-    const bool read = reduce_any(restart->store && file_is_same(path, store_path(restart->store)));
+    const bool read = reduce_any(ranks_is_root() && restart->store &&
+                                 file_is_same(path, store_path(restart->store)));
     free(path);
     return restart->step + !read;
 }

@@ -20,8 +20,8 @@ struct checkpoint {
     struct provenance made;
 };
 
-/* Start a checkpoint. The workload adds its state to the store, and then comes store_commit(). */
-struct store *checkpoint_begin(const struct folder *folder, int64_t step, double time,
+/* The workload adds its state to the draft. */
+struct store *checkpoint_draft(const struct folder *folder, int64_t step, double time,
                                struct provenance made);
 
 /* What checkpoint_prune() leaves. */

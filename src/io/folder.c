@@ -4,18 +4,33 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "parallel/hints.h"
+#include "portable.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+/* As statfs() names them. */
+enum { NFS = 0x6969, LUSTRE = 0x0bd00bd0 };
+
+/* On Lustre, a file gets a stripe for each so many bytes. */
+enum { BYTES_PER_STRIPE = 128 << 20, MOST_STRIPES = 32 };
 
 const char *folder_path(const struct folder *folder)
 {
     return folder->path;
+}
+
+bool folder_is_on_nfs(const struct folder *folder)
+{
+    return folder->file_system == NFS;
 }
 
 /* A file system that cannot lock goes without. */
@@ -29,6 +44,8 @@ void folder_lock(struct folder *folder)
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         fail(STATUS_FAILED, "another run is writing to %s. Wait for it, or set output.directory.",
              folder->path);
+    struct statfs system;
+    folder->file_system = fstatfs(folder->descriptor, &system) == 0 ? system.f_type : 0;
 }
 
 void folder_verify(const struct folder *folder)
@@ -46,6 +63,8 @@ void folder_fail_to(const struct folder *folder, const char *action, const char 
 {
     const int cause = errno;
     folder_verify(folder);
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+        file_fail_writing(text_format("%s/%s", folder->path, name), cause);
     fail(STATUS_FAILED, "cannot %s %s/%s: %s", action, folder->path, name, strerror(cause));
 }
 
@@ -82,36 +101,83 @@ static bool require_ours(const struct folder *folder, struct file file)
     return owner == OWNER_US;
 }
 
-void folder_begin(const struct folder *folder, struct file file)
+void folder_discard(const struct folder *folder, struct file file)
 {
     if (require_ours(folder, unfinished(file)))
         folder_unlink(folder, unfinished(file));
 }
 
-void folder_commit(const struct folder *folder, struct file file)
+/* Not through the folder's descriptor, since HDF5 and the other ranks need its path anyway. */
+void folder_create(const struct folder *folder, struct file file, int64_t bytes)
 {
-    char *from = catalog_name(unfinished(file)), *to = catalog_name(file);
-    require_ours(folder, file);
+    folder_discard(folder, file);
+    char *hints = NULL, *path = catalog_path(folder->path, unfinished(file));
+    const int64_t stripes = min64(bytes / BYTES_PER_STRIPE, MOST_STRIPES);
+    if (folder->file_system == LUSTRE && stripes > 1)
+        text_append(&hints, "striping_factor=%" PRId64 " ", stripes);
+    if (folder->hints)
+        text_append(&hints, "%s", folder->hints);
+    if (hints) {
+        hints_create_file(path, hints);
+    } else {
+        const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor < 0 || close(descriptor) != 0)
+            folder_fail_to(folder, "create", basename(path));
+    }
+    free(path);
+    free(hints);
+}
+
+/* Unless its writes are synchronous, an NFS client may send whole pages, and with them its stale
+ * view of what another node has written. */
+int folder_open_ranges(const struct folder *folder, struct file file)
+{
+    char *path = catalog_path(folder->path, file);
+    const int descriptor =
+        open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC | (folder_is_on_nfs(folder) ? O_DSYNC : 0));
+    const int cause = errno;
+    free(path);
+    errno = cause;
+    return descriptor;
+}
+
+static void flush(const struct folder *folder, struct file file)
+{
+    char *name = catalog_name(file);
+    const int descriptor = openat(folder->descriptor, name, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0 || !file_flush(descriptor) || close(descriptor) != 0)
+        folder_fail_to(folder, "write", name);
+    free(name);
+}
+
+void folder_flush(const struct folder *folder)
+{
+    for (struct file file = {0}; file.kind < FILE_KINDS; file.kind++)
+        if (catalog_role(file.kind) == ROLE_LOG && catalog_owner(folder->path, file) == OWNER_US)
+            flush(folder, file);
+    if (!file_flush(folder->descriptor))
+        folder_fail_to(folder, "write", ".");
+}
+
+static void rename_file(const struct folder *folder, struct file file, struct file as)
+{
+    char *from = catalog_name(file), *to = catalog_name(as);
+    require_ours(folder, as);
     folder_rename(folder, from, to);
     free(to);
     free(from);
 }
 
-int folder_reserve(const struct folder *folder, struct file file, int64_t bytes)
+void folder_commit(const struct folder *folder, struct file file)
 {
-    char *name = catalog_name(unfinished(file));
-    const int descriptor = openat(folder->descriptor, name, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        folder_fail_to(folder, "open", name);
-    const bool full = fallocate(descriptor, 0, 0, bytes) != 0 &&
-                      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG);
-    const int cause = full ? errno : 0;
-    if (close(descriptor) != 0)
-        folder_fail_to(folder, "close", name);
-    if (full)
-        folder_unlink(folder, unfinished(file));
-    free(name);
-    return cause;
+    folder_verify(folder);
+    flush(folder, unfinished(file));
+    rename_file(folder, unfinished(file), file);
+}
+
+void folder_withdraw(const struct folder *folder, struct file file, struct file as)
+{
+    rename_file(folder, file, unfinished(as));
 }
 
 static FILE *open_stream(const struct folder *folder, const char *name, int flags)
@@ -127,8 +193,7 @@ static FILE *open_stream(const struct folder *folder, const char *name, int flag
  * that could not be written goes, since what is left of it might not be known as ours. */
 static void close_unfinished(const struct folder *folder, FILE *stream, const char *name)
 {
-    if (fflush(stream) == 0 && !ferror(stream) && (fsync(fileno(stream)) == 0 || errno == EINVAL) &&
-        fclose(stream) == 0)
+    if (fflush(stream) == 0 && !ferror(stream) && file_flush(fileno(stream)) && fclose(stream) == 0)
         return;
     const int cause = errno;
     unlinkat(folder->descriptor, name, 0);
@@ -140,7 +205,7 @@ FILE *folder_begin_text(const struct folder *folder, enum file_kind kind)
 {
     const struct file file = {.kind = kind};
     char *name = catalog_name(unfinished(file));
-    folder_begin(folder, file);
+    folder_discard(folder, file);
     FILE *stream = open_stream(folder, name, O_CREAT | O_EXCL);
     free(name);
     return stream;
@@ -151,7 +216,7 @@ void folder_commit_text(const struct folder *folder, enum file_kind kind, FILE *
     const struct file file = {.kind = kind};
     char *name = catalog_name(unfinished(file));
     close_unfinished(folder, stream, name);
-    folder_commit(folder, file);
+    rename_file(folder, unfinished(file), file);
     free(name);
 }
 
@@ -174,13 +239,27 @@ void folder_write_in(const struct folder *folder, const char *inner, struct file
     free(from);
 }
 
-void folder_append(const struct folder *folder, enum file_kind kind, const char *text)
+/* A text of up to a page goes in one call of write(). */
+static void write_into(const struct folder *folder, enum file_kind kind, int flags, int64_t offset,
+                       const char *text)
 {
     const struct file file = {.kind = kind};
     char *name = catalog_name(file);
     require_ours(folder, file);
-    FILE *stream = open_stream(folder, name, O_APPEND);
-    if (fputs(text, stream) < 0 || fclose(stream) != 0)
+    FILE *stream = open_stream(folder, name, flags);
+    if (lseek(fileno(stream), offset, SEEK_SET) < 0 || fputs(text, stream) < 0 ||
+        fclose(stream) != 0)
         folder_fail_to(folder, "write", name);
     free(name);
+}
+
+void folder_append(const struct folder *folder, enum file_kind kind, const char *text)
+{
+    write_into(folder, kind, O_APPEND, 0, text);
+}
+
+void folder_write_at(const struct folder *folder, enum file_kind kind, int64_t offset,
+                     const char *text)
+{
+    write_into(folder, kind, 0, offset, text);
 }

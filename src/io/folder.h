@@ -22,6 +22,8 @@ struct claim {
 
     const char **reads; /* the paths of files that must outlive the job, wherever they are */
     int read_count;
+
+    const char *hints; /* for new HDF5 files: see parallel/hints.h. Borrowed; may be NULL */
 };
 
 /* ---- Collective. ---- */
@@ -46,7 +48,14 @@ void folder_close(struct folder *folder);
  * not collective; it lasts as long as the folder. */
 const char *folder_new_path(const struct folder *folder, const char *read);
 
+/* ---- For any rank. ---- */
+
 const char *folder_path(const struct folder *folder);
+bool folder_is_on_nfs(const struct folder *folder);
+
+/* A descriptor by which this rank can write its ranges of a file that the root has just laid out,
+ * or -1 and errno. */
+int folder_open_ranges(const struct folder *folder, struct file file);
 
 /* ---- For the root to call. Each ends the run if the path no longer leads to the folder. ---- */
 
@@ -60,14 +69,17 @@ void folder_remove(struct folder *folder, struct file file);
 void folder_set_aside(struct folder *folder, const struct file files[], int count,
                       const char *reason);
 
-/* Make way for the unfinished file, which another library may then create and write. The commit
+/* Make the unfinished file, empty, and striped for about so many bytes. The commit flushes it and
  * gives it its name, so a kill leaves either the old file or the new. */
-void folder_begin(const struct folder *folder, struct file file);
+void folder_create(const struct folder *folder, struct file file, int64_t bytes);
 void folder_commit(const struct folder *folder, struct file file);
+void folder_discard(const struct folder *folder, struct file file);
 
-/* Keep disk space for the first `bytes` of the unfinished file, where the file system can. If there
- * is too little, remove that file and return errno; else 0. */
-int folder_reserve(const struct folder *folder, struct file file, int64_t bytes);
+/* Make a file of ours the unfinished one of another name, so as to change it. */
+void folder_withdraw(const struct folder *folder, struct file file, struct file as);
+
+/* Wait until the logs and all names are on the disk. */
+void folder_flush(const struct folder *folder);
 
 /* The same for text: print to the stream, then commit it. */
 FILE *folder_begin_text(const struct folder *folder, enum file_kind kind);
@@ -75,3 +87,5 @@ void folder_commit_text(const struct folder *folder, enum file_kind kind, FILE *
 
 void folder_write(const struct folder *folder, enum file_kind kind, const char *text);
 void folder_append(const struct folder *folder, enum file_kind kind, const char *text);
+void folder_write_at(const struct folder *folder, enum file_kind kind, int64_t offset,
+                     const char *text);

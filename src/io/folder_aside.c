@@ -37,7 +37,7 @@ static bool keep_lines(char *text, enum file_kind kind, int64_t from, int64_t un
     for (const char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
         const int64_t step = catalog_step_of_line(kind, line);
         const bool wanted = from <= step && step < until;
-        if (wanted || step < 0)
+        if (wanted || (step < 0 && end > line))
             kept = (char *)memmove(kept, line, (size_t)(end + 1 - line)) + (end + 1 - line);
         any = any || wanted;
     }

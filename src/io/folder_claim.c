@@ -8,6 +8,7 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,23 +99,26 @@ static bool is_read(const struct folder *folder, struct file file)
 }
 
 /* Remove what kills left unfinished, and with `overwrite` the output. Set aside instead what the
- * job reads, also where it would only write that file anew. */
+ * job reads, also where it would only write that file anew, and frames whose snapshots may be gone.
+ */
 static void clear(struct folder *folder, const struct claim *claim, bool overwrite)
 {
     int count;
     struct file *files = catalog_list(folder->path, &count);
+    bool any_read = false;
     for (const struct file *file = files; file < files + count; file++) {
         const bool taken = aside_takes(*file, claim->from), read = is_read(folder, *file);
         if ((!file->unfinished && !(taken && (overwrite || read))) ||
             catalog_owner(folder->path, *file) != OWNER_US)
             continue;
-        if (read)
+        any_read = any_read || read;
+        if (read || (!overwrite && catalog_has_frames(folder->path, *file)))
             aside_add(folder, *file);
         else
             folder_unlink(folder, *file);
     }
     free(files);
-    aside_finish(folder, "this run reads it");
+    aside_finish(folder, any_read ? "this run reads it" : "a killed job left it unfinished");
 }
 
 static bool has_averages(const struct folder *folder)
@@ -149,9 +153,12 @@ static void make_way(struct folder *folder, const struct claim *claim)
 struct folder *folder_open(const char *path, const struct claim *claim)
 {
     struct folder *folder = memory_alloc(1, sizeof *folder);
-    *folder =
-        (struct folder){path, -1, claim->writes,
-                        memory_alloc(claim->read_count, sizeof *folder->reads), claim->read_count};
+    *folder = (struct folder){.path = path,
+                              .descriptor = -1,
+                              .writes = claim->writes,
+                              .reads = memory_alloc(claim->read_count, sizeof *folder->reads),
+                              .read_count = claim->read_count,
+                              .hints = claim->hints};
     for (int index = 0; index < claim->read_count; index++)
         folder->reads[index] =
             (struct read){.given = text_copy(claim->reads[index]),
@@ -165,12 +172,14 @@ struct folder *folder_open(const char *path, const struct claim *claim)
         make_way(folder, claim);
     for (int index = 0; index < claim->read_count; index++)
         folder->reads[index].new_path = reduce_share_text(folder->reads[index].new_path);
+    reduce_broadcast(&folder->file_system, sizeof folder->file_system);
     reduce_barrier();
     return folder;
 }
 
 void folder_close(struct folder *folder)
 {
+    chore_wait(&folder->freeing);
     if (folder->descriptor >= 0 && close(folder->descriptor) != 0)
         file_fail_to("close", folder->path);
     for (struct read *read = folder->reads; read < folder->reads + folder->read_count; read++) {
@@ -207,11 +216,23 @@ void folder_go_on(struct folder *folder)
     aside_finish(folder, "this job would leave it out of date");
 }
 
+static void close_removed(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+/* Freeing gigabytes takes tenths of a second, and is done by whoever closes the file last. */
 void folder_remove(struct folder *folder, struct file file)
 {
     folder_verify(folder);
-    if (catalog_owner(folder->path, file) == OWNER_US && !is_read(folder, file))
-        folder_unlink(folder, file);
+    if (catalog_owner(folder->path, file) != OWNER_US || is_read(folder, file))
+        return;
+    char *name = catalog_name(file);
+    chore_wait(&folder->freeing);
+    folder->removed = openat(folder->descriptor, name, O_RDONLY | O_CLOEXEC);
+    folder_unlink(folder, file);
+    chore_start(&folder->freeing, close_removed, &folder->removed);
+    free(name);
 }
 
 void folder_set_aside(struct folder *folder, const struct file files[], int count,

@@ -1,6 +1,7 @@
 /* What the parts of the folder module share. All functions are for the root. */
 #pragma once
 
+#include "base/chore.h"
 #include "io/folder.h"
 
 struct read {
@@ -15,6 +16,10 @@ struct folder {
     unsigned writes;
     struct read *reads;
     int read_count;
+    const char *hints;
+    int64_t file_system;  /* its magic number */
+    struct chore freeing; /* of the blocks of the file that was removed last, */
+    int removed;          /* by closing this descriptor */
 };
 
 /* ---- folder.c. Names start from the folder. ---- */

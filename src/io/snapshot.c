@@ -1,8 +1,11 @@
 #include "io/snapshot.h"
 
-#include "base/files.h"
+#include "base/memory.h"
 #include "base/text.h"
+#include "io/snapshot_index.h"
+#include "io/store_private.h"
 #include "parallel/ranks.h"
+#include "parallel/reduce.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,20 +13,42 @@
 
 static const int64_t FORMAT_VERSION = 1;
 
-/* The index has one line per snapshot, in step order, so it can be cut back without a parser. */
-static const char INDEX_HEAD[] =
-    "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\"><Domain>\n"
-    "<Grid Name=\"snapshots\" GridType=\"Collection\" CollectionType=\"Temporal\">\n";
-static const char INDEX_TAIL[] = "</Grid>\n</Domain></Xdmf>\n";
-#define ENTRY_START "<Grid Name=\"step-"
-
-struct store *snapshot_begin(const struct folder *folder, int64_t step, double time)
+struct store *snapshot_draft(const struct folder *folder, int64_t step, double time)
 {
-    struct store *store = store_create(folder, (struct file){.kind = FILE_SNAPSHOT, .step = step});
+    struct store *store = store_draft(folder, (struct file){.kind = FILE_SNAPSHOT, .step = step});
     store_put_integers(store, "format_version", &FORMAT_VERSION, 1);
     store_put_integers(store, "step", &step, 1);
     store_put_reals(store, "time", &time, 1);
     return store;
+}
+
+void snapshot_put_mesh(struct store *draft, struct snapshot_mesh mesh)
+{
+    draft->mesh = mesh;
+    if (!mesh.particles)
+        store_put_reals(draft, "spacing", mesh.spacing, 3);
+}
+
+int64_t *snapshot_steps(const struct folder *folder, int64_t after, int *count)
+{
+    int64_t *steps = ranks_is_root()
+                         ? catalog_readable_steps(folder_path(folder), FILE_SNAPSHOT, after, count)
+                         : NULL;
+    reduce_broadcast(count, sizeof *count);
+    steps = memory_resize(steps, *count, sizeof *steps);
+    reduce_broadcast(steps, *count * (int)sizeof *steps);
+    return steps;
+}
+
+struct store *snapshot_draft_again(const struct folder *folder, int64_t step)
+{
+    char *path = catalog_path(folder_path(folder), (struct file){FILE_SNAPSHOT, step, false});
+    struct store *snapshot = store_open(path);
+    if (!snapshot)
+        fail(STATUS_FAILED,
+             "cannot read %s for the trajectory. Remove it, and go on with --restart auto.", path);
+    free(path);
+    return store_draft_again(snapshot);
 }
 
 /* XDMF lists the slowest axis first. */
@@ -60,18 +85,20 @@ static void append_points(char **entry, const struct store *store, const struct 
     text_append(entry, "</Geometry>");
 }
 
-static char *index_entry(const struct store *store, const struct snapshot_mesh *mesh, int64_t step,
-                         double time)
+static char *index_entry(struct store *store)
 {
-    int count;
-    const struct array *arrays = store_arrays(store, &count);
-    char *entry = text_format(
-        ENTRY_START "%" PRId64 "\" GridType=\"Uniform\"><Time Value=\"%.17g\"/>", step, time);
+    const struct snapshot_mesh *mesh = &store->mesh;
+    double time;
+    store_get_reals(store, "time", &time, 1);
+    char *entry =
+        text_format("<Grid Name=\"step-%" PRId64 "\" GridType=\"Uniform\"><Time Value=\"%.17g\"/>",
+                    store->name.step, time);
     if (mesh->particles)
-        append_points(&entry, store, &arrays[0]);
+        append_points(&entry, store, &store->entries[0].array);
     else
-        append_grid(&entry, arrays[0].shape, mesh->spacing);
-    for (const struct array *array = arrays + mesh->particles; array < arrays + count; array++) {
+        append_grid(&entry, store->entries[0].array.shape, mesh->spacing);
+    for (int index = mesh->particles; index < store->entry_count; index++) {
+        const struct array *array = &store->entries[index].array;
         text_append(&entry, "<Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"%s\">",
                     array->name, mesh->particles && array->dims == 2 ? "Vector" : "Scalar",
                     mesh->particles ? "Node" : "Cell");
@@ -82,31 +109,37 @@ static char *index_entry(const struct store *store, const struct snapshot_mesh *
     return entry;
 }
 
-static void index_add(const struct folder *folder, const char *entry)
+static void *open_index(struct folder *folder, const struct frame_facts *facts)
 {
-    char *path = catalog_path(folder_path(folder), (struct file){.kind = FILE_SNAPSHOT_INDEX});
-    char *old = file_read(path);
-    const char *first = old ? strstr(old, ENTRY_START) : NULL;
-    const char *end = first = first ? first : "";
-    while (catalog_step_of_line(FILE_SNAPSHOT_INDEX, end) >= 0 && strchr(end, '\n'))
-        end = strchr(end, '\n') + 1;
-
-    char *text =
-        text_format("%s%.*s%s%s", INDEX_HEAD, (int)(end - first), first, entry, INDEX_TAIL);
-    folder_write(folder, FILE_SNAPSHOT_INDEX, text);
-    free(text);
-    free(old);
-    free(path);
+    (void)facts;
+    struct snapshot_index *index = memory_alloc(1, sizeof *index);
+    index->folder = folder;
+    if (ranks_is_root())
+        snapshot_index_tidy(index);
+    return index;
 }
 
-void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh,
-                     const struct folder *folder, int64_t step, double time)
+bool snapshot_is_missing(const void *self, int64_t step)
 {
-    if (!mesh->particles)
-        store_put_reals(store, "spacing", mesh->spacing, 3);
-    char *entry = index_entry(store, mesh, step, time);
-    store_commit(store);
-    if (ranks_is_root())
-        index_add(folder, entry);
+    const struct snapshot_index *index = self;
+    return reduce_any(ranks_is_root() && index->last_step < step);
+}
+
+static void commit(struct target *target)
+{
+    char *entry = index_entry(target->draft);
+    store_commit(target);
+    snapshot_index_add(target->self, entry);
     free(entry);
 }
+
+static void close_index(void *self)
+{
+    if (ranks_is_root())
+        snapshot_index_tidy(self);
+    free(self);
+}
+
+const struct format SNAPSHOT_FORMAT = {FILE_SNAPSHOT,      .takes_frames = true,
+                                       .open = open_index, .lay_out = store_lay_out,
+                                       .commit = commit,   .close = close_index};

@@ -10,7 +10,21 @@ struct snapshot_mesh {
     double spacing[3];
 };
 
-/* Start a snapshot, let the workload add its arrays, then commit it. Collective. */
-struct store *snapshot_begin(const struct folder *folder, int64_t step, double time);
-void snapshot_commit(struct store *store, const struct snapshot_mesh *mesh,
-                     const struct folder *folder, int64_t step, double time);
+/* What snapshots of atoms do not say, and a trajectory does. */
+struct frame_facts {
+    const double *masses; /* one for each type */
+    int types;
+    double interval; /* the time from one snapshot that is due to the next; 0 if none are */
+};
+
+/* The workload adds its arrays to the draft, and then gives the mesh. */
+struct store *snapshot_draft(const struct folder *folder, int64_t step, double time);
+void snapshot_put_mesh(struct store *draft, struct snapshot_mesh mesh);
+
+/* The steps of the folder's snapshots after one, which the caller frees; and one of those as a
+ * draft. Collective. */
+int64_t *snapshot_steps(const struct folder *folder, int64_t after, int *count);
+struct store *snapshot_draft_again(const struct folder *folder, int64_t step);
+
+/* Whether the index has none from that step on, given the format's `self`. Collective. */
+bool snapshot_is_missing(const void *self, int64_t step);

@@ -1,15 +1,15 @@
 /* Opening and closing stores, and their attributes. */
 #include "io/store_private.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *cause)
 {
@@ -24,105 +24,56 @@ hid_t store_check(const struct store *store, hid_t result, const char *call)
         return result;
     const char *cause = "no cause given";
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, (void *)&cause);
-    /* The system's own words come amid several lines of offsets and addresses. */
-    static const char QUOTE[] = "error message = '";
-    const char *quoted = strstr(cause, QUOTE);
-    cause = quoted ? quoted + strlen(QUOTE) : cause;
+    /* The system's own error comes amid several lines of offsets and addresses. */
+    static const char NUMBER[] = "errno = ";
+    const char *number = strstr(cause, NUMBER);
+    if (number && store->is_draft)
+        file_fail_writing(store->path, (int)strtol(number + strlen(NUMBER), NULL, 10));
+    cause = number ? strerror((int)strtol(number + strlen(NUMBER), NULL, 10)) : cause;
     fail(STATUS_FAILED, "%s: %.*s failed: %.*s", store->path, (int)strcspn(call, "("), call,
-         (int)strcspn(cause, quoted ? "'" : "\n"), cause);
+         (int)strcspn(cause, "\n"), cause);
 }
 
 void store_prepare(void)
 {
-    /* Many parallel file systems cannot lock, and we never change a file that has its name. */
+    /* Many parallel file systems cannot lock, and a file that has its name is always whole. */
     if (setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0) != 0 || H5open() < 0 ||
         H5Eset_auto2(H5E_DEFAULT, NULL, NULL) < 0)
         fail(STATUS_FAILED, "cannot start HDF5");
 }
 
-static struct store *store_new(char *path)
-{
-    struct store *store = memory_alloc(1, sizeof *store);
-    store->path = path;
-    return store;
-}
-
-static void store_free(struct store *store)
-{
-    for (int index = 0; index < store->array_count; index++)
-        free((char *)store->arrays[index].name);
-    free(store->arrays);
-    free(store->path);
-    free(store);
-}
-
-/* In opening a file, Open MPI 4 takes a semaphore of the node's that is named after the file. A run
- * that is killed just then leaves it taken, and the next one would wait for ever. */
-static void remove_stale_semaphore(const char *path)
-{
-    char *name = text_format("/OMPIO_%s", basename(path));
-    sem_unlink(name); /* there is seldom one */
-    free(name);
-}
-
-struct store *store_create(const struct folder *folder, struct file file)
-{
-    struct store *store = store_new(catalog_path(folder_path(folder), file));
-    store->folder = folder;
-    store->name = file;
-    if (ranks_is_root())
-        folder_begin(folder, file);
-    reduce_barrier();
-    const hid_t access = H5_CHECK(store, H5Pcreate(H5P_FILE_ACCESS));
-    H5_CHECK(store, H5Pset_fapl_mpio(access, ranks_communicator(), MPI_INFO_NULL));
-    /* The oldest file format in which HDF5 checksums its own structures. Every library reads it. */
-    H5_CHECK(store, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    file.unfinished = true;
-    char *unfinished = catalog_path(folder_path(folder), file);
-    remove_stale_semaphore(unfinished);
-    store->file = H5_CHECK(store, H5Fcreate(unfinished, H5F_ACC_EXCL, H5P_DEFAULT, access));
-    free(unfinished);
-    H5_CHECK(store, H5Pclose(access));
-    return store;
-}
-
-void store_commit(struct store *store)
-{
-    uint64_t checksum;
-    if (!checksum_of_root(store, &checksum))
-        fail(STATUS_FAILED, "%s: cannot read back its attributes", store->path);
-    attribute_put(store, store->file, STORE_CHECKSUM, H5T_NATIVE_UINT64, &checksum, 1);
-    H5_CHECK(store, H5Fflush(store->file, H5F_SCOPE_GLOBAL));
-    H5_CHECK(store, H5Fclose(store->file));
-    reduce_barrier(); /* a rank that failed never gets here, so the file keeps its temporary name */
-    if (ranks_is_root())
-        folder_commit(store->folder, store->name);
-    store_free(store);
-}
-
-const struct array *store_arrays(const struct store *store, int *count)
-{
-    *count = store->array_count;
-    return store->arrays;
-}
-
-/* Not through MPI-IO: a damaged file may fail differently on each rank, and none must wait. */
 struct store *store_open(const char *path)
 {
-    struct store *store = store_new(text_copy(path));
-    store->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    if (store->file >= 0)
-        return store;
-    store_free(store);
-    return NULL;
+    const hid_t file = ranks_is_root() ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
+    if (!reduce_any(file >= 0))
+        return NULL;
+    struct store *store = memory_alloc(1, sizeof *store);
+    *store = (struct store){.path = text_copy(path), .file = file, .descriptor = -1};
+    return store;
 }
 
 void store_close(struct store *store)
 {
     if (!store)
         return;
-    H5_CHECK(store, H5Fclose(store->file));
-    store_free(store);
+    if (store->file >= 0)
+        H5_CHECK(store, H5Fclose(store->file));
+    if (store->descriptor >= 0 && close(store->descriptor) != 0)
+        file_fail_to("close", store->path);
+    for (int index = 0; index < store->note_count; index++) {
+        free(store->notes[index].name);
+        free(store->notes[index].values);
+    }
+    for (int index = 0; index < store->entry_count; index++) {
+        const struct array *array = &store->entries[index].array;
+        free((char *)array->name);
+        free(array->owner_bytes > 0 ? array->owner : NULL);
+    }
+    store_close(store->source);
+    free(store->notes);
+    free(store->entries);
+    free(store->path);
+    free(store);
 }
 
 const char *store_path(const struct store *store)
@@ -170,8 +121,7 @@ bool attribute_get(hid_t object, const char *name, hid_t type, void *values, int
     return H5Aclose(attribute) >= 0 && read;
 }
 
-/* Of fixed length, since parallel HDF5 cannot write the other kind. */
-static hid_t text_type(const struct store *store, size_t length)
+hid_t attribute_text_type(const struct store *store, size_t length)
 {
     const hid_t type = H5_CHECK(store, H5Tcopy(H5T_C_S1));
     H5_CHECK(store, H5Tset_size(type, length + 1));
@@ -185,30 +135,13 @@ char *attribute_text(const struct store *store, const char *name)
     if (!attribute_form(store->file, name, &form) || form.kind != H5T_STRING)
         return NULL;
     char *text = memory_alloc(form.value_bytes + 1, 1);
-    const hid_t type = text_type(store, (size_t)form.value_bytes);
+    const hid_t type = attribute_text_type(store, (size_t)form.value_bytes);
     if (!attribute_get(store->file, name, type, text, 1)) {
         free(text);
         text = NULL;
     }
     H5_CHECK(store, H5Tclose(type));
     return text;
-}
-
-void store_put_integers(struct store *store, const char *name, const int64_t *values, int count)
-{
-    attribute_put(store, store->file, name, H5T_NATIVE_INT64, values, count);
-}
-
-void store_put_reals(struct store *store, const char *name, const double *values, int count)
-{
-    attribute_put(store, store->file, name, H5T_NATIVE_DOUBLE, values, count);
-}
-
-void store_put_text(struct store *store, const char *name, const char *text)
-{
-    const hid_t type = text_type(store, strlen(text));
-    attribute_put(store, store->file, name, type, text, 1);
-    H5_CHECK(store, H5Tclose(type));
 }
 
 static void require_attribute(const struct store *store, const char *name, bool found)
@@ -219,24 +152,48 @@ static void require_attribute(const struct store *store, const char *name, bool 
 
 bool store_has_attribute(struct store *store, const char *name)
 {
-    return H5Aexists(store->file, name) > 0;
+    return reduce_any(ranks_is_root() && H5Aexists(store->file, name) > 0);
+}
+
+/* Both kinds of number have 8 bytes. */
+static void get_numbers(struct store *store, const char *name, hid_t type, void *values, int count)
+{
+    const int bytes = count * (int)sizeof(double);
+    const struct note *note = draft_note(store, name);
+    if (note && note->count == count) {
+        memcpy(values, note->values, (size_t)bytes);
+        return;
+    }
+    if (store->is_draft) {
+        require_attribute(store, name,
+                          store->source &&
+                              attribute_get(store->source->file, name, type, values, count));
+        return;
+    }
+    require_attribute(
+        store, name,
+        reduce_any(ranks_is_root() && attribute_get(store->file, name, type, values, count)));
+    reduce_broadcast(values, bytes);
 }
 
 void store_get_integers(struct store *store, const char *name, int64_t *values, int count)
 {
-    require_attribute(store, name,
-                      attribute_get(store->file, name, H5T_NATIVE_INT64, values, count));
+    get_numbers(store, name, H5T_NATIVE_INT64, values, count);
 }
 
 void store_get_reals(struct store *store, const char *name, double *values, int count)
 {
-    require_attribute(store, name,
-                      attribute_get(store->file, name, H5T_NATIVE_DOUBLE, values, count));
+    get_numbers(store, name, H5T_NATIVE_DOUBLE, values, count);
 }
 
 char *store_get_text(struct store *store, const char *name)
 {
-    char *text = attribute_text(store, name);
+    const struct note *note = draft_note(store, name);
+    char *text = note            ? text_copy(note->values)
+                 : store->source ? attribute_text(store->source, name)
+                 : store->is_draft
+                     ? NULL
+                     : reduce_share_text(ranks_is_root() ? attribute_text(store, name) : NULL);
     require_attribute(store, name, text);
     return text;
 }

@@ -1,50 +1,15 @@
-/* Distributed arrays in a store. */
+/* Reading the arrays of a store. */
 #include "io/store_private.h"
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
-#include "physics/hash.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Bounds the host buffer, and keeps each call far below the 2 GiB at which MPI-IO has failed. */
-enum { CHUNK_BYTES = 32 << 20 };
-
-/* A rank's part, cut into pieces that are as contiguous as possible. */
-struct chunks {
-    int64_t shape[3];
-    int64_t count;
-    void *host;
-};
-
-static struct chunks chunks_create(const struct array *array)
-{
-    struct chunks chunks;
-    int64_t room = CHUNK_BYTES / array->value_bytes;
-    for (int axis = 0; axis < 3; axis++) {
-        chunks.shape[axis] = max64(min64(box_size(array->part, axis), room), 1);
-        room /= chunks.shape[axis];
-    }
-    chunks.count = box_tile_count(array->part, chunks.shape);
-    chunks.host = memory_alloc(box_cells(box_of_shape(chunks.shape)), array->value_bytes);
-    return chunks;
-}
-
-static uint64_t chunk_checksum(const struct array *array, struct box chunk, const void *host)
-{
-    uint64_t sum = 0;
-    int64_t at = 0;
-    for (int64_t z = chunk.lo[2]; z < chunk.hi[2]; z++)
-        for (int64_t y = chunk.lo[1]; y < chunk.hi[1]; y++)
-            for (int64_t x = chunk.lo[0]; x < chunk.hi[0]; x++)
-                sum += hash_entry((uint64_t)cell_number(array->shape, x, y, z),
-                                  hash_bits(host, array->value_bytes, at++));
-    return sum;
-}
+#include <unistd.h>
 
 hid_t array_type(const struct array *array)
 {
@@ -53,8 +18,7 @@ hid_t array_type(const struct array *array)
     return array->value_bytes == sizeof(double) ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
 }
 
-/* A dataspace the size of `whole`, in which `chosen` is selected. */
-static hid_t space_create(const struct store *store, int dims, struct box whole, struct box chosen)
+hid_t array_space(const struct store *store, int dims, struct box whole, struct box chosen)
 {
     hsize_t extent[3], start[3], count[3];
     for (int axis = 0; axis < dims; axis++) {
@@ -71,89 +35,105 @@ static hid_t space_create(const struct store *store, int dims, struct box whole,
     return space;
 }
 
-static hid_t dataset_create(struct store *store, const struct array *array)
-{
-    const struct box whole = box_of_shape(array->shape);
-    const hid_t space = space_create(store, array->dims, whole, whole);
-    const hid_t creation = H5_CHECK(store, H5Pcreate(H5P_DATASET_CREATE));
-    H5_CHECK(store, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-    const hid_t dataset = H5_CHECK(store, H5Dcreate2(store->file, array->name, array_type(array),
-                                                     space, H5P_DEFAULT, creation, H5P_DEFAULT));
-    H5_CHECK(store, H5Pclose(creation));
-    H5_CHECK(store, H5Sclose(space));
+enum { NOT_PLAIN = -1 };
 
-    store->arrays = memory_resize(store->arrays, store->array_count + 1, sizeof *array);
-    struct array *listed = &store->arrays[store->array_count++];
-    *listed = *array;
-    listed->name = text_copy(array->name);
-    listed->owner = NULL;
-    return dataset;
-}
-
-/* Open MPI's collective writes can report success on a full disk, so find out beforehand. */
-static void reserve_disk(const struct store *store, hid_t dataset)
-{
-    const int64_t end = (int64_t)(H5Dget_offset(dataset) + H5Dget_storage_size(dataset));
-    const int cause =
-        (int)reduce_max(ranks_is_root() ? folder_reserve(store->folder, store->name, end) : 0);
-    if (cause != 0)
-        fail(STATUS_FAILED, "cannot write %s, of %s: %s. %s, then go on with --restart auto.",
-             store->path, text_bytes((double)end).text, strerror(cause),
-             cause == EFBIG ? "Raise ulimit -f" : "Make room");
-}
-
-void store_put_array(struct store *store, const struct array *array)
-{
-    const hid_t dataset = dataset_create(store, array);
-    reserve_disk(store, dataset);
-    const hid_t transfer = H5_CHECK(store, H5Pcreate(H5P_DATASET_XFER));
-    H5_CHECK(store, H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
-
-    /* The writes are collective, so a rank that has run out of chunks takes part with none. */
-    const struct chunks chunks = chunks_create(array);
-    const int64_t rounds = (int64_t)reduce_max((double)chunks.count);
-    uint64_t checksum = 0;
-    for (int64_t round = 0; round < rounds; round++) {
-        const struct box chunk = box_tile(array->part, chunks.shape, round);
-        array->copy(array->owner, chunk, chunks.host, true);
-        checksum += chunk_checksum(array, chunk, chunks.host);
-        const hid_t in_memory = space_create(store, array->dims, chunk, chunk);
-        const hid_t in_file = space_create(store, array->dims, box_of_shape(array->shape), chunk);
-        H5_CHECK(store,
-                 H5Dwrite(dataset, array_type(array), in_memory, in_file, transfer, chunks.host));
-        H5_CHECK(store, H5Sclose(in_file));
-        H5_CHECK(store, H5Sclose(in_memory));
-    }
-    free(chunks.host);
-
-    checksum = reduce_digest(checksum);
-    attribute_put(store, dataset, STORE_CHECKSUM, H5T_NATIVE_UINT64, &checksum, 1);
-    H5_CHECK(store, H5Pclose(transfer));
-    H5_CHECK(store, H5Dclose(dataset));
-}
-
-bool array_read(const struct store *store, const struct array *array, uint64_t *checksum)
+/* Where a dataset starts in the file, if it lies there as the array does in memory. */
+static int64_t plain_offset(const struct store *store, const struct array *array)
 {
     const hid_t dataset = H5Dopen2(store->file, array->name, H5P_DEFAULT);
     if (dataset < 0)
-        return false;
-    const struct chunks chunks = chunks_create(array);
-    bool read = true;
-    for (int64_t index = 0; read && index < chunks.count; index++) {
-        const struct box chunk = box_tile(array->part, chunks.shape, index);
-        const hid_t in_memory = space_create(store, array->dims, chunk, chunk);
-        const hid_t in_file = space_create(store, array->dims, box_of_shape(array->shape), chunk);
-        read =
-            H5Dread(dataset, array_type(array), in_memory, in_file, H5P_DEFAULT, chunks.host) >= 0;
+        return NOT_PLAIN;
+    const hid_t type = H5_CHECK(store, H5Dget_type(dataset));
+    const haddr_t offset = H5Dget_offset(dataset);
+    H5L_info_t link; /* another kind, or one in a group, could lead to another file */
+    const bool plain = H5Tequal(type, array_type(array)) > 0 && offset != HADDR_UNDEF &&
+                       H5Dget_storage_size(dataset) > 0 && !strchr(array->name, '/') &&
+                       H5Lget_info(store->file, array->name, &link, H5P_DEFAULT) >= 0 &&
+                       link.type == H5L_TYPE_HARD;
+    H5_CHECK(store, H5Tclose(type));
+    H5_CHECK(store, H5Dclose(dataset));
+    return plain ? (int64_t)offset : NOT_PLAIN;
+}
+
+struct reader {
+    struct store *store;
+    const struct array *array;
+    int64_t offset;
+    bool failed;
+};
+
+static bool read_plainly(const struct reader *reader, struct range range, char *values)
+{
+    struct store *store = reader->store;
+    if (store->descriptor < 0)
+        store->descriptor = open(store->path, O_RDONLY | O_CLOEXEC);
+    const int64_t bytes = range.count * reader->array->value_bytes;
+    const int64_t start = reader->offset + range.first * reader->array->value_bytes;
+    int64_t done = 0;
+    for (ssize_t got = 1; done < bytes && got > 0; done += max64(got, 0))
+        got = pread(store->descriptor, values + done, (size_t)(bytes - done), start + done);
+    return done == bytes;
+}
+
+/* Other programs' files may be compressed, or of another type. */
+static bool read_by_hdf5(const struct reader *reader, struct range range, char *values)
+{
+    struct store *store = reader->store;
+    const struct array *array = reader->array;
+    const struct box whole = box_of_shape(array->shape);
+    if (store->file < 0)
+        store->file = H5Fopen(store->path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t dataset = H5Dopen2(store->file, array->name, H5P_DEFAULT);
+    bool read = dataset >= 0;
+    while (read && range.count > 0) {
+        const struct box box = range_first_box(whole, range);
+        const hid_t in_memory = array_space(store, array->dims, box, box);
+        const hid_t in_file = array_space(store, array->dims, whole, box);
+        read = H5Dread(dataset, array_type(array), in_memory, in_file, H5P_DEFAULT, values) >= 0;
         H5_CHECK(store, H5Sclose(in_file));
         H5_CHECK(store, H5Sclose(in_memory));
-        if (read && checksum)
-            *checksum += chunk_checksum(array, chunk, chunks.host);
-        if (read && array->copy)
-            array->copy(array->owner, chunk, chunks.host, false);
+        values += box_cells(box) * array->value_bytes;
+        range = (struct range){range.first + box_cells(box), range.count - box_cells(box)};
     }
-    free(chunks.host);
-    return H5Dclose(dataset) >= 0 && read;
+    return dataset >= 0 && H5Dclose(dataset) >= 0 && read;
+}
+
+/* A rank that has failed goes on with zeros, since others may be waiting for it. */
+static void read_range(void *context, struct range range, void *values)
+{
+    struct reader *reader = context;
+    if (range.count > 0 && !reader->failed)
+        reader->failed = reader->offset == NOT_PLAIN ? !read_by_hdf5(reader, range, values)
+                                                     : !read_plainly(reader, range, values);
+    if (reader->failed)
+        memset(values, 0, (size_t)(range.count * reader->array->value_bytes));
+}
+
+static struct reader reader_create(struct store *store, const struct array *array)
+{
+    struct reader reader = {store, array, ranks_is_root() ? plain_offset(store, array) : 0, false};
+    reduce_broadcast(&reader.offset, sizeof reader.offset);
+    return reader;
+}
+
+bool array_read_share(struct store *store, const struct array *array, struct sink *sink)
+{
+    struct reader reader = reader_create(store, array);
+    struct range window;
+    for (int64_t round = 0;
+         (window = range_window(array, range_share(array, ranks_self()), round)).count > 0;
+         round++) {
+        read_range(&reader, window, sink->room(sink, 0, window.first, window.count));
+        sink->take(sink);
+    }
+    return !reduce_any(reader.failed);
+}
+
+static bool read_part(struct store *store, const struct array *array)
+{
+    struct reader reader = reader_create(store, array);
+    ranges_load(array, read_range, &reader);
+    return !reduce_any(reader.failed);
 }
 
 void store_get_array(struct store *store, const struct array *array)
@@ -162,12 +142,12 @@ void store_get_array(struct store *store, const struct array *array)
     bool matches = store_describe_array(store, &stored) && stored.dims == array->dims;
     for (int axis = 0; axis < 3; axis++)
         matches = matches && stored.shape[axis] == array->shape[axis];
-    if (!matches || !array_read(store, array, NULL))
+    if (!matches || !read_part(store, array))
         fail(STATUS_FAILED, "%s: cannot read a dataset \"%s\" of %s cells.", store->path,
              array->name, text_shape(array->dims, array->shape).text);
 }
 
-bool store_describe_array(struct store *store, struct array *array)
+bool array_describe(const struct store *store, struct array *array)
 {
     const hid_t dataset = H5Dopen2(store->file, array->name, H5P_DEFAULT);
     if (dataset < 0)
@@ -187,6 +167,19 @@ bool store_describe_array(struct store *store, struct array *array)
     return (kind == H5T_FLOAT || kind == H5T_INTEGER) && array->dims >= 1 && array->dims <= 3;
 }
 
+bool store_describe_array(struct store *store, struct array *array)
+{
+    struct array found = *array;
+    if (!reduce_any(ranks_is_root() && array_describe(store, &found)))
+        return false;
+    reduce_broadcast(&found, sizeof found);
+    array->dims = found.dims;
+    array->value_bytes = found.value_bytes;
+    array->integers = found.integers;
+    memcpy(array->shape, found.shape, sizeof found.shape);
+    return true;
+}
+
 struct listing {
     struct store *store;
     char *names;
@@ -197,16 +190,18 @@ static herr_t list_array(hid_t root, const char *name, const H5L_info_t *link, v
 {
     (void)root, (void)link;
     struct listing *listing = context;
-    if (store_describe_array(listing->store, &(struct array){.name = name}))
+    if (array_describe(listing->store, &(struct array){.name = name}))
         text_append(&listing->names, "%s%s", listing->count++ > 0 ? ", " : "", name);
     return 0;
 }
 
 char *store_list_arrays(struct store *store, int *count)
 {
-    struct listing listing = {store, text_copy(""), 0};
-    H5_CHECK(store,
-             H5Literate(store->file, H5_INDEX_NAME, H5_ITER_INC, NULL, list_array, &listing));
+    struct listing listing = {store, ranks_is_root() ? text_copy("") : NULL, 0};
+    if (ranks_is_root())
+        H5_CHECK(store,
+                 H5Literate(store->file, H5_INDEX_NAME, H5_ITER_INC, NULL, list_array, &listing));
+    reduce_broadcast(&listing.count, sizeof listing.count);
     *count = listing.count;
-    return listing.names;
+    return reduce_share_text(listing.names);
 }

@@ -8,13 +8,24 @@
 
 #include <stdlib.h>
 
+/* The root's walk through a file. */
 struct tally {
     struct store *store;
     uint64_t sum;
-
-    /* Add one dataset, given its stored checksum. False if it cannot be read. */
-    bool (*add)(struct tally *tally, struct array array, uint64_t checksum);
+    struct listed {
+        char name[256];
+        uint64_t checksum;
+    } * datasets;
+    int count;
 };
+
+uint64_t checksum_of_values(const struct array *array, struct range range, const void *values)
+{
+    uint64_t sum = 0;
+    for (int64_t at = 0; at < range.count; at++)
+        sum += hash_entry((uint64_t)(range.first + at), hash_bits(values, array->value_bytes, at));
+    return sum;
+}
 
 static uint64_t chain_text(uint64_t hash, const char *text)
 {
@@ -54,73 +65,94 @@ static herr_t add_attribute(hid_t root, const char *name, const H5A_info_t *info
     return read ? 0 : -1;
 }
 
-static herr_t visit_dataset(hid_t root, const char *name, const H5L_info_t *link, void *context)
+static herr_t add_dataset(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
     (void)link;
     struct tally *tally = context;
     struct array array = {.name = name};
-    if (!store_describe_array(tally->store, &array))
+    struct listed listed = {0};
+    if (!array_describe(tally->store, &array))
         return -1;
-    uint64_t checksum;
+    snprintf(listed.name, sizeof listed.name, "%s", name);
     const hid_t dataset = H5Dopen2(root, name, H5P_DEFAULT);
-    const bool read = attribute_get(dataset, STORE_CHECKSUM, H5T_NATIVE_UINT64, &checksum, 1);
-    return H5Dclose(dataset) >= 0 && read && tally->add(tally, array, checksum) ? 0 : -1;
-}
+    const bool read =
+        attribute_get(dataset, STORE_CHECKSUM, H5T_NATIVE_UINT64, &listed.checksum, 1);
 
-static bool visit_datasets(struct tally *tally)
-{
-    return H5Literate(tally->store->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit_dataset,
-                      tally) >= 0;
-}
-
-static bool add_description(struct tally *tally, struct array array, uint64_t checksum)
-{
-    uint64_t hash = chain_text(0, array.name);
+    uint64_t hash = chain_text(0, name);
     for (int axis = array.dims - 1; axis >= 0; axis--)
         hash = hash_entry(hash, (uint64_t)array.shape[axis]);
-    tally->sum += hash_entry(hash, checksum);
-    return true;
+    tally->sum += hash_entry(hash, listed.checksum);
+    tally->datasets = memory_grow(tally->datasets, tally->count, sizeof listed);
+    tally->datasets[tally->count++] = listed;
+    return H5Dclose(dataset) >= 0 && read ? 0 : -1;
+}
+
+static bool walk(struct tally *tally)
+{
+    const hid_t file = tally->store->file;
+    return H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_attribute, tally) >= 0 &&
+           H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_dataset, tally) >= 0;
 }
 
 bool checksum_of_root(struct store *store, uint64_t *checksum)
 {
-    struct tally tally = {store, 0, add_description};
-    const bool read =
-        H5Aiterate2(store->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_attribute, &tally) >= 0 &&
-        visit_datasets(&tally);
+    struct tally tally = {.store = store};
+    const bool read = walk(&tally);
     *checksum = tally.sum;
+    free(tally.datasets);
     return read;
 }
 
-/* Hash this rank's slab of the data. Over all ranks and datasets, sound data leave a sum of 0. */
-static bool add_data(struct tally *tally, struct array array, uint64_t checksum)
+struct hashing {
+    struct sink sink;
+    struct array array;
+    struct range range;
+    void *values;
+    uint64_t sum;
+};
+
+static void *room_to_hash(struct sink *sink, int array, int64_t first, int64_t count)
 {
-    const int slowest = array.dims - 1;
-    array.part = box_of_shape(array.shape);
-    array.part.lo[slowest] = array.shape[slowest] * ranks_self() / ranks_count();
-    array.part.hi[slowest] = array.shape[slowest] * (ranks_self() + 1) / ranks_count();
-    uint64_t found = 0;
-    if (!array_read(tally->store, &array, &found))
-        return false;
-    /* An odd factor per dataset, so that two datasets that swapped their data do not cancel. */
-    tally->sum += (found - (ranks_is_root() ? checksum : 0)) * (chain_text(0, array.name) | 1);
-    return true;
+    (void)array;
+    struct hashing *hashing = (struct hashing *)sink;
+    hashing->range = (struct range){first, count};
+    return hashing->values = memory_resize(hashing->values, count, hashing->array.value_bytes);
+}
+
+static void hash_room(struct sink *sink)
+{
+    struct hashing *hashing = (struct hashing *)sink;
+    hashing->sum += checksum_of_values(&hashing->array, hashing->range, hashing->values);
+}
+
+static const char *find_damage_in(struct store *store, const struct listed *listed)
+{
+    struct hashing hashing = {.sink = {room_to_hash, hash_room}, .array.name = listed->name};
+    const bool read = store_describe_array(store, &hashing.array) &&
+                      array_read_share(store, &hashing.array, &hashing.sink);
+    free(hashing.values);
+    return !read                                            ? "its data cannot be read"
+           : reduce_digest(hashing.sum) != listed->checksum ? "its data do not match their checksum"
+                                                            : NULL;
 }
 
 const char *store_find_damage(struct store *store)
 {
-    if (reduce_any(!store) || !store)
+    if (!store)
         return "it is cut short, or is not an HDF5 file";
 
-    uint64_t expected, found;
+    struct tally tally = {.store = store};
+    uint64_t expected;
     const bool sealed =
-        attribute_get(store->file, STORE_CHECKSUM, H5T_NATIVE_UINT64, &expected, 1) &&
-        checksum_of_root(store, &found) && found == expected;
-    if (reduce_any(!sealed))
-        return "its attributes do not match its checksum";
-
-    struct tally tally = {store, 0, add_data};
-    if (reduce_any(!visit_datasets(&tally)))
-        return "its data cannot be read";
-    return reduce_digest(tally.sum) == 0 ? NULL : "its data do not match their checksum";
+        reduce_any(ranks_is_root() &&
+                   attribute_get(store->file, STORE_CHECKSUM, H5T_NATIVE_UINT64, &expected, 1) &&
+                   walk(&tally) && tally.sum == expected);
+    const char *damage = sealed ? NULL : "its attributes do not match its checksum";
+    reduce_broadcast(&tally.count, sizeof tally.count);
+    tally.datasets = memory_resize(tally.datasets, tally.count, sizeof *tally.datasets);
+    reduce_broadcast(tally.datasets, tally.count * (int)sizeof *tally.datasets);
+    for (int index = 0; index < tally.count && !damage; index++)
+        damage = find_damage_in(store, &tally.datasets[index]);
+    free(tally.datasets);
+    return damage;
 }

@@ -17,6 +17,14 @@ static int self, count = 1;
 static MPI_Comm everyone;
 static MPI_Comm failures; /* carries nothing else, so it is free whatever the others are doing */
 static volatile sig_atomic_t failure_status;
+static void (*on_invalid)(void *context);
+static void *on_invalid_context;
+
+void ranks_on_invalid(void (*handler)(void *context), void *context)
+{
+    on_invalid = handler;
+    on_invalid_context = context;
+}
 
 static bool all_ranks_fail(void)
 {
@@ -45,6 +53,8 @@ static void end_all_ranks(enum status status, const char *message)
     if (all_ranks_fail()) {
         if (self == 0)
             error_print(message);
+        if (status == STATUS_INVALID && on_invalid)
+            on_invalid(on_invalid_context);
         /* Finalizing closes open files, which can hang after a failure in the middle of one. */
         signal(SIGALRM, exit_with_failure);
         alarm(2 * PATIENCE_SECONDS);

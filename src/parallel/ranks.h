@@ -7,6 +7,9 @@
 void ranks_start(void);
 void ranks_finish(void);
 
+/* If all ranks fail with STATUS_INVALID, they first call this together. NULL for nothing. */
+void ranks_on_invalid(void (*handler)(void *context), void *context);
+
 int ranks_self(void);
 int ranks_count(void);
 bool ranks_is_root(void);

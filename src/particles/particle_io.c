@@ -3,7 +3,7 @@
 #include "parallel/ranks.h"
 #include "particles/rebuild.h"
 #include "particles/record.h"
-#include "particles/route.h"
+#include "particles/rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,36 +44,32 @@ int64_t particles_append_ids(struct particles *particles, int64_t first_id, int6
 struct transfer {
     struct particles *particles;
     const struct particle_field *field;
-    int64_t index_less_id; /* in reading */
+    int64_t index_less_id;
 };
 
-static void copy_rows(void *owner, struct box chunk, void *host, bool to_host)
+static void upload_rows(void *owner, struct box chunk, void *host, bool to_host)
 {
+    (void)to_host;
     const struct transfer *transfer = owner;
     const struct particle_field *field = transfer->field;
     const int64_t first = chunk.lo[field->width > 1], count = box_cells(chunk) / field->width;
-    if (to_host)
-        route_fetch(transfer->particles->route, field->column, field->width, first, count, host);
-    else
-        particles_upload(transfer->particles, field->column, field->width,
-                         first + transfer->index_less_id, count, host,
-                         (int64_t)field->width * transfer->particles->bytes[field->column]);
-    for (int64_t row = 0; row < count && field->kind == FIELD_FROM_ONE; row++)
-        ((int32_t *)host)[row]++;
+    particles_upload(transfer->particles, field->column, field->width,
+                     first + transfer->index_less_id, count, host,
+                     (int64_t)field->width * transfer->particles->bytes[field->column]);
 }
 
-static struct array field_array(struct transfer *transfer, int64_t total, int64_t first,
+static struct array field_array(const struct particles *particles,
+                                const struct particle_field *field, int64_t total, int64_t first,
                                 int64_t end)
 {
-    const struct particle_field *field = transfer->field;
     const int rows = field->width > 1; /* the axis along which they run */
-    struct array array = {.name = field->name,
-                          .dims = rows + 1,
-                          .value_bytes = transfer->particles->bytes[field->column],
-                          .integers = field->kind != FIELD_REALS,
-                          .shape = {field->width, 1, 1},
-                          .copy = copy_rows,
-                          .owner = transfer};
+    struct array array = {
+        .name = field->name,
+        .dims = rows + 1,
+        .value_bytes = particles->bytes[field->column],
+        .integers = field->kind != FIELD_REALS,
+        .shape = {field->width, 1, 1},
+        .origin = field->kind == FIELD_FROM_ONE ? NULL : &particles->columns[field->column]};
     array.shape[rows] = total;
     array.part = box_of_shape(array.shape);
     array.part.lo[rows] = first;
@@ -86,23 +82,41 @@ int64_t particles_first_id(int rank, int64_t total)
     return min64(rank * divide_up(total, ranks_count()), total);
 }
 
+static void fetch_rows(const void *request, struct sink *sink)
+{
+    rows_fetch(request, sink);
+}
+
+/* The fields of both tables travel together. */
+static void put_tables(const struct particles *particles, struct store *store,
+                       const struct particle_field *const tables[2], int64_t total)
+{
+    struct rows_request request = {particles, .total = total,
+                                   .share = particles_first_id(1, total)};
+    struct array arrays[ROWS_MAX_FIELDS];
+    int count = 0;
+    for (int table = 0; table < 2; table++)
+        for (const struct particle_field *field = tables[table]; field && field->name; field++) {
+            if (count == ROWS_MAX_FIELDS)
+                fail(STATUS_FAILED, "internal error: particles have too many fields");
+            request.fields[count] = *field;
+            arrays[count++] =
+                field_array(particles, field, total, particles_first_id(ranks_self(), total),
+                            particles_first_id(ranks_self() + 1, total));
+        }
+    store_put_group(store, arrays, count, fetch_rows, &request, sizeof request);
+}
+
 void particles_put(const struct particles *particles, struct store *store,
                    const struct particle_field fields[], int64_t total)
 {
-    for (const struct particle_field *field = fields; field->name; field++) {
-        struct transfer transfer = {(struct particles *)particles, field, 0};
-        const struct array array =
-            field_array(&transfer, total, particles_first_id(ranks_self(), total),
-                        particles_first_id(ranks_self() + 1, total));
-        store_put_array(store, &array);
-    }
+    put_tables(particles, store, (const struct particle_field *[]){fields, NULL}, total);
 }
 
 void particles_save(const struct particles *particles, struct store *checkpoint,
                     const struct particle_field fields[], int64_t total)
 {
-    particles_put(particles, checkpoint, OWN_FIELDS, total);
-    particles_put(particles, checkpoint, fields, total);
+    put_tables(particles, checkpoint, (const struct particle_field *[]){OWN_FIELDS, fields}, total);
 }
 
 static void read_batch(struct particles *particles, struct store *store,
@@ -114,7 +128,9 @@ static void read_batch(struct particles *particles, struct store *store,
         for (const struct particle_field *field = table ? fields : OWN_FIELDS; field->name;
              field++) {
             struct transfer transfer = {particles, field, first_index - first};
-            const struct array array = field_array(&transfer, total, first, end);
+            struct array array = field_array(particles, field, total, first, end);
+            array.copy = upload_rows;
+            array.owner = &transfer;
             store_get_array(store, &array);
         }
 }

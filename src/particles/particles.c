@@ -86,11 +86,10 @@ static int bytes_of(const struct columns columns[], int count)
     return bytes;
 }
 
-/* Any run may be asked for a checkpoint, which sends and receives an id and up to three values of
- * each particle. A store takes 32 MiB of values at a time, and those of 4 bytes travel in 16. */
+/* Any run may be asked for a checkpoint, which takes two windows of about 128 bytes a row. */
 static double fetching_bytes(double particles)
 {
-    return 2 * fmin(particles * 4 * sizeof(double), 128 << 20);
+    return 2 * 128 * fmin(particles / 64, 1 << 17);
 }
 
 int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "parallel/hints.h"
 #include "run/keys.h"
 #include "run/sources.h"
 
@@ -68,6 +69,11 @@ static void configure_workload(struct run *run, const struct checkpoint *restart
     input_refuse_unknown(input);
     input_resolve_text(input, "output.directory", run->folder);
     resolve_end(run);
+    const char *hints = input_get(input, "output.hints")->text;
+    if (hints && !hints_are_sound(hints))
+        input_refuse(input, "output.hints",
+                     "is not a list of NAME=VALUE. Write, for example, striping_factor=8 "
+                     "striping_unit=4194304.");
     if (restart->store) {
         run->sources = sources_describe(input);
         sources_compare(run, restart);

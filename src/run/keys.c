@@ -133,6 +133,11 @@ const struct key job_keys[] = {
      .unit = "steps",
      .scope = SCOPE_RUN,
      .help = "Write a snapshot for ParaView, and one at the start and the end; 0 is off."},
+    {.name = "output.hints",
+     .type = KEY_TEXT,
+     .scope = SCOPE_JOB,
+     .help = "MPI-IO hints for creating HDF5 files, such as striping_factor=8. Default: on Lustre, "
+             "a stripe for each 128 MiB, up to 32."},
     {.name = "checkpoint.every",
      STEP_COUNT,
      .fallback = "0",
@@ -150,6 +155,13 @@ const struct key job_keys[] = {
      .scope = SCOPE_JOB,
      .help = "The time from the signal to stop until the job is killed. A checkpoint that takes "
              "longer gives a warning; 0 is unknown."},
+    {.name = "checkpoint.background",
+     .type = KEY_WORD,
+     .words = "auto yes no",
+     .fallback = "auto",
+     .scope = SCOPE_JOB,
+     .help = "Write checkpoints and snapshots from a copy in host memory, while the steps go on. "
+             "With auto, if the copy fits and the ranks do not share a file on NFS."},
     {.name = "checkpoint.keep",
      .type = KEY_INTEGER,
      .min = 1,

@@ -4,6 +4,7 @@
 #include "run/audits.h"
 #include "run/output.h"
 #include "run/progress.h"
+#include "run/saving.h"
 #include "run/signals.h"
 
 /* Steps run in batches of about this long. Within one the host need not wait for the device, and
@@ -13,10 +14,11 @@ enum { BATCH_GROWTH = 8 };
 
 struct loop {
     int64_t report_every, snapshot_every, checkpoint_every;
-    double checkpoint_seconds, max_walltime, notice;
+    double checkpoint_seconds, max_walltime;
     bool saves_the_end;
     int64_t batch;
-    double saved_at, saving_took; /* wall time, of the latest checkpoint */
+    struct saving *saving;
+    double saved_at; /* wall time, of the latest checkpoint */
     struct audits audits;
     bool audit_is_afforded;
     double dt; /* on average over the latest batch */
@@ -25,6 +27,7 @@ struct loop {
 /* What ranks cannot know alone, since their clocks and signals differ. */
 struct agreement {
     bool stop, checkpoint;
+    bool writing; /* some rank still is */
     bool stuck;   /* the workload took no step */
     bool suspect; /* a check may be bound to fail */
 };
@@ -111,12 +114,14 @@ static struct agreement advance(struct run *run, struct loop *loop)
     timers_enter(TIMER_REDUCE);
     const double now = timers_seconds(TIMER_TOTAL), took = now - began;
     const bool out_of_time =
-        loop->max_walltime > 0 && now + took + loop->saving_took >= loop->max_walltime;
-    enum { TOOK, STOP, CHECKPOINT, AUDIT, VOTES };
+        loop->max_walltime > 0 &&
+        now + took + saving_seconds_to_stop(loop->saving) >= loop->max_walltime;
+    enum { TOOK, STOP, CHECKPOINT, WRITING, AUDIT, VOTES };
     double votes[VOTES] = {[TOOK] = took,
                            [STOP] = out_of_time || signals_ask_to_stop(),
                            [CHECKPOINT] = loop->checkpoint_seconds > 0 &&
                                           now - loop->saved_at >= loop->checkpoint_seconds,
+                           [WRITING] = saving_is_busy(loop->saving),
                            [AUDIT] = audits_can_be_afforded(&loop->audits)};
     reduce_max_each(votes, VOTES);
 
@@ -125,25 +130,19 @@ static struct agreement advance(struct run *run, struct loop *loop)
         fit_batch(run, loop, steps, votes[TOOK]);
     const bool cut_short = steps < batch.steps &&
                            run->workload->time(run->state) < workload_end_threshold(batch.end_time);
-    return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0, steps == 0,
+    return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0, votes[WRITING] > 0,
+                              steps == 0,
                               steps == 0 || cut_short || reduce_broken_sums() > 0 ||
                                   loop->audits.wrong + loop->audits.stale_halos > 0};
 }
 
-static void save(struct run *run, struct loop *loop)
+static void save(struct loop *loop, unsigned due, bool steps_follow)
 {
-    const double began = timers_seconds(TIMER_TOTAL);
-    output_checkpoint(run);
-    loop->saved_at = timers_seconds(TIMER_TOTAL);
-    loop->saving_took = loop->saved_at - began;
-    loop->saves_the_end = true;
-    if (loop->notice > 0 && loop->saving_took > loop->notice) {
-        warn(
-            "a checkpoint took %.3g s, and checkpoint.notice_seconds is %g. At the time limit, the "
-            "steps since the one before would be lost. Have the signal sent earlier, as with "
-            "SBATCH_SIGNAL=USR1@%.0f for jobs/requeue.sh.",
-            loop->saving_took, loop->notice, ceil(2 * loop->saving_took));
-        loop->notice = 0;
+    if (due)
+        saving_start(loop->saving, due, steps_follow);
+    if (due & SAVE_CHECKPOINT) {
+        loop->saved_at = timers_seconds(TIMER_TOTAL);
+        loop->saves_the_end = true;
     }
 }
 
@@ -157,25 +156,39 @@ static bool check_and_write(struct run *run, struct loop *loop, struct agreement
     const bool checkpoint = stopping || agreed.checkpoint ||
                             is_due(run->step, loop->checkpoint_every) ||
                             (ended && loop->saves_the_end);
+    if (!agreed.writing) {
+        timers_enter(TIMER_IO);
+        saving_finish(loop->saving);
+    }
     if (!report && !snapshot && !checkpoint && !agreed.suspect)
         return true;
 
-    /* A state that fails its checks must not replace a good checkpoint. The checkpoint comes last,
-     * so that a run that goes on from it finds this step's other output in place. */
+    /* A state that fails its checks must not replace a good checkpoint. */
     const bool valid = measure(run, loop);
     if (valid && agreed.stuck)
         fail(STATUS_FAILED, "internal error: the workload takes no step, yet passes its checks");
     timers_enter(TIMER_IO);
     if (report || !valid)
         output_series_row(run);
-    if (snapshot)
-        output_snapshot(run);
+    const bool going = valid && !ended && !stopping;
+    if (stopping && valid) /* the job may be killed at any moment */
+        save(loop, SAVE_CHECKPOINT, false);
     if (checkpoint || ended || !valid)
         output_workload_files(run, ended && valid);
-    if (checkpoint && valid)
-        save(run, loop);
+    save(loop,
+         (snapshot ? SAVE_FRAME : 0) | (checkpoint && valid && !stopping ? SAVE_CHECKPOINT : 0),
+         going);
     run->stopped_early = stopping;
-    return valid && !ended && !stopping;
+    return going;
+}
+
+/* What will be written while there are steps to take, as far as the input tells. */
+static unsigned foreseen(const struct run *run, const struct loop *loop)
+{
+    const bool checkpoints =
+        steps_until_due(run->step, loop->checkpoint_every) < run->last_step - run->step ||
+        (loop->checkpoint_seconds > 0 && input_given(run->input, "checkpoint.every_seconds"));
+    return (loop->snapshot_every > 0 ? SAVE_FRAME : 0) | (checkpoints ? SAVE_CHECKPOINT : 0);
 }
 
 /* Returns whether there are steps to take. */
@@ -187,21 +200,26 @@ static bool begin(struct run *run, struct loop *loop)
     device_wait(STREAM_MAIN);
     const bool valid = measure(run, loop), ended = has_ended(run);
     run->first = run->latest;
+    timers_enter(TIMER_SETUP);
+    loop->saving = saving_open(run);
+    if (valid && !ended && (foreseen(run, loop) || loop->max_walltime > 0))
+        saving_prepare(loop->saving, foreseen(run, loop));
     timers_restart_loop();
     loop->audits = audits_start();
 
     timers_enter(TIMER_IO);
     if (!run->continues_output)
         output_series_row(run);
-    if (!run->continues_output && loop->snapshot_every > 0)
-        output_snapshot(run);
     if (ended || !valid)
         output_workload_files(run, ended && valid);
-    const bool unsaved = !run->continues_output || input_anything_changed(run->input);
-    if (unsaved && ended && valid && loop->saves_the_end)
-        save(run, loop);
-    if (valid && !ended)
+    else
         output_remove_results(run);
+    const bool snapshot = run->continues_output ? is_due(run->step, loop->snapshot_every) &&
+                                                      saving_lacks_frame(loop->saving)
+                                                : loop->snapshot_every > 0;
+    const bool unsaved = !run->continues_output || input_anything_changed(run->input);
+    const bool checkpoint = unsaved && ended && valid && loop->saves_the_end;
+    save(loop, (snapshot ? SAVE_FRAME : 0) | (checkpoint ? SAVE_CHECKPOINT : 0), valid && !ended);
     reduce_barrier();
     loop->saved_at = timers_seconds(TIMER_TOTAL);
     return valid && !ended;
@@ -214,7 +232,6 @@ void loop_run(struct run *run)
                         .checkpoint_every = input_integer(run->input, "checkpoint.every"),
                         .checkpoint_seconds = input_real(run->input, "checkpoint.every_seconds"),
                         .max_walltime = input_real(run->input, "run.max_walltime"),
-                        .notice = input_real(run->input, "checkpoint.notice_seconds"),
                         .batch = run->plan.step_group,
                         .dt = INFINITY};
     /* A short run that never asked for checkpoints leaves none, and can simply be run again. */
@@ -228,4 +245,5 @@ void loop_run(struct run *run)
         progress_show(&progress, run);
     }
     timers_enter(TIMER_IO);
+    saving_close(loop.saving);
 }

@@ -3,6 +3,9 @@
 
 #include "run/run.h"
 
+/* The FILE_BIT()s of what the job may write. Not collective. */
+unsigned output_files(const struct run *run);
+
 /* Refuse what io/folder.h would, before the set-up takes its time. Sets run->continues_output. */
 void output_check(struct run *run, const struct checkpoint *restart);
 
@@ -12,9 +15,7 @@ void output_open(struct run *run, const struct checkpoint *restart);
 
 /* For run->step. A row is of run->latest. */
 void output_series_row(const struct run *run);
-void output_snapshot(const struct run *run);
 void output_workload_files(const struct run *run, bool finished);
-void output_checkpoint(struct run *run);
 
 /* So that the results of an earlier job are never taken for those of this one. */
 void output_remove_results(const struct run *run);

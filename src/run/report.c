@@ -92,6 +92,21 @@ static void print_timers(const struct results *results)
                results->timers[timer].mean, results->timers[timer].max);
 }
 
+static void print_writes(const struct results *results)
+{
+    const double telling_share = 0.1;
+    const struct writes *writes = &results->writes;
+    if (writes->count == 0)
+        return;
+    printf("\nWritten: %s at %.0f MB/s; %" PRId64 " of %" PRId64 " writes in the background\n",
+           text_bytes((double)writes->bytes).text, 1e-6 * (double)writes->bytes / writes->seconds,
+           writes->in_background, writes->count);
+    if (writes->waited > telling_share * results->timers[TIMER_LOOP].max)
+        printf("The disk limits this run: its steps waited %.3g s for earlier writes to end. Write "
+               "less often, or to a faster disk.\n",
+               writes->waited);
+}
+
 static void print_rank_rates(const struct run *run, const double rates[])
 {
     const double typical = outliers_typical(rates, ranks_count());
@@ -109,6 +124,7 @@ void report_results(const struct run *run, const struct results *results)
         return;
     print_measurements(run);
     print_timers(results);
+    print_writes(results);
     if (results->rank_rates)
         print_rank_rates(run, results->rank_rates);
     if (run->workload->imbalance)

@@ -25,6 +25,9 @@ struct results results_gather(const struct run *run)
                                         : run->stopped_early              ? STATUS_STOPPED
                                                                           : STATUS_OK};
     timers_spread(results.timers);
+    results.writes = run->writes;
+    results.writes.waited = reduce_max(run->writes.waited);
+    results.writes.longest_stop = reduce_max(run->writes.longest_stop);
 
     const double speed = steps_per_second(run, results.timers[TIMER_LOOP].max) *
                          (run->workload->work_done ? run->workload->work_done(run->state) : 1);
@@ -116,6 +119,14 @@ static json_t *timers_json(const struct results *results)
     return all;
 }
 
+static json_t *writes_json(const struct writes *writes)
+{
+    return json_pack("{sI sI sI sf sf sf}", "count", (json_int_t)writes->count, "in_background",
+                     (json_int_t)writes->in_background, "bytes", (json_int_t)writes->bytes,
+                     "seconds", writes->seconds, "waited", writes->waited, "longest_stop",
+                     writes->longest_stop);
+}
+
 static json_t *devices_json(const struct placement *placement)
 {
     json_t *all = json_checked(json_array());
@@ -165,6 +176,7 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "checks", checks_json(&run->latest));
     json_put(all, "compared", compared_json(&run->latest));
     json_put(all, "timers", timers_json(results));
+    json_put(all, "writes", writes_json(&results->writes));
     json_put(all, "memory",
              json_pack("{sI sI}", "peak_device_bytes", (json_int_t)results->peak_device_bytes,
                        "peak_host_bytes", (json_int_t)results->peak_host_bytes));

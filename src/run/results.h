@@ -11,6 +11,7 @@ struct results {
     double rate, gb_per_s, gflop_per_s;
     double *rank_rates; /* over each rank's compute time; NULL unless the workload has shares */
     struct spread timers[TIMER_COUNT];
+    struct writes writes;                       /* with the times of the rank that had most */
     int64_t peak_device_bytes, peak_host_bytes; /* of the rank that had most */
 };
 

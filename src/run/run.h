@@ -5,6 +5,15 @@
 #include "run/options.h"
 #include "workloads/workload.h"
 
+/* Of checkpoints and frames; those of one step are one write. Times are this rank's seconds. */
+struct writes {
+    int64_t count, in_background, bytes;
+    double seconds;      /* from the first byte until the last was flushed */
+    double hidden;       /* the part of that behind the steps */
+    double waited;       /* by a write that was due, for the one before */
+    double longest_stop; /* of the steps for one write in the background, without that wait */
+};
+
 struct run {
     const struct options *options;
     struct settings settings; /* in force: see run/inherit.h */
@@ -26,6 +35,7 @@ struct run {
     int64_t last_step; /* INT64_MAX if only the time limits the run */
     double end_time;   /* infinite if only the steps do */
     struct measurement first, latest;
+    struct writes writes;
     bool stopped_early;
 };
 

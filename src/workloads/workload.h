@@ -18,7 +18,7 @@ struct plan {
     double work_per_step; /* over all ranks, in the unit of the rate times a second */
     int step_group;       /* steps run fastest in multiples of this */
     int audit_steps;      /* an audit takes at most this many */
-    unsigned files;       /* the FILE_BIT()s of what write_files() may write */
+    unsigned files;       /* the FILE_BIT()s of its own files, and of more formats of frames */
     bool new_averages;    /* those of the checkpoint do not go on */
 
     /* What a step needs, over all ranks: the least traffic to device memory that the method allows,
@@ -124,13 +124,17 @@ struct workload {
     /* This rank's fraction of the work, if the report is to give each rank's rate. May be NULL. */
     double (*share)(const void *self);
 
-    /* Add to a checkpoint everything that later steps and checks depend on. */
+    /* Add to a checkpoint everything that later steps and checks depend on. The arrays of this and
+     * of a snapshot are fetched after both calls, and before the next step. */
     void (*save)(const void *self, struct store *checkpoint);
 
     /* Add what is worth looking at to a snapshot, and say what it lies on. */
     struct snapshot_mesh (*snapshot)(const void *self, struct store *snapshot);
 
-    /* Bring any files of the workload's own up to date: before each checkpoint, and when the run
+    /* For a plan whose files include a trajectory. May be NULL. */
+    struct frame_facts (*frame_facts)(const void *self);
+
+    /* Bring any files of the workload's own up to date: with each checkpoint, and when the run
      * ends. `finished` says that it has reached its last step and is valid. May be NULL. */
     void (*write_files)(void *self, const struct folder *folder, bool finished);
 

@@ -96,7 +96,8 @@ def test_going_back_sets_aside_all_that_came_later(md, option):
             stays = "-" in name and step_of(name) <= 10
             assert (now if stays else aside).pop(name) == data
     assert set(aside) == set(LOGS)
-    assert set(now) == {*LOGS, "results.json", "rdf.csv", "final.data"}
+    remade = {"results.json", "rdf.csv", "final.data", "trajectory-000000010.h5md"}
+    assert set(now) == {*LOGS, *remade}
     assert b"timestep = 10," in now["final.data"]
 
     heading, *rows = before["series.csv"].splitlines()
@@ -215,7 +216,7 @@ def test_a_users_files_under_other_names_of_ours_stay_where_they_are(miniapp, md
     miniapp()
     md(run_steps=20, **keys)
     assert md(*RESUME, run_steps=30, **keys).steps_of("checkpoint") == [30, 99]
-    assert [step_of(path.name) for path in sorted(folder.glob("*.h5md"))] == [10, 20, 30, 99]
+    assert [step_of(path.name) for path in sorted(folder.glob("*.h5md"))] == [20, 30, 99]
     miniapp("--overwrite")
     assert mine.items() <= files_in(folder).items()
 
@@ -288,7 +289,7 @@ def test_a_run_whose_folder_changes_under_it_writes_no_more(
     [
         ("final.data", ["md.write_data=yes"]),
         ("snapshot-000000000.h5", ["output.snapshot_every=1"]),
-        ("trajectory-000000020.h5md", ["output.snapshot_every=1", "md.lattice_cells=3"]),
+        ("trajectory-000000000.h5md", ["output.snapshot_every=1", "md.lattice_cells=3"]),
         ("series.csv", ["output.report_every=1", "md.lattice_cells=3", "run.steps=1e6"]),
     ],
 )

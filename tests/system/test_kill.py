@@ -159,7 +159,7 @@ def test_a_semaphore_that_a_killed_run_held_does_not_hang_the_next(miniapp):
     libc.sem_open.restype = ctypes.c_void_p
     assert libc.sem_open(name, os.O_CREAT, 0o644, 0)
     try:
-        run = miniapp(heat_cells="4 4", run_steps=7919, checkpoint_every=7919)
+        run = miniapp("output.hints=a=b", heat_cells="4 4", run_steps=7919, checkpoint_every=7919)
     finally:
         libc.sem_unlink(name)
     assert run.steps_of("checkpoint") == [7919]

@@ -228,9 +228,8 @@ def test_mdanalysis_opens_the_trajectory(segments):
         assert frame.positions == pytest.approx(snapshot["position"], abs=1e-5)
         assert frame.velocities == pytest.approx(snapshot["velocity"], abs=1e-5)
         assert frame.dimensions == pytest.approx([6.8, 6.8, 8.5, 90, 90, 90])
-    assert [frame.time for frame in analysis.Universe(str(paths[1])).trajectory] == pytest.approx(
-        [0.15, 0.2]
-    )
+    times = [frame.time for frame in analysis.Universe(str(paths[0])).trajectory]
+    assert times == pytest.approx(0.05 * np.arange(6))
 
 
 def test_index_and_digest_are_as_documented(segments):

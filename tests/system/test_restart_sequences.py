@@ -78,13 +78,13 @@ class Folder:
 
 def interrupt(tmp_path, folder, line, number):
     """Once the job has written a frame of its own."""
+    seen = {path.stat().st_ino for path in folder.path.rglob("snapshot-*.h5")}
     with subprocess.Popen(
         line, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True
     ) as process:
         try:
             while b"Halo transport" not in process.stdout.readline():
                 assert process.poll() is None
-            seen = {path.stat().st_ino for path in folder.path.rglob("snapshot-*.h5")}
             wait_for(process, lambda: has_new_frame(folder, seen))
             send(processes_of(process.pid) if number == signal.SIGKILL else [process.pid], number)
             assert process.wait(120) == (-number if number == signal.SIGKILL else 75)

@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cpu/cgroup.h"
+#include "cgroup.h"
 
 #include <stdio.h>
 #include <stdlib.h>

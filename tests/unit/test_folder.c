@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "io/checkpoint.h"
+#include "io/writer.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "run/series.h"
@@ -24,7 +25,13 @@ static struct label new_path(void)
 static void save(struct folder *folder, int64_t step)
 {
     json_t *input = json_object();
-    store_commit(checkpoint_begin(folder, step, 0, (struct provenance){input, input, input}));
+    struct writer *writer = writer_create(folder, BACKGROUND_NO, 1);
+    writer_add(writer, checkpoint_draft(folder, step, 0, (struct provenance){input, input, input}),
+               &CHECKPOINT_FORMAT, NULL);
+    writer_start(writer, false);
+    writer_wait(writer);
+    writer_commit(writer);
+    writer_destroy(writer);
     json_decref(input);
 }
 

@@ -1,10 +1,9 @@
-/* The last state as a LAMMPS data file. The root fetches and writes one batch of atoms at a time.
+/* The last state as a LAMMPS data file. The root fetches and writes one window of atoms at a time.
  */
 #include "workloads/md/state.h"
 
 #include "parallel/ranks.h"
-#include "particles/particle_io.h"
-#include "particles/route.h"
+#include "particles/rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -37,46 +36,57 @@ static void write_header(FILE *file, const struct md *md)
         write_pair_coefficients(file, config);
 }
 
-/* The caller frees the rows. */
-static void *fetch(const struct md *md, int column, int width, int64_t first, int64_t count)
+enum { LABEL, VECTOR, TYPE, IMAGE, FIELDS };
+
+/* One line for each atom, once a window's last field has come. */
+struct section {
+    struct sink sink;
+    FILE *file;
+    int last_field, field;
+    int64_t rows;
+    void *values[FIELDS];
+};
+
+static void *room_for_field(struct sink *sink, int field, int64_t first, int64_t count)
 {
-    void *rows = memory_alloc(count * width, md->particles->bytes[column]);
-    route_fetch(md->particles->route, column, width, first, count, rows);
-    return rows;
+    (void)first;
+    struct section *section = (struct section *)sink;
+    section->field = field;
+    section->rows = field == LABEL ? count : section->rows;
+    return section->values[field] = memory_resize(section->values[field], count, sizeof(double));
 }
 
-static void write_atoms(FILE *file, const struct md *md, int64_t first, int64_t count)
+static void write_lines(struct sink *sink)
 {
-    int64_t *label = fetch(md, ATOM_LABEL, 1, first, count);
-    int32_t *type = fetch(md, PARTICLE_TYPE, 1, first, count);
-    double(*x)[3] = fetch(md, PARTICLE_WRAPPED, 3, first, count);
-    int32_t(*image)[3] = fetch(md, PARTICLE_WRAPPED_IMAGE, 3, first, count);
-    for (int64_t i = 0; i < count; i++)
-        fprintf(file, "%" PRId64 " %d %.17g %.17g %.17g %d %d %d\n", label[i], type[i] + 1, x[i][0],
-                x[i][1], x[i][2], image[i][0], image[i][1], image[i][2]);
-    free(image);
-    free(x);
-    free(type);
-    free(label);
+    const struct section *section = (struct section *)sink;
+    const int64_t *label = section->values[LABEL];
+    const double *x = section->values[VECTOR];
+    const int32_t *type = section->values[TYPE], *image = section->values[IMAGE];
+    for (int64_t i = 0; i < section->rows && section->field == section->last_field; i++, x += 3)
+        if (section->last_field == VECTOR)
+            fprintf(section->file, "%" PRId64 " %.17g %.17g %.17g\n", label[i], x[0], x[1], x[2]);
+        else
+            fprintf(section->file, "%" PRId64 " %d %.17g %.17g %.17g %d %d %d\n", label[i], type[i],
+                    x[0], x[1], x[2], image[3 * i], image[3 * i + 1], image[3 * i + 2]);
 }
 
-static void write_velocities(FILE *file, const struct md *md, int64_t first, int64_t count)
+static void write_section(FILE *file, const struct md *md, const char *heading, int vector,
+                          int last_field)
 {
-    int64_t *label = fetch(md, ATOM_LABEL, 1, first, count);
-    double(*v)[3] = fetch(md, ATOM_VELOCITY, 3, first, count);
-    for (int64_t i = 0; i < count; i++)
-        fprintf(file, "%" PRId64 " %.17g %.17g %.17g\n", label[i], v[i][0], v[i][1], v[i][2]);
-    free(v);
-    free(label);
-}
-
-static void write_section(FILE *file, const struct md *md, const char *heading,
-                          void (*write)(FILE *, const struct md *, int64_t, int64_t))
-{
+    struct rows_request request = {md->particles,
+                                   {[LABEL] = {"id", ATOM_LABEL, 1, FIELD_INTEGERS},
+                                    [VECTOR] = {"vector", vector, 3, FIELD_REALS},
+                                    [TYPE] = {"type", PARTICLE_TYPE, 1, FIELD_FROM_ONE},
+                                    [IMAGE] = {"image", PARTICLE_WRAPPED_IMAGE, 3, FIELD_INTEGERS}},
+                                   md->atoms,
+                                   md->atoms};
+    request.fields[last_field + 1].name = NULL;
+    struct section section = {{room_for_field, write_lines}, file, .last_field = last_field};
     if (file)
         fprintf(file, "\n%s\n\n", heading);
-    for (int64_t first = 0; first < md->atoms; first += PARTICLE_BATCH)
-        write(file, md, first, file ? min64(md->atoms - first, PARTICLE_BATCH) : 0);
+    rows_fetch(&request, &section.sink);
+    for (int field = 0; field < FIELDS; field++)
+        free(section.values[field]);
 }
 
 void md_write_final_data(struct md *md, const struct folder *folder)
@@ -85,8 +95,8 @@ void md_write_final_data(struct md *md, const struct folder *folder)
     particles_wrap_for_output(md->particles);
     if (file)
         write_header(file, md);
-    write_section(file, md, "Atoms # atomic", write_atoms);
-    write_section(file, md, "Velocities", write_velocities);
+    write_section(file, md, "Atoms # atomic", PARTICLE_WRAPPED, IMAGE);
+    write_section(file, md, "Velocities", ATOM_VELOCITY, VECTOR);
     if (file)
         folder_commit_text(folder, FILE_FINAL_DATA, file);
 }

@@ -1,7 +1,6 @@
 /* The life of an MD run: layout, set-up and files of its own. */
 #include "workloads/md/md.h"
 
-#include "io/trajectory.h"
 #include "parallel/ranks.h"
 #include "particles/balance.h"
 #include "particles/cells.h"
@@ -143,11 +142,14 @@ static void md_write_files(void *self, const struct folder *folder, bool finishe
     md_rdf_write(md, folder);
     if (finished && input_integer(md->input, "md.write_data"))
         md_write_final_data(md, folder);
-    const struct trajectory_facts facts = {
-        md->config.mass, md->config.source.types,
-        md->config.dt * (double)input_integer(md->input, "output.snapshot_every")};
-    if (ranks_is_root() && input_integer(md->input, "md.trajectory"))
-        trajectory_add_segment(folder, facts);
+}
+
+static struct frame_facts md_frame_facts(const void *self)
+{
+    const struct md *md = self;
+    return (struct frame_facts){md->config.mass, md->config.source.types,
+                                md->config.dt *
+                                    (double)input_integer(md->input, "output.snapshot_every")};
 }
 
 static void md_destroy(void *self)
@@ -184,6 +186,7 @@ const struct workload md_workload = {
     .imbalance = md_imbalance,
     .save = md_save,
     .snapshot = md_snapshot,
+    .frame_facts = md_frame_facts,
     .write_files = md_write_files,
     .destroy = md_destroy,
 };

@@ -28,14 +28,14 @@ static void copy_runs(void *runs, struct box chunk, void *host, bool to_host)
 static struct array runs_array(const struct obstacle *obstacle, const char *name)
 {
     const int64_t shape[3] = {RUN_NUMBERS, obstacle->run_count, 1};
-    return (struct array){name,
-                          2,
-                          sizeof(int32_t),
-                          true,
-                          {shape[0], shape[1], shape[2]},
-                          box_of_shape(shape),
-                          copy_runs,
-                          obstacle->runs};
+    return (struct array){.name = name,
+                          .dims = 2,
+                          .value_bytes = sizeof(int32_t),
+                          .integers = true,
+                          .shape = {shape[0], shape[1], shape[2]},
+                          .part = box_of_shape(shape),
+                          .copy = copy_runs,
+                          .owner = obstacle->runs};
 }
 
 void saved_scene_put(const struct scene *scene, struct store *checkpoint)
