@@ -53,6 +53,10 @@ unit_test(placement 4)
 target_link_options(test_placement PRIVATE
   LINKER:--wrap=device_count,--wrap=device_open,--wrap=device_close)
 
+add_library(mishaps MODULE system/mishaps.c)
+target_compile_definitions(mishaps PRIVATE _GNU_SOURCE)
+target_link_libraries(mishaps PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+
 set(system ${CMAKE_CURRENT_SOURCE_DIR}/system)
 set(pytest ${Python3_EXECUTABLE} -B -m pytest)
 set(program_tests ${pytest} ${system} --ignore ${system}/lab)

@@ -51,6 +51,14 @@ void lines_close(struct lines *lines)
     free(lines->buffer);
 }
 
+void lines_go_to(struct lines *lines, int64_t byte, int64_t number)
+{
+    if (fseeko(lines->file, byte, SEEK_SET) != 0)
+        refuse_file(lines->path);
+    lines->bytes = lines->last_content = byte;
+    lines->number = number;
+}
+
 static void widen_buffer(struct lines *lines)
 {
     if (lines->capacity > MAX_LINE_BYTES)
@@ -126,5 +134,7 @@ void lines_refuse(const struct lines *lines, const char *format, ...)
     va_start(arguments, format);
     const char *message = text_format_list(format, arguments);
     va_end(arguments);
+    if (lines->before_refusing)
+        lines->before_refusing(lines, message);
     fail(STATUS_BAD_INPUT, "%s:%" PRId64 ": %s", lines->path, lines->number, message);
 }

@@ -14,6 +14,9 @@ struct lines {
     int64_t capacity;
     int64_t bytes, max_bytes; /* of the file: read so far, and allowed */
     int64_t last_content;     /* `bytes` after the last line that was neither blank nor a comment */
+
+    /* May be NULL. For ranks that read different lines, and have to agree. */
+    void (*before_refusing)(const struct lines *lines, const char *message);
 };
 
 /* Refuse a folder, a device, which may never end, and a pipe, which may never start. */
@@ -26,6 +29,9 @@ struct lines lines_open(const char *path);
 struct lines lines_open_stream(const char *path, int64_t max_bytes);
 
 void lines_close(struct lines *lines);
+
+/* In an ordinary file: go to the start of a line, which has so many before it. */
+void lines_go_to(struct lines *lines, int64_t byte, int64_t number);
 
 /* The next line that is not blank, without white space at its ends; NULL after the last.
  * It may be changed in place, and lasts until the next call. */

@@ -10,12 +10,23 @@
 
 struct words words_open(const char *path)
 {
-    return (struct words){lines_open(path), "", ""};
+    return (struct words){lines_open(path), "", "", 0};
 }
 
 void words_close(struct words *words)
 {
     lines_close(&words->lines);
+}
+
+struct words_place words_place(const struct words *words)
+{
+    return (struct words_place){words->lines.bytes, words->lines.number, words->taken};
+}
+
+void words_go_to(struct words *words, struct words_place place)
+{
+    lines_go_to(&words->lines, place.byte, place.line);
+    words->taken = place.taken;
 }
 
 bool words_next_line(struct words *words)
@@ -24,6 +35,7 @@ bool words_next_line(struct words *words)
     while ((line = lines_next(&words->lines))) {
         words->comment = lines_cut_comment(line);
         words->rest = text_trim(line);
+        words->taken += *words->rest != 0;
         if (*words->rest)
             return true;
     }

@@ -8,10 +8,19 @@ struct words {
     struct lines lines;
     char *rest;    /* of the line, from its next word on */
     char *comment; /* of the line; empty if it has none */
+    int64_t taken; /* lines with words, so far */
+};
+
+/* Between two lines. */
+struct words_place {
+    int64_t byte, line, taken;
 };
 
 struct words words_open(const char *path);
 void words_close(struct words *words);
+
+struct words_place words_place(const struct words *words);
+void words_go_to(struct words *words, struct words_place place);
 
 /* Go to the next line with a word on it. False after the last. */
 bool words_next_line(struct words *words);

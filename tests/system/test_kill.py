@@ -119,10 +119,14 @@ def indexed_in(folder):
 
 
 @pytest.mark.parametrize("workload", CASES)
-@pytest.mark.parametrize("kills", [3, pytest.param(34, marks=pytest.mark.long)])
-def test_killed_runs_end_as_the_unbroken_one(miniapp, tmp_path, workload, kills):
+@pytest.mark.parametrize(
+    ("seed", "kills"),
+    [(0, 5), *(pytest.param(seed, 14, marks=pytest.mark.long) for seed in range(1, 25))],
+)
+def test_killed_runs_end_as_the_unbroken_one(miniapp, tmp_path, workload, seed, kills):
+    """The long ones are 1008 kills in all."""
     (tmp_path / "case.ini").write_text(CASES[workload] + OUTPUT)
-    folder, draw = tmp_path / "out", random.Random(f"{workload} {kills}")
+    folder, draw = tmp_path / "out", random.Random(f"{workload} {seed}")
     folder.mkdir()
     moments = MOMENTS + ["trajectory"] * (workload == "md")
     survivors = []
@@ -130,6 +134,9 @@ def test_killed_runs_end_as_the_unbroken_one(miniapp, tmp_path, workload, kills)
         run_and_kill(folder, draw.randint(1, 3), moments[kill % len(moments)], draw)
         snapshots = snapshots_in(folder)
         assert indexed_in(folder) <= set(snapshots)
+        assert {
+            f"snapshot-{step:09d}.h5" for step in range(0, newest_checkpoint(folder), 2)
+        } <= indexed_in(folder)
         survivors = [*survivors[-2:], (snapshots, frames_in(folder))]
 
     saved = newest_checkpoint(folder)

@@ -1,5 +1,6 @@
 """What molecular dynamics reads and writes."""
 
+import re
 import xml.etree.ElementTree as ElementTree
 
 import file_format
@@ -68,7 +69,7 @@ def test_spellings_of_a_data_file(md, tmp_path, edits):
     for old, new in edits.items():
         text = text.replace(old, new)
     (tmp_path / "a.data").write_bytes(text.encode())
-    start = md(md_data_file="a.data", output_snapshot_every=1)
+    start = md(md_data_file="a.data", output_snapshot_every=1, ranks=2)
     assert start.observables["kinetic_energy"] == pytest.approx((3 + 1.5 + 1.5 / 16) / 2)
     atoms = start.snapshot()
     assert (list(atoms["id"]), list(atoms["type"])) == ([2, 7, 40], [2, 1, 1])
@@ -107,7 +108,7 @@ def test_spellings_of_a_data_file(md, tmp_path, edits):
 )
 def test_bad_data_files(md, tmp_path, old, new, said):
     (tmp_path / "a.data").write_text(SMALL.replace(old, new))
-    run = md(md_data_file="a.data", code=2, ranks=2 if ": atom " in said else 1)
+    run = md(md_data_file="a.data", code=2, ranks=3 if re.match(r":(1[89]|2\d):", said) else 1)
     assert said in run.message
     assert not run.folder.exists()
 

@@ -1,4 +1,4 @@
-/* The atoms of a data file. Each rank keeps one range of labels, so that none holds them all. */
+/* The atoms of a data file. Each rank reads some lines, and ends up with one range of labels. */
 #include "workloads/md/data_file.h"
 
 #include "base/memory.h"
@@ -6,6 +6,7 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "workloads/md/data_header.h"
+#include "workloads/md/data_share.h"
 #include "workloads/md/data_style.h"
 #include "workloads/md/title.h"
 
@@ -22,15 +23,49 @@ static const double MAX_SPEED = 1e30;
 struct reading {
     struct words words;
     struct md_source *source;
-    int64_t first_kept, end_kept, lowest_label; /* labels */
+    struct data_share share;
+    int64_t lowest_label;
     struct data_atoms atoms;
-    int64_t capacity;
     bool has_atoms;
 };
 
-static bool keeps(const struct reading *reading, int64_t label)
+struct velocity {
+    int64_t label, line;
+    double along[3];
+};
+
+/* `item` starts with its label. */
+static int keeper_of(const struct reading *reading, const void *item)
 {
-    return label >= reading->first_kept && label < reading->end_kept;
+    const int64_t share =
+        divide_up(reading->source->highest_label + 1 - reading->lowest_label, ranks_count());
+    return (int)min64(max64(*(const int64_t *)item - reading->lowest_label, 0) / share,
+                      ranks_count() - 1);
+}
+
+/* Give up the items, and get those of this rank's labels, in the order of the file. */
+static void *deal(const struct reading *reading, void *items, int64_t *count, int item_bytes)
+{
+    if (ranks_count() == 1)
+        return items;
+    int32_t *to_each = memory_alloc(ranks_count(), sizeof *to_each);
+    int64_t *next = memory_alloc(ranks_count(), sizeof *next);
+    char *read = items, *sorted = memory_resize(NULL, *count, item_bytes);
+    for (int64_t at = 0; at < *count; at++)
+        to_each[keeper_of(reading, read + at * item_bytes)]++;
+    for (int rank = 1; rank < ranks_count(); rank++)
+        next[rank] = next[rank - 1] + to_each[rank - 1];
+    for (int64_t at = 0; at < *count; at++)
+        memcpy(sorted + next[keeper_of(reading, read + at * item_bytes)]++ * item_bytes,
+               read + at * item_bytes, (size_t)item_bytes);
+    free(items);
+    int kept;
+    items = reduce_deal(sorted, to_each, item_bytes, &kept);
+    *count = kept;
+    free(sorted);
+    free(next);
+    free(to_each);
+    return items;
 }
 
 static int by_label(const void *a, const void *b)
@@ -43,12 +78,9 @@ static int by_label(const void *a, const void *b)
 static void refuse_together(struct reading *reading, int64_t line, int64_t label,
                             const char *problem)
 {
-    const int64_t first_line = reduce_min(line);
-    label = reduce_min(line == first_line ? label : INT64_MAX);
-    if (first_line < INT64_MAX) {
-        reading->words.lines.number = first_line;
-        lines_refuse(&reading->words.lines, "atom %" PRId64 " %s", label, problem);
-    }
+    char *message = text_format("atom %" PRId64 " %s", label, problem);
+    data_refuse_earliest(&reading->words.lines, line, message);
+    free(message);
 }
 
 static struct data_atom read_atom(struct words *words, const struct md_source *source,
@@ -89,62 +121,105 @@ static void sort_atoms(struct reading *reading)
     refuse_together(reading, line, label, "is listed twice. Give each atom an id of its own.");
 }
 
+static const struct atom_style *find_style(struct words *words, int64_t atoms)
+{
+    const struct atom_style *style = data_style_named(words);
+    const struct words_place heading = words_place(words);
+    data_next_entry(words, "Atoms", 0, atoms);
+    style = style ? style : data_style_shown(words);
+    words_go_to(words, heading);
+    return style;
+}
+
+static int64_t count_on_lower_ranks(int64_t mine)
+{
+    int64_t *all = reduce_gather(&mine, sizeof mine), sum = 0;
+    for (int rank = 0; rank < ranks_self(); rank++)
+        sum += all[rank];
+    free(all);
+    return sum;
+}
+
 static void read_atoms(struct reading *reading)
 {
     struct words *words = &reading->words;
     struct md_source *source = reading->source;
     struct data_atoms *atoms = &reading->atoms;
-    const struct atom_style *style = data_style_named(words);
-    for (int64_t entry = 0; entry < source->atoms; entry++) {
+    const struct atom_style *style = find_style(words, source->atoms);
+    reading->share = data_share_survey(words);
+    const struct data_entries mine = data_share_begin(words, &reading->share, source->atoms);
+    int64_t lowest = MAX_LABEL, highest = 0;
+    for (int64_t entry = mine.first; entry < mine.end; entry++) {
         data_next_entry(words, "Atoms", entry, source->atoms);
-        style = style ? style : data_style_shown(words);
         const struct data_atom atom = read_atom(words, source, style);
         source->type_count[atom.type]++;
-        source->highest_label = max64(source->highest_label, atom.label);
-        reading->lowest_label = min64(reading->lowest_label, atom.label);
-        atoms->first += atom.label < reading->first_kept;
-        if (!keeps(reading, atom.label))
-            continue;
-        if (atoms->count == reading->capacity) {
-            reading->capacity = 2 * reading->capacity + 1;
-            atoms->items = memory_resize(atoms->items, reading->capacity, sizeof atom);
-        }
+        highest = max64(highest, atom.label);
+        lowest = min64(lowest, atom.label);
+        atoms->items = memory_grow(atoms->items, atoms->count, sizeof atom);
         atoms->items[atoms->count++] = atom;
     }
+    data_share_end(words, atoms->count > 0 && mine.end == source->atoms);
+
+    reduce_sum_each(source->type_count, source->types);
+    source->highest_label = -reduce_min(-highest);
+    reading->lowest_label = reduce_min(lowest);
+    atoms->items = deal(reading, atoms->items, &atoms->count, sizeof *atoms->items);
+    atoms->first = count_on_lower_ranks(atoms->count);
     sort_atoms(reading);
     reading->has_atoms = true;
+}
+
+static struct velocity read_velocity(struct words *words)
+{
+    if (words_left(words) != 4)
+        lines_refuse(&words->lines, "this velocity has %d values. It takes: id, vx, vy, vz.",
+                     words_left(words));
+    struct velocity velocity = {.label = words_integer(words, "the atom's id", 1, MAX_LABEL),
+                                .line = words->lines.number};
+    for (int axis = 0; axis < 3; axis++)
+        velocity.along[axis] = words_real(words, "a velocity", -MAX_SPEED, MAX_SPEED);
+    return velocity;
+}
+
+static void give_velocities(struct reading *reading, const struct velocity *velocities,
+                            int64_t count)
+{
+    struct data_atoms *atoms = &reading->atoms;
+    struct velocity bad = {.line = INT64_MAX};
+    for (int64_t at = 0; at < count && bad.line == INT64_MAX; at++) {
+        const struct data_atom wanted = {.label = velocities[at].label};
+        struct data_atom *atom =
+            atoms->count > 0
+                ? bsearch(&wanted, atoms->items, (size_t)atoms->count, sizeof wanted, by_label)
+                : NULL;
+        if (atom && atom->line > 0) {
+            memcpy(atom->velocity, velocities[at].along, sizeof atom->velocity);
+            atom->line = -1;
+        } else {
+            bad = velocities[at];
+        }
+    }
+    refuse_together(reading, bad.line, bad.label,
+                    "is not in the Atoms section, or has a velocity already. Give each atom one.");
+    atoms->have_velocities = true;
 }
 
 static void read_velocities(struct reading *reading)
 {
     struct words *words = &reading->words;
-    struct data_atoms *atoms = &reading->atoms;
-    int64_t bad_line = INT64_MAX, bad_label = 0;
-    for (int64_t entry = 0; entry < reading->source->atoms; entry++) {
-        data_next_entry(words, "Velocities", entry, reading->source->atoms);
-        if (words_left(words) != 4)
-            lines_refuse(&words->lines, "this velocity has %d values. It takes: id, vx, vy, vz.",
-                         words_left(words));
-        struct data_atom read = {.label = words_integer(words, "the atom's id", 1, MAX_LABEL)};
-        for (int axis = 0; axis < 3; axis++)
-            read.velocity[axis] = words_real(words, "a velocity", -MAX_SPEED, MAX_SPEED);
-        if (!keeps(reading, read.label) || bad_line < INT64_MAX)
-            continue;
-        struct data_atom *atom =
-            atoms->count > 0
-                ? bsearch(&read, atoms->items, (size_t)atoms->count, sizeof read, by_label)
-                : NULL;
-        if (atom && atom->line > 0) {
-            memcpy(atom->velocity, read.velocity, sizeof read.velocity);
-            atom->line = -1;
-        } else {
-            bad_line = words->lines.number;
-            bad_label = read.label;
-        }
+    const int64_t total = reading->source->atoms;
+    const struct data_entries mine = data_share_begin(words, &reading->share, total);
+    struct velocity *velocities = NULL;
+    int64_t count = 0;
+    for (int64_t entry = mine.first; entry < mine.end; entry++) {
+        data_next_entry(words, "Velocities", entry, total);
+        velocities = memory_grow(velocities, count, sizeof *velocities);
+        velocities[count++] = read_velocity(words);
     }
-    refuse_together(reading, bad_line, bad_label,
-                    "is not in the Atoms section, or has a velocity already. Give each atom one.");
-    atoms->have_velocities = true;
+    data_share_end(words, count > 0 && mine.end == total);
+    velocities = deal(reading, velocities, &count, sizeof *velocities);
+    give_velocities(reading, velocities, count);
+    free(velocities);
 }
 
 static bool at_heading(const struct words *words)
@@ -206,14 +281,9 @@ static void read_section(struct reading *reading, bool lennard_jones)
     words_next_line(words);
 }
 
-static struct reading read_file(const char *path, bool lennard_jones, struct md_source *source,
-                                int64_t first_kept, int64_t end_kept)
+struct data_atoms data_file_read(const char *path, bool lennard_jones, struct md_source *source)
 {
-    struct reading reading = {.words = words_open(path),
-                              .source = source,
-                              .first_kept = first_kept,
-                              .end_kept = end_kept,
-                              .lowest_label = MAX_LABEL};
+    struct reading reading = {.words = words_open(path), .source = source};
     source_clear(source);
     snprintf(source->units, sizeof source->units, "%s", title_units(path));
     data_read_header(&reading.words, source);
@@ -227,20 +297,5 @@ static struct reading read_file(const char *path, bool lennard_jones, struct md_
     if (!reading.has_atoms)
         lines_refuse(&reading.words.lines, "the file has no Atoms section. Was it cut short?");
     words_close(&reading.words);
-    return reading;
-}
-
-struct data_atoms data_file_read(const char *path, bool lennard_jones, struct md_source *source)
-{
-    int64_t first = 0, end = INT64_MAX;
-    if (ranks_count() > 1) {
-        const struct reading survey = read_file(path, lennard_jones, source, 0, 0);
-        free(survey.atoms.items);
-        const int64_t share =
-            divide_up(source->highest_label + 1 - survey.lowest_label, ranks_count());
-        first = ranks_is_root() ? first : survey.lowest_label + ranks_self() * share;
-        if (ranks_self() + 1 < ranks_count())
-            end = survey.lowest_label + (ranks_self() + 1) * share;
-    }
-    return read_file(path, lennard_jones, source, first, end).atoms;
+    return reading.atoms;
 }

@@ -18,6 +18,6 @@ struct data_atoms {
     bool have_velocities;
 };
 
-/* All ranks read the whole file, so they refuse it together. Pair coefficients are read only if
- * `lennard_jones`. Collective. */
+/* Each rank reads about its share of the file, and all refuse it together. Pair coefficients are
+ * read only if `lennard_jones`. Collective. */
 struct data_atoms data_file_read(const char *path, bool lennard_jones, struct md_source *source);
