@@ -53,6 +53,8 @@ bool copy_reserve(struct copy *copy, int64_t bytes, int ranks_on_node)
     if (reduce_any(bytes > memory_to_spare(ranks_on_node)))
         return false;
     *copy = (struct copy){aligned_alloc(PAGE_BYTES, (size_t)bytes), bytes, false};
+    for (int64_t at = 0; at < bytes && copy->memory; at += PAGE_BYTES)
+        copy->memory[at] = 0; /* or the first copy would wait for each page */
     copy->pinned = copy->memory && device_pin(copy->memory, bytes);
     if (!reduce_any(!copy->memory))
         return true;

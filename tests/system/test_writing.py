@@ -10,9 +10,10 @@ import subprocess
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
-from atoms import shaken_crystal
-from conftest import EXE, MPIEXEC, launch_line
+from atoms import Atoms, shaken_crystal
+from conftest import EXE, MPIEXEC, launch_line, too_slow_sanitized
 from file_format import seal
 from test_kill import CASES, frames_in, indexed_in, processes_of, send, snapshots_in, wait_for
 
@@ -143,6 +144,17 @@ def test_a_failed_write_ends_all_ranks_and_loses_nothing(md, call, file, rank, c
     assert (folder / "checkpoint-000000010.h5").read_bytes() == saved
     assert md(*RESUME, **keys).results["first_step"] == 10
     assert frame_steps(folder) == list(range(0, 41, 5))
+
+
+@too_slow_sanitized
+def test_a_run_that_breaks_down_in_a_step_completes_the_write_before_it(md, tmp_path):
+    """A cube of atoms shrinks until they have too many neighbours."""
+    position = (np.indices((21, 21, 21)).reshape(3, -1).T - 10) * 0.225
+    Atoms(np.full(3, -10.0), np.full(3, 20.0), position, -22 * position).write(tmp_path / "a")
+    keys = {"md_sigma": 1e-3, "md_cutoff": 2.5, "md_skin": 0.3, "md_rdf_every": 0}
+    run = md(md_data_file="a", run_steps=9, output_snapshot_every=5, code=3, **keys)
+    assert "at step 1, atom" in run.message
+    assert (run.steps_of("snapshot"), frame_steps(run.folder)) == ([0], [0])
 
 
 def test_a_copy_that_does_not_fit_is_not_made(miniapp, tmp_path):
