@@ -8,6 +8,7 @@ set(MINIAPP_CPU_ARCH native CACHE STRING
 set(MINIAPP_GPU_ARCH "" CACHE STRING "GPUs to build for, such as 70;90 or gfx90a; empty for the usual")
 set(MINIAPP_HIP_ROOT "" CACHE PATH "A site's HIP for NVIDIA, to use in place of our mapping header")
 option(MINIAPP_VENDOR_BLAS "Link cuBLAS or hipBLAS, if there is one, for sgemm.kernel = vendor" ON)
+option(MINIAPP_CCL "Link NCCL or RCCL, if there is one, for parallel.transport = ccl" ON)
 option(MINIAPP_TESTS "Build the tests" OFF)
 option(MINIAPP_WERROR "Treat compiler warnings as errors" OFF)
 option(MINIAPP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -52,4 +52,6 @@ if(MINIAPP_VENDOR_BLAS AND HIPBLAS_INCLUDE_DIR AND HIPBLAS_LIBRARY)
   target_link_libraries(miniapp_kernels PRIVATE ${HIPBLAS_LIBRARY})
 endif()
 
+miniapp_find_ccl(RCCL rccl/rccl.h rccl ${rocm_folders})
+
 set(MINIAPP_KERNEL_COMPILER "hipcc (${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION})")

@@ -51,6 +51,8 @@ if(MINIAPP_VENDOR_BLAS AND CUBLAS_INCLUDE_DIR AND TARGET CUDA::cublas)
   target_link_libraries(miniapp_kernels PRIVATE CUDA::cublas)
 endif()
 
+miniapp_find_ccl(NCCL nccl.h nccl $ENV{NCCL_HOME} $ENV{NCCL_ROOT} ${CUDAToolkit_TARGET_DIR} ${CUDAToolkit_LIBRARY_ROOT})
+
 set(MINIAPP_KERNEL_COMPILER "nvcc ${CMAKE_CUDA_COMPILER_VERSION}")
 string(REGEX REPLACE "-(real|virtual)" "" MINIAPP_BUILT_FOR "${CMAKE_CUDA_ARCHITECTURES}")
 list(TRANSFORM MINIAPP_BUILT_FOR PREPEND sm_ REGEX "^[0-9]")

@@ -18,18 +18,6 @@ void md_set_origins(const struct md_atoms *atoms)
     FOR_EACH(set_origin, atoms, atoms->owned, STREAM_MAIN);
 }
 
-KERNEL_INLINE double mass_of(const struct md_atoms *atoms, int32_t i)
-{
-    return atoms->species[atoms->view.type[i]].mass;
-}
-
-KERNEL_INLINE double kinetic_energy(const struct md_atoms *atoms, int32_t i)
-{
-    double v[3];
-    vector_load(v, atoms->velocity, i);
-    return 0.5 * mass_of(atoms, i) * length_squared(v);
-}
-
 KERNEL_INLINE double displacement(const struct md_atoms *atoms, int32_t i, int axis)
 {
     return unwrapped(&atoms->view, i, axis) - atoms->origin[axis][i];

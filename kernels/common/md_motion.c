@@ -21,8 +21,11 @@ KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool la
     double v[3], force[3];
     vector_load(v, atoms->velocity, i);
     vector_load(force, atoms->force, i);
-    for (int axis = 0; axis < 3; axis++)
-        v[axis] = v[axis] * thermostat->scale[0] * thermostat->scale[1];
+    struct md_control *control = job->opening.control;
+    if (gate_is_closed(gate_of_step(control, job->opening.step - 1)))
+        return;
+    for (int axis = 0; axis < 3 && thermostat->chained; axis++)
+        v[axis] = v[axis] * control->owed[0] * control->owed[1];
     half_kick(v, force, &atoms->species[type]);
 
     /* BAOAB (Leimkuhler and Matthews): half the move is before the random kick, and half after. */

@@ -132,6 +132,8 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct va
     const int32_t row = job->first_row + item, i = list->owned[row];
     const site centre = site_of(&job->atoms.view, i, variant.typed);
     struct atom_sums sums = {{0, 0, 0}, 0, 0, 0};
+    if (gate_is_closed(job->gate))
+        return;
 #ifdef EACH_HAS_LANES
     if (!variant.eam)
         add_row_in_lanes(job, variant, row, &centre, &sums);
@@ -158,6 +160,8 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
     const site centre = site_of(&job->atoms.view, i, true);
     const int of_centre = row % MD_COUNTER_COPIES * types + (types > 1 ? centre.type : 0);
     const real per_length = (real)(histogram->bins / histogram->range);
+    if (gate_is_closed(job->gate))
+        return;
 
     for (int k = 0; k < list->quads_used[row] * QUAD; k++) {
         const int32_t j =

@@ -2,8 +2,8 @@
  *
  * The particles of a row of cells along x are contiguous. In each row within reach, a particle
  * looks only at the cells under the chord that its sphere cuts there. */
-#include "each.h"
 #include "particle_kernels.h"
+#include "physics/gate.h"
 
 /* Both are far above the rounding of floats, so no pair within the range is lost to it, and the
  * cells never hide a pair that the distance test would take. */
@@ -14,6 +14,7 @@ struct search {
     struct particle_view view;
     struct neighbours list;
     struct particle_report *report;
+    struct gate gate;
     float range_in_ticks_squared;
     float chord_range_squared;
     float cell_width[3], cells_per_length;
@@ -105,9 +106,13 @@ KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_numb
             scan(&row, &seeker, home[offset + first], home[offset + last + 1]);
         }
 
-    if (row.count > PARTICLE_MAX_NEIGHBOURS)
-        atomic_raise(&search->report->crowded, i + 1);
-    atomic_raise(&search->report->most_neighbours, row.count);
+    const bool crowded = row.count > PARTICLE_MAX_NEIGHBOURS;
+    if (crowded)
+        atomic_raise_word(&search->report->crowded, (uint64_t)i + 1);
+    if (crowded || row.count > search->list.quads_per_row * QUAD) {
+        atomic_raise_word(&search->report->most_neighbours, (uint64_t)row.count);
+        close_gate(search->gate);
+    }
     row_close(&row, i);
     search->list.quads_used[row_number] = (uint16_t)(row.count / QUAD);
 }
@@ -123,7 +128,7 @@ KERNEL_INLINE void find_by_role(const struct search *search, int32_t row)
 }
 
 void particle_find_neighbours(const struct particle_view *view, const struct neighbours *list,
-                              int64_t rows, struct particle_report *report)
+                              int64_t rows, struct particle_report *report, struct gate gate)
 {
     const struct space *space = &view->space;
     /* A tick is lost at each end of a difference, and in the length of the box. */
@@ -132,6 +137,7 @@ void particle_find_neighbours(const struct particle_view *view, const struct nei
     const struct search search = {*view,
                                   *list,
                                   report,
+                                  gate,
                                   (float)(in_ticks * in_ticks),
                                   (float)(chord_range * chord_range),
                                   {(float)(1 / space->per_length[0]),

@@ -10,26 +10,73 @@ KERNEL_INLINE void enter_bin(const struct particle_view *view, int32_t i, int32_
     view->place[i] = bin < 0 ? -1 : atomic_increment(&counts[bin]);
 }
 
+struct clearing_job {
+    struct particle_counts counts;
+    int32_t *leavers;
+    int64_t room;
+};
+
+enum { REPORT_WORDS = sizeof(struct particle_report) / sizeof(uint64_t), CLEARED_PER_ITEM = 4 };
+
+KERNEL_INLINE void clear(const struct clearing_job *job, int32_t item)
+{
+    if (item < REPORT_WORDS)
+        ((uint64_t *)job->counts.report)[item] = 0;
+    for (int64_t k = 0, at = (int64_t)item * CLEARED_PER_ITEM; k < CLEARED_PER_ITEM; k++, at++) {
+        if (at < job->counts.all)
+            job->counts.of_cells[at] = 0;
+        if (at < job->room)
+            job->leavers[at] = -1;
+    }
+}
+
+void particle_clear_counts(const struct particle_counts *counts, int32_t *leavers, int64_t room)
+{
+    const struct clearing_job job = {*counts, leavers, room};
+    FOR_EACH(clear, &job,
+             max64(divide_up(max64(counts->all, room), CLEARED_PER_ITEM), REPORT_WORDS),
+             STREAM_MAIN);
+}
+
 struct cell_job {
     struct particle_view view;
-    struct particle_report *report;
+    struct box owned;
+    struct particle_counts counts;
 };
+
+/* -1 for one that this rank does not own. */
+KERNEL_INLINE int32_t owned_cell_of(const struct cell_job *job, int32_t i)
+{
+    int32_t cell[3];
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = particle_cell(&job->view, i, axis);
+        if (cell[axis] < job->owned.lo[axis] || cell[axis] >= job->owned.hi[axis]) {
+            atomic_raise_word(&job->counts.report->stranded, 1);
+            return -1;
+        }
+    }
+    return (int32_t)box_cell_number(job->view.held, cell[0], cell[1], cell[2]);
+}
 
 KERNEL_INLINE void bin_by_cell(const struct cell_job *job, int32_t i)
 {
     const struct particle_view *view = &job->view;
-    const int64_t cell =
-        view->id[i] < 0 ? -1
-                        : box_cell_number(view->held, particle_cell(view, i, 0),
-                                          particle_cell(view, i, 1), particle_cell(view, i, 2));
-    enter_bin(view, i, (int32_t)cell, view->cell_start);
+    const struct particle_counts *counts = &job->counts;
+    if (view->bin[i] >= 0)
+        view->id[i] = -1;
+    const int32_t cell = view->id[i] < 0 ? -1 : owned_cell_of(job, i);
+    enter_bin(view, i, cell, counts->of_cells);
     if (view->place[i] >= PARTICLE_MAX_PER_CELL)
-        atomic_raise(&job->report->crowded, i + 1);
+        atomic_raise_word(&counts->report->crowded, (uint64_t)i + 1);
+    if (cell >= 0 && counts->active && view->type[i] >= PARTICLE_ACTIVE)
+        atomic_increment(
+            &(view->type[i] == PARTICLE_ACTIVE ? counts->active : counts->passive)[cell]);
 }
 
-void particle_bin_by_cell(const struct particle_view *view, struct particle_report *report)
+void particle_bin_by_cell(const struct particle_view *view, struct box owned,
+                          const struct particle_counts *counts)
 {
-    const struct cell_job job = {*view, report};
+    const struct cell_job job = {*view, owned, *counts};
     FOR_EACH(bin_by_cell, &job, view->count, STREAM_MAIN);
 }
 
@@ -50,11 +97,7 @@ KERNEL_INLINE void bin_by_owner(const struct owner_job *job, int32_t i)
                                            particle_cell(&job->view, i, axis));
         owner = cell_number(owners->ranks, place[0], place[1], place[2]);
     }
-    int32_t bin = owner == owners->rank ? -1 : (int32_t)owner;
-    if (bin >= 0 && owners->peer_count > 0)
-        for (bin = 0; bin < owners->peer_count && owners->peer[bin] != owner;)
-            bin++;
-    enter_bin(&job->view, i, bin, job->counts);
+    enter_bin(&job->view, i, owner == owners->rank ? -1 : (int32_t)owner, job->counts);
 }
 
 void particle_bin_by_owner(const struct particle_view *view, const struct particle_owners *owners,
@@ -62,27 +105,6 @@ void particle_bin_by_owner(const struct particle_view *view, const struct partic
 {
     const struct owner_job job = {*view, *owners, counts};
     FOR_EACH(bin_by_owner, &job, view->count, STREAM_MAIN);
-}
-
-struct id_job {
-    struct particle_view view;
-    const int64_t *first, *end;
-    int bins;
-    int32_t *counts;
-};
-
-KERNEL_INLINE void bin_by_id(const struct id_job *job, int32_t i)
-{
-    const int64_t id = job->view.id[i], bin = interval_holding(job->first, job->bins, id);
-    const bool wanted = id >= job->first[bin] && id < job->end[bin];
-    enter_bin(&job->view, i, wanted ? (int32_t)bin : -1, job->counts);
-}
-
-void particle_bin_by_id(const struct particle_view *view, const int64_t *first, const int64_t *end,
-                        int bins, int32_t *counts)
-{
-    const struct id_job job = {*view, first, end, bins, counts};
-    FOR_EACH(bin_by_id, &job, view->count, STREAM_MAIN);
 }
 
 struct order_job {
@@ -101,17 +123,6 @@ void particle_order(const struct particle_view *view, const int32_t *bin_start)
 {
     const struct order_job job = {*view, bin_start};
     FOR_EACH(order, &job, view->count, STREAM_MAIN);
-}
-
-KERNEL_INLINE void disown(const struct particle_view *view, int32_t i)
-{
-    if (view->bin[i] >= 0)
-        view->id[i] = -1;
-}
-
-void particle_disown_binned(const struct particle_view *view)
-{
-    FOR_EACH(disown, view, view->count, STREAM_MAIN);
 }
 
 /* A cell holds few particles, so each simply counts the lower ids in it. */

@@ -13,9 +13,12 @@ struct profile_job {
 KERNEL_INLINE void add_work(const struct profile_job *job, int32_t i)
 {
     const struct particle_view *view = &job->view;
-    if (view->id[i] >= 0)
-        atomic_add(&job->work[particle_cell(view, i, job->axis)],
-                   job->has_roles && view->type[i] == PARTICLE_ACTIVE ? PARTICLE_ACTIVE_WORK : 1);
+    if (view->id[i] < 0)
+        return;
+    double x = view->position[job->axis][i];
+    space_wrap(&view->space, job->axis, &x);
+    atomic_add(&job->work[space_cell(&view->space, job->axis, x)],
+               job->has_roles && view->type[i] == PARTICLE_ACTIVE ? PARTICLE_ACTIVE_WORK : 1);
 }
 
 void particle_add_work(const struct particle_view *view, bool has_roles, int axis, uint64_t *work)

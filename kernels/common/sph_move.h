@@ -6,10 +6,10 @@
 #include "physics/vector.h"
 
 /* Raise one of the maxima of struct sph_watch. */
-KERNEL_INLINE void raise_to(int32_t *highest, double value)
+KERNEL_INLINE void raise_to(uint64_t *highest, double value)
 {
     const float narrow = (float)fmin(value, 1e38);
-    atomic_raise(highest, (int32_t)hash_bits(&narrow, sizeof narrow, 0));
+    atomic_raise_word(highest, (uint32_t)hash_bits(&narrow, sizeof narrow, 0));
 }
 
 struct prepare_job {
@@ -35,22 +35,27 @@ static void prepare(const struct sph_particles *particles, const int32_t *member
     FOR_EACH(prepare_member, &job, count, STREAM_MAIN);
 }
 
+struct stride {
+    enum sph_stage stage;
+    double dt, earlier_dt; /* the latter is 0 if there are no earlier rates */
+};
+
 /* Advance u, which is the density or a velocity component. Returns its mean over the stage, as far
  * as positions are concerned.
  *
  * Velocity Verlet needs the next rates to finish a step, and those depend on u. So u holds a
  * prediction, which the next step puts right before all else. */
-KERNEL_INLINE double integrate(const struct sph_move *move, double *u, double rate, double earlier)
+KERNEL_INLINE double integrate(const struct stride *stride, double *u, double rate, double earlier)
 {
-    const double half_dt = 0.5 * move->dt, before = *u;
-    if (move->stage == SPH_PREDICT) {
+    const double half_dt = 0.5 * stride->dt, before = *u;
+    if (stride->stage == SPH_PREDICT) {
         *u = fma(half_dt, rate, before);
         return before;
     }
-    if (move->stage == SPH_CORRECT)
-        return *u = fma(move->dt, rate, fma(-half_dt, earlier, before));
-    const double corrected = fma(0.5 * move->earlier_dt, rate - earlier, before);
-    *u = fma(move->dt, rate, corrected);
+    if (stride->stage == SPH_CORRECT)
+        return *u = fma(stride->dt, rate, fma(-half_dt, earlier, before));
+    const double corrected = fma(0.5 * stride->earlier_dt, rate - earlier, before);
+    *u = fma(stride->dt, rate, corrected);
     return fma(half_dt, rate, corrected);
 }
 
@@ -73,9 +78,9 @@ KERNEL_INLINE void place(const struct sph_move *move, int32_t i, const double x[
     if (spilled)
         particles->view.type[i] = SPH_SPILLED;
     if (spilled || length_squared(moved) > move->stale_squared)
-        raise_to(&move->watch->highest[SPH_LIST_IS_STALE], 1);
+        raise_to(&move->control->watch.highest[SPH_LIST_IS_STALE], 1);
     if (height > move->ceiling)
-        raise_to(&move->watch->highest[SPH_ABOVE_CEILING], 1);
+        raise_to(&move->control->watch.highest[SPH_ABOVE_CEILING], 1);
     publish_position(particles, i, x);
 }
 
@@ -85,7 +90,10 @@ KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
 {
     const struct sph_particles *particles = &move->particles;
     const struct sph_physics *physics = &particles->physics;
+    const struct stride stride = {move->stage, move->control->dt, move->control->clock.earlier_dt};
     const int32_t i = particles->list.owned[row];
+    if (gate_is_closed(move->gate))
+        return;
     double rate[SPH_RATES], earlier[SPH_RATES], x[3], v[3], step[3];
     double density = particles->density[i];
     vector_load(x, particles->view.position, i);
@@ -95,12 +103,12 @@ KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
         earlier[k] = ((const real *)particles->earlier_rate[k])[i];
     }
 
-    integrate(move, &density, rate[SPH_DENSITY_RATE], earlier[SPH_DENSITY_RATE]);
+    integrate(&stride, &density, rate[SPH_DENSITY_RATE], earlier[SPH_DENSITY_RATE]);
     for (int axis = 0; axis < 3; axis++) {
-        step[axis] = (move->stage == SPH_VERLET ? move->dt : 0.5 * move->dt) *
-                     integrate(move, &v[axis], rate[axis], earlier[axis]);
-        if (physics->shifts && move->stage != SPH_PREDICT) {
-            const double shift = move->dt * ((const real *)particles->shift[axis])[i];
+        step[axis] = (stride.stage == SPH_VERLET ? stride.dt : 0.5 * stride.dt) *
+                     integrate(&stride, &v[axis], rate[axis], earlier[axis]);
+        if (physics->shifts && stride.stage != SPH_PREDICT) {
+            const double shift = stride.dt * ((const real *)particles->shift[axis])[i];
             const double most = 0.1 * physics->spacing[axis];
             step[axis] += fmin(fmax(shift, -most), most);
         }
@@ -110,14 +118,14 @@ KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
     for (int k = 0; k < SPH_RATES; k++)
         ((real *)particles->earlier_rate[k])[i] = (real)rate[k];
     publish(particles, i, v, density);
-    raise_to(&move->watch->highest[SPH_SPEED_SQUARED], length_squared(v));
-    raise_to(&move->watch->highest[SPH_ACCELERATION_SQUARED], length_squared(rate));
+    raise_to(&move->control->watch.highest[SPH_SPEED_SQUARED], length_squared(v));
+    raise_to(&move->control->watch.highest[SPH_ACCELERATION_SQUARED], length_squared(rate));
     if (length_squared(step) < physics->smoothing * physics->smoothing && fabs(density) < HUGE_VAL)
         place(move, i, x);
     else
-        atomic_lower(&move->watch->faulty[SPH_NOT_FINITE], (uint64_t)particles->view.id[i]);
+        atomic_lower(&move->control->watch.faulty[SPH_NOT_FINITE], (uint64_t)particles->view.id[i]);
     if (fabs(sph_excess(physics, density)) > move->density_tolerance)
-        atomic_lower(&move->watch->faulty[SPH_DENSITY_OUT_OF_BOUNDS],
+        atomic_lower(&move->control->watch.faulty[SPH_DENSITY_OUT_OF_BOUNDS],
                      (uint64_t)particles->view.id[i]);
 }
 

@@ -21,7 +21,7 @@
 struct pair_job {
     struct sph_pass pass;
     real per_support, softening;
-    real pull[3], stratification[3];
+    real stratification[3];
     real artificial, laminar;
     real cell_diagonal_squared, per_spacing[3];
 };
@@ -39,7 +39,6 @@ static struct pair_job pair_job_of(const struct sph_pass *pass)
     job.cell_diagonal_squared = 0;
     for (int axis = 0; axis < 3; axis++) {
         const double spacing = axis < physics->dims ? physics->spacing[axis] : 0;
-        job.pull[axis] = (real)(pass->acceleration[axis] / (c * c));
         job.stratification[axis] = (real)(physics->gravity[axis] / (c * c));
         job.per_spacing[axis] = (real)(1 / physics->spacing[axis]);
         job.cell_diagonal_squared += (real)(spacing * spacing);
@@ -66,7 +65,11 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
     const struct sph_physics *physics = &particles->physics;
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
     const site wall = site_of(&particles->view, i, true);
-    real weight = 0, head = 0, velocity[3] = {0, 0, 0};
+    real weight = 0, head = 0, velocity[3] = {0, 0, 0}, pull[3];
+    for (int axis = 0; axis < 3; axis++)
+        pull[axis] = (real)job->pass.control->pull[axis];
+    if (gate_is_closed(job->pass.gate))
+        return;
     for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
         const struct quad quad = row_next(&reader);
         UNROLL
@@ -77,7 +80,7 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
             const real w =
                 quad.index[k] == i ? 0 : wendland_shape(wendland_closeness(r, job->per_support));
             weight += w;
-            head = real_fma(w, head_carried(fluid.flow.excess, job->pull, apart), head);
+            head = real_fma(w, head_carried(fluid.flow.excess, pull, apart), head);
             for (int axis = 0; axis < 3; axis++)
                 velocity[axis] = real_fma(w, fluid.flow.velocity[axis], velocity[axis]);
         }
@@ -178,9 +181,10 @@ KERNEL_INLINE void store_shift(const struct sph_pass *pass, int32_t i, const str
     const struct sph_physics *physics = &particles->physics;
     const real dims = (real)physics->dims, surface = physics->dims == 2 ? 1.5F : 2.75F;
     const real depth = real_max(gradient * sums->fullness - surface, 0) / (dims - surface);
-    const real pace = physics->free_surface
-                          ? depth * real_sqrt(real_dot(flow->velocity, flow->velocity))
-                          : (real)(FULL_TANK_SHIFTING * pass->highest_speed);
+    const real pace =
+        physics->free_surface
+            ? depth * real_sqrt(real_dot(flow->velocity, flow->velocity))
+            : (real)(FULL_TANK_SHIFTING * sqrt(pass->control->clock.highest[SPH_SPEED_SQUARED]));
     for (int axis = 0; axis < 3; axis++)
         ((real *)particles->shift[axis])[i] =
             pace * (real)(2 * physics->smoothing) * gradient * sums->crowding[axis];
@@ -197,16 +201,17 @@ KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const stru
     for (int axis = 0; axis < 3; axis++)
         ((real *)particles->rate[axis])[i] =
             (real)(c * c * (gradient * sums->force[axis] - barrier * sums->solid_gradient[axis]) +
-                   job->pass.acceleration[axis]);
+                   job->pass.control->acceleration[axis]);
     ((real *)particles->rate[SPH_DENSITY_RATE])[i] =
         (real)(-physics->density * gradient *
                ((1 + flow->excess) * sums->outflow + 2 * physics->delta * h * c * sums->diffusion));
     if (physics->shifts)
         store_shift(&job->pass, i, flow, sums, (real)gradient);
 
-    raise_to(&job->pass.watch->highest[SPH_STRAIN_RATE], sums->strain_rate);
+    raise_to(&job->pass.control->watch.highest[SPH_STRAIN_RATE], sums->strain_rate);
     if (sums->solid > BARRIER_END)
-        atomic_lower(&job->pass.watch->faulty[SPH_THROUGH_WALL], (uint64_t)particles->view.id[i]);
+        atomic_lower(&job->pass.control->watch.faulty[SPH_THROUGH_WALL],
+                     (uint64_t)particles->view.id[i]);
 }
 
 KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extras)
@@ -215,6 +220,8 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extr
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
     const struct particle centre = particle_at(particles, i);
     struct sums sums = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
+    if (gate_is_closed(job->pass.gate))
+        return;
     for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
         const struct quad quad = row_next(&reader);
         struct particle others[QUAD];

@@ -1,6 +1,7 @@
-/* The host as a device. Every call finishes before it returns, so streams are always idle. */
+/* The host as a device: its memory and threads. */
 #include "device.h"
 #include "cgroup.h"
+#include "queue.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -48,6 +49,7 @@ void device_open(int index, int cores, struct device_info *info)
     (void)index;
     if (!getenv("OMP_NUM_THREADS"))
         omp_set_num_threads(cores);
+    queue_open();
 
     struct utsname system;
     if (uname(&system) != 0)
@@ -85,6 +87,7 @@ void *device_alloc(int64_t bytes)
 
 void device_free(void *memory)
 {
+    device_progress();
     free(memory);
 }
 
@@ -95,7 +98,7 @@ void *device_alloc_pinned(int64_t bytes)
 
 void device_free_pinned(void *memory)
 {
-    free(memory);
+    device_free(memory);
 }
 
 bool device_pin(void *memory, int64_t bytes)
@@ -120,52 +123,63 @@ void *scratch_per_thread(int64_t bytes)
     return scratch;
 }
 
+/* Without `from`, it fills. */
+struct rows_job {
+    char *to;
+    const char *from;
+    int64_t to_pitch, from_pitch, row_bytes, rows;
+    int value;
+};
+
+static void write_rows(const void *argument)
+{
+    const struct rows_job *job = argument;
+    for (int64_t row = 0; row < job->rows; row++)
+        if (job->from)
+            memcpy(job->to + row * job->to_pitch, job->from + row * job->from_pitch,
+                   (size_t)job->row_bytes);
+        else
+            memset(job->to + row * job->to_pitch, job->value, (size_t)job->row_bytes);
+}
+
 void device_copy(void *to, const void *from, int64_t bytes, enum stream stream)
 {
-    (void)stream;
-    memcpy(to, from, (size_t)bytes);
+    device_copy_rows(to, 0, from, 0, bytes, 1, stream);
 }
 
 void device_copy_rows(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
                       int64_t row_bytes, int64_t rows, enum stream stream)
 {
-    for (int64_t row = 0; row < rows; row++)
-        device_copy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, row_bytes,
-                    stream);
+    const struct rows_job job = {to, from, to_pitch, from_pitch, row_bytes, rows, 0};
+    queue_call(write_rows, &job, sizeof job, stream);
 }
 
 void device_fill(void *memory, int value, int64_t bytes, enum stream stream)
 {
-    (void)stream;
-    memset(memory, value, (size_t)bytes);
+    const struct rows_job job = {.to = memory, .row_bytes = bytes, .rows = 1, .value = value};
+    queue_call(write_rows, &job, sizeof job, stream);
 }
 
-void device_prefix_sums(int32_t *values, int64_t count)
+struct sums_job {
+    int32_t *values;
+    int64_t count;
+};
+
+static void sum_prefixes(const void *argument)
 {
+    const struct sums_job job = *(const struct sums_job *)argument;
     int32_t sum = 0;
-    for (int64_t at = 0; at < count; at++) {
-        const int32_t value = values[at];
-        values[at] = sum;
+    for (int64_t at = 0; at < job.count; at++) {
+        const int32_t value = job.values[at];
+        job.values[at] = sum;
         sum += value;
     }
 }
 
-void device_wait(enum stream stream)
+void device_prefix_sums(int32_t *values, int64_t count)
 {
-    (void)stream;
-}
-
-void device_background_begin(void)
-{
-}
-
-void device_background_end(void)
-{
-}
-
-double device_background_seconds(void)
-{
-    return 0.0;
+    const struct sums_job job = {values, count};
+    queue_call(sum_prefixes, &job, sizeof job, STREAM_MAIN);
 }
 
 void device_range_push(const char *name)

@@ -6,6 +6,7 @@
 
 #include "device.h"
 #include "physics/summary.h"
+#include "queue.h"
 
 /* Constant arguments of such a function choose its code at compile time. */
 #define KERNEL_INLINE static inline __attribute__((always_inline))
@@ -23,7 +24,10 @@ enum { EACH_THREADED_ITEMS = 1024 };
 #define FOR_EACH(body, job, count, queue)                                                          \
     do {                                                                                           \
         const int32_t each_count = (int32_t)(count);                                               \
-        (void)(queue);                                                                             \
+        if (queue_defers()) {                                                                      \
+            queue_each((item_function *)(body), job, sizeof *(job), each_count, queue);            \
+            break;                                                                                 \
+        }                                                                                          \
         PRAGMA(omp parallel for schedule(static) if (each_count >= EACH_THREADED_ITEMS))           \
         for (int32_t item = 0; item < each_count; item++)                                          \
             body(job, item);                                                                       \
@@ -36,12 +40,34 @@ enum { EACH_THREADED_ITEMS = 1024 };
 
 /* Summarize term(job, item, quantity) over the items, for each quantity. Waits for the result. */
 #define SUMMARIZE(term, job, items, scales, summaries)                                             \
+    device_wait(STREAM_MAIN);                                                                      \
     for (int quantity = 0; quantity < (scales)->count; quantity++) {                               \
         struct summary all = summary_empty();                                                      \
         PRAGMA(omp parallel for reduction(merge : all) if ((items) >= EACH_THREADED_ITEMS))        \
         for (int32_t item = 0; item < (items); item++)                                             \
             summary_add(&all, term(job, item, quantity), (scales)->scale[quantity]);               \
         (summaries)[quantity] = all;                                                               \
+    }
+
+/* Define a function name(job, count), which does not wait. In the main stream it calls
+ * body(job, item, sums) for each item, and adds all that those add to the words job->sums. */
+#define DEFINE_SUM(name, body, job_type, words)                                                      \
+    struct name##_task {                                                                             \
+        job_type job;                                                                                \
+        int32_t count;                                                                               \
+    };                                                                                               \
+    static void name##_now(const void *argument)                                                     \
+    {                                                                                                \
+        const struct name##_task *task = argument;                                                   \
+        uint64_t *sums = task->job.sums;                                                             \
+        PRAGMA(omp parallel for reduction(+ : sums[:words]) if (task->count >= EACH_THREADED_ITEMS)) \
+        for (int32_t item = 0; item < task->count; item++)                                           \
+            body(&task->job, item, sums);                                                            \
+    }                                                                                                \
+    static void name(const job_type *job, int64_t count)                                             \
+    {                                                                                                \
+        const struct name##_task task = {*job, (int32_t)count};                                      \
+        queue_call(name##_now, &task, sizeof task, STREAM_MAIN);                                     \
     }
 
 /* Returns the value before. */
@@ -58,6 +84,14 @@ KERNEL_INLINE void atomic_add(uint64_t *sum, uint64_t term)
 KERNEL_INLINE void atomic_raise(int32_t *highest, int32_t value)
 {
     int32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
+KERNEL_INLINE void atomic_raise_word(uint64_t *highest, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
     while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true,
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }

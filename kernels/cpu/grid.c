@@ -1,58 +1,7 @@
-/* Packing and reductions of grid fields. */
+/* Reductions of grid fields. */
 #include "cells.h"
 #include "grid_kernels.h"
 #include "physics/grid_hashes.h"
-
-#include <string.h>
-
-/* Below this many cells, waking the other threads costs more than it saves. */
-enum { THREADED_CELLS = 16384 };
-
-static void copy_row(char *to, int64_t to_stride, const char *from, int64_t from_stride,
-                     int64_t count, int real_bytes)
-{
-    if (to_stride == 1 && from_stride == 1) {
-        memcpy(to, from, (size_t)(count * real_bytes));
-        return;
-    }
-    for (int64_t x = 0; x < count; x++)
-        memcpy(to + x * to_stride * real_bytes, from + x * from_stride * real_bytes,
-               (size_t)real_bytes);
-}
-
-static void copy_pieces(char *to, const char *from, const struct grid_pieces *list, bool packing)
-{
-    const int bytes = list->real_bytes;
-#pragma omp parallel if (list->most_cells >= THREADED_CELLS)
-    for (int index = 0; index < list->count; index++) {
-        const struct grid_piece *piece = &list->pieces[index];
-#pragma omp for collapse(2) nowait
-        for (int64_t z = 0; z < piece->size[2]; z++)
-            for (int64_t y = 0; y < piece->size[1]; y++) {
-                const int64_t row = piece->first + y * piece->stride[1] + z * piece->stride[2];
-                const int64_t packed = piece->packed + cell_number(piece->size, 0, y, z);
-                if (packing)
-                    copy_row(to + packed * bytes, 1, from + row * bytes, piece->stride[0],
-                             piece->size[0], bytes);
-                else
-                    copy_row(to + row * bytes, piece->stride[0], from + packed * bytes, 1,
-                             piece->size[0], bytes);
-            }
-    }
-}
-
-void grid_pack(void *buffer, const void *field, const struct grid_pieces *list, enum stream stream)
-{
-    (void)stream;
-    copy_pieces(buffer, field, list, true);
-}
-
-void grid_unpack(void *field, const void *buffer, const struct grid_pieces *list,
-                 enum stream stream)
-{
-    (void)stream;
-    copy_pieces(field, buffer, list, false);
-}
 
 /* The sums are kept as separate numbers, so that the compiler can give each a vector. */
 static inline __attribute__((always_inline)) void
@@ -83,6 +32,7 @@ summarize_row(struct grid_sums *sums, const void *row, int real_bytes, int64_t c
 struct grid_sums grid_summarize(const struct grid_layout *grid, const void *field, struct box box,
                                 struct grid_weights weights, double scale)
 {
+    device_wait(STREAM_MAIN);
     const int64_t count = box_size(box, 0);
     const double *const *factor = weights.factor;
     struct grid_sums total = {.cells = summary_empty()};
@@ -109,6 +59,7 @@ struct grid_sums grid_summarize(const struct grid_layout *grid, const void *fiel
 
 uint64_t grid_digest(const struct grid_layout *grid, const void *field)
 {
+    device_wait(STREAM_MAIN);
     uint64_t digest = 0;
 #pragma omp parallel for collapse(2) reduction(+ : digest)
     FOR_EACH_CELL(grid->owned, x, y, z)
@@ -122,6 +73,7 @@ uint64_t grid_digest(const struct grid_layout *grid, const void *field)
 uint64_t grid_balance_ghosts(const struct grid_layout *grid, const void *field, struct box box,
                              const struct grid_copies *copies)
 {
+    device_wait(STREAM_MAIN);
     uint64_t balance = 0;
 #pragma omp parallel for collapse(2) reduction(+ : balance)
     FOR_EACH_CELL(box, x, y, z)

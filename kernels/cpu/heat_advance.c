@@ -5,6 +5,7 @@
  * step covers one cell less on every side than the one before, so tiles need nothing from each
  * other. */
 #include "heat_kernels.h"
+#include "queue.h"
 #include "scratch.h"
 
 #include <omp.h>
@@ -85,10 +86,20 @@ static void step_box(const struct heat_problem *problem, const struct view *next
         }
 }
 
-void heat_advance(const struct heat_problem *problem, void *next, const void *u, struct box box,
-                  int steps, enum stream stream)
+struct pass {
+    struct heat_problem problem;
+    void *next;
+    const void *u;
+    struct box box;
+    int steps;
+};
+
+static void run_pass(const void *argument)
 {
-    (void)stream;
+    const struct pass *pass = argument;
+    const struct heat_problem *problem = &pass->problem;
+    const struct box box = pass->box;
+    const int steps = pass->steps;
     const struct grid_layout *grid = &problem->grid;
     const int64_t *shape = grid->dims == 2 ? TILE_2D : TILE_3D;
     const int64_t tile_bytes =
@@ -100,16 +111,23 @@ void heat_advance(const struct heat_problem *problem, void *next, const void *u,
     for (int64_t index = 0; index < tiles; index++) {
         char *mine = scratch + 2 * tile_bytes * omp_get_thread_num();
         const struct box tile = box_tile(box, shape, index);
-        struct view from = {(char *)u, *grid};
+        struct view from = {(char *)pass->u, *grid};
         for (int left = steps - 1; left >= 0; left--) {
             const struct box region = box_grow(tile, grid->dims, left);
             const struct view to = left > 0
                                        ? scratch_view(mine + left % 2 * tile_bytes, grid, region)
-                                       : (struct view){next, *grid};
+                                       : (struct view){pass->next, *grid};
             step_box(problem, &to, &from, region);
             from = to;
         }
     }
+}
+
+void heat_advance(const struct heat_problem *problem, void *next, const void *u, struct box box,
+                  int steps, enum stream stream)
+{
+    const struct pass pass = {*problem, next, u, box, steps};
+    queue_call(run_pass, &pass, sizeof pass, stream);
 }
 
 int heat_best_steps(int dims)

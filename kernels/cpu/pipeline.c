@@ -2,6 +2,7 @@
 #include "physics/pipeline.h"
 #include "cells.h"
 #include "pipeline_kernels.h"
+#include "queue.h"
 
 static const int64_t TILE[3] = {512, 64, 1};
 
@@ -40,10 +41,16 @@ int64_t pipeline_workspace_bytes(struct box cells)
     return 0;
 }
 
-void pipeline_sweep(const struct grid_layout *grid, double *field, struct box cells,
-                    void *workspace)
+struct sweep {
+    struct grid_layout grid;
+    double *field;
+    struct box cells;
+};
+
+static void run_sweep(const void *argument)
 {
-    (void)workspace;
+    const struct sweep *sweep = argument;
+    const struct box cells = sweep->cells;
     const int64_t across = divide_up(box_size(cells, 0), TILE[0]);
     const int64_t down = divide_up(box_size(cells, 1), TILE[1]);
 #pragma omp parallel if (across > 1 && down > 1)
@@ -51,12 +58,22 @@ void pipeline_sweep(const struct grid_layout *grid, double *field, struct box ce
         const int64_t first = max64(diagonal - down + 1, 0), end = min64(diagonal + 1, across);
 #pragma omp for schedule(static)
         for (int64_t x = first; x < end; x++)
-            sweep_tile(grid, field, box_tile(cells, TILE, (diagonal - x) * across + x));
+            sweep_tile(&sweep->grid, sweep->field,
+                       box_tile(cells, TILE, (diagonal - x) * across + x));
     }
+}
+
+void pipeline_sweep(const struct grid_layout *grid, double *field, struct box cells,
+                    void *workspace)
+{
+    (void)workspace;
+    const struct sweep sweep = {*grid, field, cells};
+    queue_call(run_sweep, &sweep, sizeof sweep, STREAM_MAIN);
 }
 
 int64_t pipeline_count_wrong(const struct grid_layout *grid, const double *field)
 {
+    device_wait(STREAM_MAIN);
     int64_t wrong = 0;
 #pragma omp parallel for collapse(2) reduction(+ : wrong)
     FOR_EACH_CELL(grid->owned, x, y, z)

@@ -1,6 +1,7 @@
 /* The matrix product. A thread packs a strip of B's columns, and goes down C with it in tiles that
  * fit the vector registers. */
 #include "physics/sgemm.h"
+#include "queue.h"
 #include "scratch.h"
 #include "sgemm_kernels.h"
 
@@ -33,8 +34,9 @@ static void multiply_tile(const struct sgemm_product *job, tile_row strip[], int
     }
 }
 
-void sgemm_own(const struct sgemm_product *product)
+static void multiply(const void *argument)
 {
+    const struct sgemm_product *product = argument;
     tile_row *strips = scratch_per_thread(product->depth * (int64_t)sizeof(tile_row));
 #pragma omp parallel for schedule(static)
     for (int64_t first = 0; first < product->columns; first += TILE_COLUMNS) {
@@ -46,6 +48,11 @@ void sgemm_own(const struct sgemm_product *product)
         for (int64_t row = 0; row < product->rows; row += TILE_ROWS)
             multiply_tile(product, strip, row, first);
     }
+}
+
+void sgemm_own(const struct sgemm_product *product)
+{
+    queue_call(multiply, product, sizeof *product, STREAM_MAIN);
 }
 
 struct sgemm_library sgemm_vendor(void)

@@ -19,7 +19,7 @@
 gpu_state gpu;
 
 static void (*on_failure)(const char *call, const char *cause);
-static hipEvent_t background_begin, background_end;
+static void (*on_wait)(void);
 
 void gpu_fail(const char *call, const char *cause)
 {
@@ -67,6 +67,9 @@ void device_open(int index, int /* cores */, device_info *info)
     hipDeviceProp_t properties;
     HIP_CHECK(hipGetDeviceProperties(&properties, index));
     gpu.processors = properties.multiProcessorCount;
+    int kilohertz;
+    HIP_CHECK(hipDeviceGetAttribute(&kilohertz, hipDeviceAttributeClockRate, index));
+    gpu.hertz = 1e3 * kilohertz;
     gpu.partials = device_alloc_pinned(GPU_PARTIALS_BYTES);
 
     int lowest, highest;
@@ -74,8 +77,6 @@ void device_open(int index, int /* cores */, device_info *info)
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         HIP_CHECK(hipStreamCreateWithPriority(&gpu.stream[stream], hipStreamNonBlocking,
                                               stream == STREAM_MAIN ? lowest : highest));
-    HIP_CHECK(hipEventCreate(&background_begin));
-    HIP_CHECK(hipEventCreate(&background_end));
 
     size_t free_bytes, total_bytes;
     HIP_CHECK(hipMemGetInfo(&free_bytes, &total_bytes));
@@ -89,8 +90,6 @@ void device_open(int index, int /* cores */, device_info *info)
 
 void device_close(void)
 {
-    HIP_CHECK(hipEventDestroy(background_begin));
-    HIP_CHECK(hipEventDestroy(background_end));
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         HIP_CHECK(hipStreamDestroy(gpu.stream[stream]));
     device_free_pinned(gpu.partials);
@@ -153,25 +152,82 @@ void device_fill(void *memory, int value, int64_t bytes, stream queue)
     HIP_CHECK(hipMemsetAsync(memory, value, (size_t)bytes, gpu.stream[queue]));
 }
 
+static void *as_the_gpu_sees(void *pinned)
+{
+    void *seen;
+    HIP_CHECK(hipHostGetDevicePointer(&seen, pinned, 0));
+    return seen;
+}
+
+void device_set_counter(uint64_t *counter, uint64_t value, stream queue)
+{
+    HIP_CHECK(hipStreamWriteValue64(gpu.stream[queue], as_the_gpu_sees(counter), value, 0));
+}
+
+void device_await_counter(uint64_t *counter, uint64_t value, stream queue)
+{
+    HIP_CHECK(hipStreamWaitValue64(gpu.stream[queue], as_the_gpu_sees(counter), value,
+                                   hipStreamWaitValueGte, UINT64_MAX));
+}
+
+void device_on_wait(void (*handler)(void))
+{
+    on_wait = handler;
+}
+
 void device_wait(stream queue)
 {
+    if (gpu.watch_stream)
+        gpu.watch_stream(gpu.stream[queue]);
     HIP_CHECK(hipStreamSynchronize(gpu.stream[queue]));
+    if (on_wait)
+        on_wait();
 }
 
-void device_background_begin(void)
+void device_progress(void)
 {
-    HIP_CHECK(hipEventRecord(background_begin, gpu.stream[STREAM_MAIN]));
 }
 
-void device_background_end(void)
+device_event *device_event_create(bool timed)
 {
-    HIP_CHECK(hipEventRecord(background_end, gpu.stream[STREAM_MAIN]));
+    hipEvent_t event;
+    HIP_CHECK(hipEventCreateWithFlags(&event, timed ? hipEventDefault : hipEventDisableTiming));
+    return (device_event *)event;
 }
 
-double device_background_seconds(void)
+void device_event_destroy(device_event *event)
+{
+    HIP_CHECK(hipEventDestroy((hipEvent_t)event));
+}
+
+void device_record(device_event *event, stream queue)
+{
+    HIP_CHECK(hipEventRecord((hipEvent_t)event, gpu.stream[queue]));
+}
+
+void device_await(stream queue, device_event *event)
+{
+    HIP_CHECK(hipStreamWaitEvent(gpu.stream[queue], (hipEvent_t)event, 0));
+}
+
+bool gpu_is_ready(hipError_t answer)
+{
+    if (answer == hipErrorNotReady)
+        (void)hipGetLastError();
+    else
+        gpu_check(answer, "asking after the GPU's work");
+    return answer == hipSuccess;
+}
+
+bool device_has_reached(device_event *event)
+{
+    return gpu_is_ready(hipEventQuery((hipEvent_t)event));
+}
+
+double device_seconds_between(device_event *from, device_event *to)
 {
     float milliseconds = 0;
-    HIP_CHECK(hipEventElapsedTime(&milliseconds, background_begin, background_end));
+    HIP_CHECK(hipEventElapsedTime(&milliseconds, (hipEvent_t)from, (hipEvent_t)to));
     return 1e-3 * milliseconds;
 }
 

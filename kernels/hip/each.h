@@ -63,6 +63,39 @@ static void launch_summarize(const job_type *job, int64_t count, const summary_s
 #define SUMMARIZE(term, job, count, scales, summaries)                                             \
     launch_summarize<term>(job, count, scales, summaries)
 
+template <auto body, int WORDS, typename job_type>
+__global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type job, int64_t count)
+{
+    constexpr int GROUP = 32; /* lanes that add by shuffle */
+    __shared__ unsigned long long of_block[WORDS];
+    if (threadIdx.x < WORDS)
+        of_block[threadIdx.x] = 0;
+    __syncthreads();
+    await_earlier_kernels();
+    uint64_t sums[WORDS] = {};
+    for (int64_t item = (int64_t)blockIdx.x * CELL_THREADS + threadIdx.x; item < count;
+         item += (int64_t)gridDim.x * CELL_THREADS)
+        body(&job, (int32_t)item, sums);
+    UNROLL
+    for (int word = 0; word < WORDS; word++) {
+        for (int distance = GROUP / 2; distance > 0; distance /= 2)
+            sums[word] += __shfl_down((unsigned long long)sums[word], distance, GROUP);
+        if (threadIdx.x % GROUP == 0)
+            atomicAdd(&of_block[word], (unsigned long long)sums[word]);
+    }
+    __syncthreads();
+    if (threadIdx.x < WORDS)
+        atomicAdd((unsigned long long *)&job.sums[threadIdx.x], of_block[threadIdx.x]);
+}
+
+#define DEFINE_SUM(name, body, job_type, words)                                                    \
+    static void name(const job_type *job, int64_t count)                                           \
+    {                                                                                              \
+        launch_early<sum_each<body, words, job_type>>(                                             \
+            (unsigned)min64(count / CELL_THREADS + 1, CELL_MAX_BLOCKS), CELL_THREADS, STREAM_MAIN, \
+            *job, count);                                                                          \
+    }
+
 KERNEL_INLINE int32_t atomic_increment(int32_t *counter)
 {
     return atomicAdd(counter, 1);
@@ -77,6 +110,12 @@ KERNEL_INLINE void atomic_raise(int32_t *highest, int32_t value)
 {
     if (*highest < value)
         atomicMax(highest, value);
+}
+
+KERNEL_INLINE void atomic_raise_word(uint64_t *highest, uint64_t value)
+{
+    if (*highest < value)
+        atomicMax((unsigned long long *)highest, (unsigned long long)value);
 }
 
 KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)

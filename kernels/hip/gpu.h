@@ -23,7 +23,9 @@ constexpr int WIDEST_WARP = 32;
 struct gpu_state {
     hipStream_t stream[STREAM_COUNT];
     int processors;
-    void *partials; /* pinned host memory, which kernels write directly */
+    double hertz;                      /* of clock64() */
+    void *partials;                    /* pinned host memory, which kernels write directly */
+    void (*watch_stream)(hipStream_t); /* if set, returns once the stream is idle */
 };
 
 extern gpu_state gpu;
@@ -32,6 +34,18 @@ void gpu_fail(const char *call, const char *cause);
 void gpu_check(hipError_t result, const char *call);
 
 #define HIP_CHECK(call) gpu_check(call, #call)
+
+/* For the answer to a query of a stream or an event. */
+bool gpu_is_ready(hipError_t answer);
+
+/* How many blocks of a kernel the GPU runs at once. */
+template <typename kernel_pointer>
+static int64_t resident_blocks(kernel_pointer kernel, int threads)
+{
+    int per_processor = 0;
+    HIP_CHECK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, kernel, threads, 0));
+    return max64(per_processor, 1) * gpu.processors;
+}
 
 #define LAUNCH(kernel, blocks, threads, queue, ...)                                                \
     LAUNCH_SHARING(kernel, blocks, threads, 0, queue, __VA_ARGS__)

@@ -26,15 +26,6 @@ __device__ static inline int vector_load_x(const heat_pass<real> &pass, int x)
     return min(x, (pass.cells.hi[0] + pass.steps - 1) & -vector<real>::CELLS);
 }
 
-/* How many blocks of a kernel the GPU runs at once. */
-template <typename kernel_pointer>
-static int64_t resident_blocks(kernel_pointer kernel, int threads)
-{
-    int per_processor = 0;
-    HIP_CHECK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, kernel, threads, 0));
-    return max64(per_processor, 1) * gpu.processors;
-}
-
 /* How long to make tiles along the streaming axis.
  *
  * Every tile spends `idle_rows` on filling its pipeline, which favours long tiles. But the GPU runs

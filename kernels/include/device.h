@@ -13,6 +13,20 @@ enum stream {
     STREAM_COUNT
 };
 
+/* Lets the host enqueue stages of a method that may turn out not to be wanted. An earlier stage
+ * lowers *halt to the first that must not run, and kernels from that stage on do nothing. */
+struct gate {
+    uint64_t *halt; /* NULL for a gate that is always open */
+    uint64_t stage;
+};
+
+#define GATE_NO_HALT UINT64_MAX
+
+SHARED_INLINE bool gate_is_closed(struct gate gate)
+{
+    return gate.halt && *gate.halt <= gate.stage;
+}
+
 struct device_info {
     char name[256];
     char address[32]; /* ranks of a node that share a device see the same address */
@@ -65,13 +79,57 @@ C_LINKAGE void device_fill(void *memory, int value, int64_t bytes, enum stream s
 /* Replace each of `count` values by the sum of those before it, in the main stream. */
 C_LINKAGE void device_prefix_sums(int32_t *values, int64_t count);
 
+/* Block the host until the stream is idle. */
 C_LINKAGE void device_wait(enum stream stream);
 
-/* Bracket work in the main stream. Once it is done, device_background_seconds() tells how long it
- * ran while the host was free to do something else: never, in the CPU back end. */
-C_LINKAGE void device_background_begin(void);
-C_LINKAGE void device_background_end(void);
-C_LINKAGE double device_background_seconds(void);
+/* `handler` is called at the end of every such wait, also of those within other calls. */
+C_LINKAGE void device_on_wait(void (*handler)(void));
+
+/* Call it before the host blocks on another rank, which may need what is in our streams. A GPU
+ * works on by itself, but the CPU back end may have put the work off. */
+C_LINKAGE void device_progress(void);
+
+/* ---- Events: marks in a stream ---- */
+
+struct device_event;
+
+C_LINKAGE struct device_event *device_event_create(bool timed);
+C_LINKAGE void device_event_destroy(struct device_event *event);
+C_LINKAGE void device_record(struct device_event *event, enum stream stream);
+
+/* Later work in `stream` starts only after the work before the event's latest record. */
+C_LINKAGE void device_await(enum stream stream, struct device_event *event);
+
+C_LINKAGE bool device_has_reached(struct device_event *event);
+
+/* Both are timed, and have been reached. */
+C_LINKAGE double device_seconds_between(struct device_event *from, struct device_event *to);
+
+/* ---- Counters in pinned memory, for streams of different processes ---- */
+
+/* After the earlier work in the stream, whose results every device then sees. */
+C_LINKAGE void device_set_counter(uint64_t *counter, uint64_t value, enum stream stream);
+
+/* Later work starts once the counter is at least `value`. The wait leaves the device to other
+ * processes, and has no deadline: only a thread that raises the counter can end it. */
+C_LINKAGE void device_await_counter(uint64_t *counter, uint64_t value, enum stream stream);
+
+/* ---- Memory that the devices of other processes on this node can write ---- */
+
+struct device_share {
+    void *memory; /* in this process; NULL if there is none */
+    int64_t bytes;
+    char handle[64]; /* the same in all processes */
+};
+
+/* These two return NULL, or the cause of their failure. The first makes zeroed memory. The second
+ * maps another process's, given its `bytes` and `handle`. */
+C_LINKAGE const char *device_share_create(struct device_share *share, int64_t bytes);
+C_LINKAGE const char *device_share_attach(struct device_share *share);
+
+/* All others must have detached before the owner destroys it. No stream may still use it. */
+C_LINKAGE void device_share_detach(struct device_share *share);
+C_LINKAGE void device_share_destroy(struct device_share *share);
 
 /* Named ranges for a profiler's timeline (NVTX or ROCTX, where the build found one). */
 C_LINKAGE void device_range_push(const char *name);

@@ -40,26 +40,6 @@ SHARED_INLINE void grid_set(const struct grid_layout *grid, void *field, int64_t
         ((float *)field)[offset] = (float)value;
 }
 
-/* A box of a field and its place in a message buffer, all counted in values.
- * A negative stride walks the field backwards, which mirrors the box. */
-struct grid_piece {
-    int64_t first, stride[3], size[3];
-    int64_t packed;
-};
-
-/* `pieces` and `buffer` are in device memory too. No piece has more than `most_cells` cells. */
-struct grid_pieces {
-    const struct grid_piece *pieces;
-    int count;
-    int64_t most_cells;
-    int real_bytes;
-};
-
-C_LINKAGE void grid_pack(void *buffer, const void *field, const struct grid_pieces *list,
-                         enum stream stream);
-C_LINKAGE void grid_unpack(void *field, const void *buffer, const struct grid_pieces *list,
-                           enum stream stream);
-
 /* ---- Reductions. They follow the work in the main stream and wait for it. ---- */
 
 /* A cell's weight is the product of one factor per axis, each at most 1 in size. Entry 0 is for the

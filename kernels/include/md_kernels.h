@@ -3,6 +3,7 @@
 #pragma once
 
 #include "particle_kernels.h"
+#include "physics/nose_hoover.h"
 #include "physics/summary.h"
 
 struct md_species {
@@ -63,26 +64,68 @@ C_LINKAGE void md_adjust_velocities(const struct md_atoms *atoms, const double d
 /* ---- Time steps: velocity Verlet. A step opens with a half kick and a move, and closes with the
  * forces and another half kick. ---- */
 
-/* What moving the atoms has found. The first two start with all bits set. */
-struct md_alarm {
-    uint64_t step, label; /* the first step with too long a move, and the lowest label in it */
-    int32_t list_is_stale;
+/* The first step in which an atom of this rank would have moved too far, and the lowest label of
+ * such an atom in it. Both start with all bits set. */
+struct md_runaway {
+    uint64_t step, label;
 };
 
+/* The kernels of the last step of a batch differ from those of the others. */
+enum { MD_AUDIT_STEPS = 2 };
+
+struct md_bath {
+    struct chain chain;
+    double scales[2 * MD_AUDIT_STEPS]; /* the chain's latest factors, the oldest first */
+    double momentum[3];                /* as expected; it is scaled with the velocities */
+};
+
+/* What the steps decide as they go. Their gates count steps. */
+struct md_control {
+    uint64_t halt;      /* a step that needs a new neighbour list */
+    uint64_t last_step; /* of a run that is bound to fail its checks */
+    struct md_runaway runaway;
+
+    /* For the Nose-Hoover thermostat: an exact sum, and how many terms that could not take. */
+    uint64_t kinetic[EXACT_SUM_LIMBS + 1];
+    double kinetic_scale;
+    uint64_t broken_sums;
+    struct md_bath bath;
+    double owed[2]; /* factors for the velocities, one after the other */
+};
+
+enum { MD_CONTROL_AGREED_WORDS = 2 };
+
 struct md_opening {
-    uint64_t step; /* that it opens */
+    uint64_t step; /* that it opens, unless the step before is halted */
     double dt;
-    double longest_move_squared; /* an atom that would go further stays, and raises the alarm */
+    double longest_move_squared; /* an atom that would go further stays, as a runaway */
     double stale_squared;        /* a distance from the anchor; 0 to keep no watch */
-    struct md_alarm *alarm;
+    struct md_control *control;
 };
 
 struct md_thermostat_action {
-    double scale[2]; /* of the velocities, one after the other, before the half kick */
-    bool langevin;   /* in the middle of the move, v = keep * v + noise * normal / sqrt(mass) */
+    bool chained;  /* the velocities get what the chain owes them, before the half kick */
+    bool langevin; /* in the middle of the move, v = keep * v + noise * normal / sqrt(mass) */
     double keep, noise;
     uint32_t seed;
 };
+
+/* Add up this rank's kinetic energy at the end of a step. */
+C_LINKAGE void md_add_kinetic(const struct md_atoms *atoms, struct md_control *control,
+                              uint64_t step);
+
+/* The chain's half steps between two steps: the one that closes `step`, from the kinetic energy of
+ * all ranks, and the one that opens the next. Where it does not close, it starts from `start`. */
+struct md_chain_steps {
+    struct md_control *control;
+    struct chain_settings settings;
+    double atoms;
+    uint64_t step;
+    bool closes, opens;
+    struct md_bath start;
+};
+
+C_LINKAGE void md_step_chain(const struct md_chain_steps *steps);
 
 /* From the stored forces. */
 C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening,
@@ -135,6 +178,7 @@ struct md_pairs {
     struct md_potential potential;
     int32_t first_row;
     bool closes; /* the forces give a half kick */
+    struct gate gate;
     struct md_opening next;
     struct md_histogram histogram;
 };

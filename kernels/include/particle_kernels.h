@@ -2,40 +2,9 @@
  * stream unless a stream is named. Particles and cells have 32-bit local indices. */
 #pragma once
 
-#include "device.h"
+#include "copy_kernels.h"
 #include "physics/space.h"
 #include "physics/summary.h"
-
-/* ---- Copying columns: packing, unpacking, ghost images and reordering ---- */
-
-enum { COPY_MAX_COLUMNS = 24 };
-
-/* How a value changes in a periodic image. 0, 1 and 2 are the coordinates along those axes. */
-enum { SHIFT_POINT = 3, SHIFT_NONE };
-
-struct column_copying {
-    char *to;
-    const char *from;
-    int32_t bytes; /* 4, 8 or 16 */
-    int32_t shift;
-};
-
-struct particle_copying {
-    struct column_copying column[COPY_MAX_COLUMNS];
-    int columns;
-
-    /* Item k goes from entry from_index[k] to entry to_index[k]; without a list, entry k. An item
-     * from a negative entry gets all its bits set. */
-    const int32_t *to_index, *from_index;
-    int64_t to_stride, from_stride; /* bytes between entries; 0 for each column's own size */
-
-    const uint8_t *image; /* of each item; may be NULL */
-    double length[3];
-    uint32_t length_in_ticks[3];
-};
-
-C_LINKAGE void particle_copy(const struct particle_copying *copy, int64_t items,
-                             enum stream stream);
 
 /* ---- The particles of a rank ---- */
 
@@ -61,14 +30,25 @@ SHARED_INLINE int32_t particle_cell(const struct particle_view *view, int32_t i,
  * and nobody's neighbour. An active particle counts as so many others in a rank's work. */
 enum { PARTICLE_ACTIVE = 0, PARTICLE_ACTIVE_WORK = 16 };
 
-/* What kernels found. It starts as zeros. */
+enum { PARTICLE_MAX_PER_CELL = 1 << 17, PARTICLE_MAX_NEIGHBOURS = 8192 };
+
+/* A rank's lists of cells and of particles have two sections of its own, and two for each link. */
+enum { PARTICLE_MAX_LINKS = 27, PARTICLE_MAX_SECTIONS = 2 + 2 * PARTICLE_MAX_LINKS };
+
+/* What a sort has found, in words as for a reduction. */
 struct particle_report {
-    int32_t most_neighbours;
-    int32_t crowded;        /* one more than the index of a particle that is over a limit */
-    int32_t rows_before[4]; /* where the groups of chosen rows end */
+    uint64_t stranded; /* on some rank, a particle lies outside the rank's cells */
+    uint64_t most_work;
+    uint64_t work, owned, active, appended; /* summed over the ranks */
+
+    uint64_t crowded;         /* one more than the index of a particle that is over a limit */
+    uint64_t most_neighbours; /* of a particle whose row is too short */
+    uint64_t count;           /* with ghosts */
+    uint64_t rows_before[4];  /* where the interior and the edges end, active and then passive */
+    uint64_t members_before[PARTICLE_MAX_SECTIONS + 1];
 };
 
-enum { PARTICLE_MAX_PER_CELL = 1 << 17, PARTICLE_MAX_NEIGHBOURS = 8192 };
+enum { PARTICLE_REPORT_MAXIMA = 2, PARTICLE_REPORT_SUMS = 4 };
 
 C_LINKAGE void particle_wrap(const struct particle_view *view);
 
@@ -79,31 +59,49 @@ C_LINKAGE void particle_make_points(const struct particle_view *view, bool ancho
  * counts, particle_order() then lists the particles bin by bin. Bin -1 is for those left out. ----
  */
 
-C_LINKAGE void particle_bin_by_cell(const struct particle_view *view,
-                                    struct particle_report *report);
+/* The arrays that a sort counts in. The first three lie end to end, for one prefix sum. */
+struct particle_counts {
+    int32_t *of_cells;  /* per held cell, and one more; this is view.cell_start */
+    int32_t *of_listed; /* per listed cell, and one more */
+    int32_t *of_rows;   /* with roles: per owned cell as active, again as passive, and one more */
+    int32_t *active, *passive; /* with roles: per held cell */
+    int32_t *leaving;          /* per link */
+    int64_t summed, all;       /* entries in the first three, and in all */
+    struct particle_report *report;
+};
 
-enum { PARTICLE_MAX_PEERS = 26 };
+/* Zero them and the report, and fill a list of so many leavers with -1. */
+C_LINKAGE void particle_clear_counts(const struct particle_counts *counts, int32_t *leavers,
+                                     int64_t room);
 
-/* Those that have left `rank`'s box, by their new owner. cuts[axis] has ranks[axis] starts.
- * With peers, the bin is the owner's place among them, or peer_count if it is none of them. */
+/* Wrap the particles, and list those that are now just beyond the owned cells, by the link that
+ * leads there. Each link has a stretch of the list, and those that find it full stay. */
+struct particle_leaving {
+    struct box owned;
+    bool leaves_along[3];
+    int8_t link[27]; /* for each way out, with x fastest; -1 for none */
+    int32_t first[PARTICLE_MAX_LINKS + 1];
+    int32_t *leavers, *counts;
+};
+
+C_LINKAGE void particle_list_leavers(const struct particle_view *view,
+                                     const struct particle_leaving *leaving);
+
+/* Give up the particles that are in a bin, and bin the others by cell. */
+C_LINKAGE void particle_bin_by_cell(const struct particle_view *view, struct box owned,
+                                    const struct particle_counts *counts);
+
+/* Those that have left `rank`'s box, by their new owner. cuts[axis] has ranks[axis] starts. */
 struct particle_owners {
     const int64_t *cuts[3];
     int64_t ranks[3];
     int rank;
-    int peer[PARTICLE_MAX_PEERS], peer_count;
 };
 
 C_LINKAGE void particle_bin_by_owner(const struct particle_view *view,
                                      const struct particle_owners *owners, int32_t *counts);
 
-/* By the interval of ids that holds them: from first[bin] up to end[bin], rising. */
-C_LINKAGE void particle_bin_by_id(const struct particle_view *view, const int64_t *first,
-                                  const int64_t *end, int bins, int32_t *counts);
-
 C_LINKAGE void particle_order(const struct particle_view *view, const int32_t *bin_start);
-
-/* Give up the particles that are in a bin. */
-C_LINKAGE void particle_disown_binned(const struct particle_view *view);
 
 /* After ordering by cell: sort each cell by id, and set place[new index] = old index. */
 C_LINKAGE void particle_order_by_id(const struct particle_view *view);
@@ -167,10 +165,27 @@ struct index_list {
 C_LINKAGE void particle_list_cells(struct index_list cells, int64_t first, struct box held,
                                    struct box box, uint8_t image);
 
-/* The particles of cells.index[k] go to the entries from first[k] on. */
-C_LINKAGE void particle_list_members(struct index_list members, struct index_list cells,
-                                     int64_t cell_count, const int32_t *first,
-                                     const int32_t *cell_start);
+/* A list of cells, and where the particles in them will be. */
+struct particle_layout {
+    struct particle_view view;
+    struct particle_counts counts;
+    struct index_list cells;
+    int32_t cells_before[PARTICLE_MAX_SECTIONS + 1]; /* each section, and the end */
+    int sections;                                    /* the first two are the owned cells */
+    int64_t appended;                                /* for the report */
+};
+
+/* Once the counts of all held cells are known: turn the counts into starts, and fill the report.
+ * With roles, the active particles get rows, and then the passive ones that have an active particle
+ * in the cells within reach. */
+C_LINKAGE void particle_lay_out(const struct particle_layout *layout);
+
+/* List the particles of the listed cells. Those from `first_ghost_cell` on get the place -1. */
+C_LINKAGE void particle_list_members(const struct particle_layout *layout,
+                                     struct index_list members, int32_t first_ghost_cell);
+
+/* With roles, once the particles are in order. */
+C_LINKAGE void particle_list_rows(const struct particle_layout *layout, int32_t *rows);
 
 /* ---- Neighbour lists ---- */
 
@@ -203,20 +218,7 @@ SHARED_INLINE struct quad *neighbour_row(const struct neighbours *list, int32_t 
            row % NEIGHBOUR_GROUP;
 }
 
-/* For a set with roles: list the active members, and then the passive ones that have an active
- * particle in the cells within reach. */
-struct row_choice {
-    struct particle_view view;
-    const int32_t *members;
-    int64_t owned;
-    int32_t *active_before; /* working space: view.count + 1 */
-    int32_t *rows_before;   /* 2 * owned + 1: before each member, as active and then as passive */
-    int32_t *rows;
-};
-
-C_LINKAGE void particle_choose_rows(const struct row_choice *choice);
-
-/* The list is whole only if report->most_neighbours fits in a row. */
+/* If a row is too short or a particle is crowded, the report says so, and the gate closes. */
 C_LINKAGE void particle_find_neighbours(const struct particle_view *view,
                                         const struct neighbours *list, int64_t rows,
-                                        struct particle_report *report);
+                                        struct particle_report *report, struct gate gate);

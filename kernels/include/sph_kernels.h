@@ -45,8 +45,7 @@ struct sph_particles {
 /* In the order in which they are reported. */
 enum sph_fault { SPH_NOT_FINITE, SPH_THROUGH_WALL, SPH_DENSITY_OUT_OF_BOUNDS, SPH_FAULTS };
 
-/* What the host reads once per evaluation. The maxima are the bits of floats that are not negative,
- * which integers order in the same way. */
+/* The maxima of a stage. */
 enum {
     SPH_SPEED_SQUARED,
     SPH_ACCELERATION_SQUARED,
@@ -56,16 +55,41 @@ enum {
     SPH_MAXIMA
 };
 
+/* What the ranks reduce after each stage. */
 struct sph_watch {
-    int32_t highest[SPH_MAXIMA]; /* they start as 0 */
-    uint64_t faulty[SPH_FAULTS]; /* the lowest id with each fault; all bits are set for none */
+    uint64_t faulty[SPH_FAULTS];  /* the lowest id with each fault; all bits are set for none */
+    uint64_t highest[SPH_MAXIMA]; /* floats' bits, which for those from 0 on order as they do */
+};
+
+SHARED_INLINE bool sph_is_faulty(const struct sph_watch *watch)
+{
+    bool faulty = false;
+    for (int fault = 0; fault < SPH_FAULTS; fault++)
+        faulty = faulty || watch->faulty[fault] != UINT64_MAX;
+    return faulty;
+}
+
+struct sph_clock {
+    double time;
+    double highest[SPH_MAXIMA]; /* over all ranks, in the latest stage; they set the next dt */
+    double earlier_dt;          /* of the latest step, if that was a Verlet step */
+    double shifting_speed;      /* the highest, as the latest rates took it */
+};
+
+/* What the stages decide as they go. A stage halts the next for a new list, a fault or the end. */
+struct sph_control {
+    uint64_t halt;
+    struct sph_watch watch;
+    struct sph_clock clock;
+    double began, dt;       /* of the step under way */
+    double acceleration[3]; /* of a free particle, as seen from the tank */
+    double pull[3];         /* that over the speed of sound squared */
 };
 
 struct sph_pass {
     struct sph_particles particles;
-    double acceleration[3]; /* of a free particle, as seen from the tank */
-    double highest_speed;
-    struct sph_watch *watch;
+    struct sph_control *control;
+    struct gate gate;
     int32_t first_row;
 };
 
@@ -75,15 +99,56 @@ enum sph_stage { SPH_VERLET, SPH_PREDICT, SPH_CORRECT };
 struct sph_move {
     struct sph_particles particles;
     enum sph_stage stage;
-    double dt, earlier_dt; /* the latter is 0 if there are no earlier rates */
-    double stale_squared;  /* how far a particle may go from its anchor */
+    double stale_squared; /* how far a particle may go from its anchor */
     double density_tolerance;
 
     /* Outside the tank's inner faces and above `rim`, fluid has spilled. Above `ceiling` it needs
      * more cells. Both are infinite for a closed tank. */
     double inner_lo[3], inner_hi[3], rim, ceiling;
-    struct sph_watch *watch;
+    struct sph_control *control;
+    struct gate gate;
 };
+
+/* What drives the fluid. */
+struct sph_forcing {
+    double steady[3];
+    double shake_amplitude[3], shake_frequency; /* in radians per second */
+};
+
+/* Of a free particle, as seen from the tank. */
+SHARED_INLINE void sph_acceleration(const struct sph_forcing *forcing, double time,
+                                    double acceleration[3])
+{
+    const double frequency = forcing->shake_frequency;
+    const double against_the_tank = frequency * frequency * cos(frequency * time);
+    for (int axis = 0; axis < 3; axis++)
+        acceleration[axis] =
+            forcing->steady[axis] + against_the_tank * forcing->shake_amplitude[axis];
+}
+
+SHARED_INLINE double sph_time_step(const struct sph_physics *physics, double cfl,
+                                   const struct sph_clock *clock)
+{
+    const double h = physics->smoothing;
+    const double signal = fmax(physics->sound_speed, 10 * sqrt(clock->highest[SPH_SPEED_SQUARED])) +
+                          h * clock->highest[SPH_STRAIN_RATE];
+    const double forcing = sqrt(sqrt(clock->highest[SPH_ACCELERATION_SQUARED]) / h);
+    return cfl / fmax(fmax(signal / h, forcing), 2 * physics->viscosity / (h * h));
+}
+
+struct sph_timing {
+    struct sph_control *control;
+    struct sph_physics physics;
+    struct sph_forcing forcing;
+    double cfl;
+};
+
+/* Get ready for a step. */
+C_LINKAGE void sph_set_clock(const struct sph_timing *timing, const struct sph_clock *clock);
+
+/* End a stage whose watch has been reduced. A step that reaches `end_time` halts the next. */
+C_LINKAGE void sph_advance_clock(const struct sph_timing *timing, enum sph_stage stage,
+                                 double end_time, struct gate gate);
 
 struct sph_kernels {
     /* Put the members that are walls at rest, and fill `packed`. */

@@ -16,7 +16,7 @@ struct exact_sum {
 };
 
 /* The power of two that suits terms of at most `bound` in size, with a factor of four to spare. */
-static inline double exact_sum_scale(double bound)
+SHARED_INLINE double exact_sum_scale(double bound)
 {
     int exponent;
     (void)frexp(fmin(fmax(bound, 0x1p-900), 0x1p1023), &exponent);
@@ -56,7 +56,7 @@ SHARED_INLINE void exact_sum_merge(struct exact_sum *sum, const struct exact_sum
         sum->limb[limb] += other->limb[limb];
 }
 
-static inline double exact_sum_total(const struct exact_sum *sum, double scale)
+SHARED_INLINE double exact_sum_total(const struct exact_sum *sum, double scale)
 {
     double total = 0.0;
     for (int limb = EXACT_SUM_LIMBS - 1; limb >= 0; limb--)

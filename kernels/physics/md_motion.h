@@ -1,9 +1,27 @@
 /* The parts of a velocity Verlet step, for one atom. */
 #pragma once
 
-#include "each.h"
+#include "gate.h"
 #include "md_kernels.h"
 #include "vector.h"
+
+KERNEL_INLINE struct gate gate_of_step(struct md_control *control, uint64_t step)
+{
+    const struct gate gate = {&control->halt, step};
+    return gate;
+}
+
+KERNEL_INLINE double mass_of(const struct md_atoms *atoms, int32_t i)
+{
+    return atoms->species[atoms->view.type[i]].mass;
+}
+
+KERNEL_INLINE double kinetic_energy(const struct md_atoms *atoms, int32_t i)
+{
+    double v[3];
+    vector_load(v, atoms->velocity, i);
+    return 0.5 * mass_of(atoms, i) * length_squared(v);
+}
 
 KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md_species *species)
 {
@@ -12,25 +30,29 @@ KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md
 }
 
 /* Move atom i for one step at the velocity v. Positions stay finite whatever v is, so a run that
- * has blown up can go on safely until the host sees the alarm. */
+ * has blown up can go on safely until the host learns of it. */
 KERNEL_INLINE void move_atom(const struct md_atoms *atoms, const struct md_opening *opening,
                              int32_t i, int32_t type, const double v[3])
 {
+    struct md_control *control = opening->control;
     double x[3];
     vector_load(x, atoms->view.position, i);
-    if (opening->dt * opening->dt * length_squared(v) <= opening->longest_move_squared) {
+    const bool runs_away =
+        !(opening->dt * opening->dt * length_squared(v) <= opening->longest_move_squared);
+    if (!runs_away) {
         for (int axis = 0; axis < 3; axis++)
             x[axis] = fma(opening->dt, v[axis], x[axis]);
-    } else if (atomic_lower(&opening->alarm->step, opening->step) >= opening->step) {
-        atomic_lower(&opening->alarm->label, (uint64_t)atoms->label[i]);
+    } else if (atomic_lower(&control->runaway.step, opening->step) >= opening->step) {
+        atomic_lower(&control->runaway.label, (uint64_t)atoms->label[i]);
+        atomic_lower(&control->last_step, opening->step);
     }
 
     if (opening->stale_squared > 0) {
         double moved[3];
         for (int axis = 0; axis < 3; axis++)
             moved[axis] = x[axis] - atoms->view.anchor[axis][i];
-        if (length_squared(moved) > opening->stale_squared)
-            atomic_raise(&opening->alarm->list_is_stale, 1);
+        if (runs_away || length_squared(moved) > opening->stale_squared)
+            close_gate(gate_of_step(control, opening->step));
     }
     vector_store(atoms->next_position, i, x);
     if (atoms->next_point)

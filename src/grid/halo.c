@@ -1,119 +1,105 @@
-/* One device buffer holds a whole exchange, in three parts:
- *
- *     | for other ranks | for this rank | from other ranks |
- *
- * One kernel packs the first two, MPI fills the third, and one kernel unpacks the last two. */
+/* A halo is two lists of offsets into a field: the cells to send, and the ghosts to receive. */
 #include "grid/halo.h"
 
 #include "grid/halo_plan.h"
-#include "parallel/exchange.h"
 
 #include <stdlib.h>
 
-/* A list of pieces on the device. */
-struct table {
-    struct buffer memory;
-    struct grid_pieces list;
-};
-
 struct halo {
-    struct table packing, unpacking;
-    struct buffer buffer;
-    int64_t received_offset; /* in bytes */
-    struct exchange *exchange;
-    int peer_count;
-
-    /* Of the exchange under way. */
-    struct field *field;
-    enum stream stream;
+    struct buffer offsets[2]; /* by direction */
+    bool wide;
+    struct exchange_part *parts;
+    int part_count;
+    int rank, rounds;
 };
 
-static int64_t piece_cells(const struct halo_piece *piece)
+static struct item_range *items_of(struct halo *halo, int neighbour)
 {
-    return box_cells(box_of_shape(piece->cells.size));
+    for (int index = 0; index < halo->part_count; index++)
+        if (halo->parts[index].neighbour == neighbour)
+            return &halo->parts[index].items;
+    halo->parts = memory_grow(halo->parts, halo->part_count, sizeof *halo->parts);
+    halo->parts[halo->part_count] = (struct exchange_part){.neighbour = neighbour};
+    return &halo->parts[halo->part_count++].items;
 }
 
-/* Lay this rank's own pieces, or else all others, end to end from `at`. Returns the end. */
-static int64_t lay_out(const struct halo_pieces *pieces, int rank, bool own, int64_t at)
+/* Returns the end of the list. */
+static int64_t list_piece(const struct halo_piece *piece, bool wide, void *list, int64_t at)
 {
-    for (struct halo_piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++)
-        if ((piece->peer == rank) == own) {
-            piece->cells.packed = at;
-            at += piece_cells(piece);
-        }
+    for (int64_t z = 0; z < piece->size[2]; z++)
+        for (int64_t y = 0; y < piece->size[1]; y++)
+            for (int64_t x = 0; x < piece->size[0]; x++, at++) {
+                const int64_t offset = piece->first + x * piece->stride[0] + y * piece->stride[1] +
+                                       z * piece->stride[2];
+                if (wide)
+                    ((int64_t *)list)[at] = offset;
+                else
+                    ((int32_t *)list)[at] = (int32_t)offset;
+            }
     return at;
 }
 
-static struct table table_create(const struct halo_pieces *pieces, int real_bytes)
+static void list_pieces(struct halo *halo, enum direction direction, struct halo_pieces pieces)
 {
-    struct grid_piece *host = memory_alloc(pieces->count, sizeof *host);
-    struct table table = {.list = {.count = pieces->count, .real_bytes = real_bytes}};
-    for (int index = 0; index < pieces->count; index++) {
-        host[index] = pieces->items[index].cells;
-        table.list.most_cells = max64(table.list.most_cells, piece_cells(&pieces->items[index]));
-    }
-    table.memory = buffer_upload(host, pieces->count * (int64_t)sizeof *host);
-    table.list.pieces = table.memory.data;
-    free(host);
-    return table;
-}
-
-static int64_t cells_for(const struct halo_pieces *pieces, int peer)
-{
+    const int64_t offset_bytes = halo->wide ? sizeof(int64_t) : sizeof(int32_t);
     int64_t cells = 0;
-    for (int index = 0; index < pieces->count; index++)
-        cells += pieces->items[index].peer == peer ? piece_cells(&pieces->items[index]) : 0;
-    return cells;
-}
-
-static void connect_peers(struct halo *halo, const struct grid *grid, enum transport transport,
-                          const struct halo_pieces *sends, const struct halo_pieces *receives)
-{
-    const int real_bytes = grid->layout.real_bytes;
-    const int64_t ranks = box_cells(box_of_shape(grid->decomposition->ranks));
-    const int local = decomposition_local_rank(grid->decomposition, grid->rank);
-    struct exchange_peer *peers = memory_alloc(sends->count + receives->count, sizeof *peers);
-    for (int rank = 0; rank < ranks; rank++) {
-        const struct exchange_peer peer = {rank, cells_for(sends, rank) * real_bytes,
-                                           cells_for(receives, rank) * real_bytes};
-        if (rank != local && peer.send_bytes + peer.receive_bytes > 0)
-            peers[halo->peer_count++] = peer;
+    for (int index = 0; index < pieces.count; index++)
+        cells += box_cells(box_of_shape(pieces.items[index].size));
+    void *list = memory_alloc(cells, offset_bytes);
+    int64_t at = 0;
+    for (const struct halo_piece *piece = pieces.items; piece < pieces.items + pieces.count;
+         piece++) {
+        struct item_range *items = items_of(halo, piece->neighbour);
+        if (items->count[direction] == 0)
+            items->first[direction] = at;
+        at = list_piece(piece, halo->wide, list, at);
+        items->count[direction] = at - items->first[direction];
     }
-    halo->exchange = exchange_create(transport);
-    exchange_set_peers(halo->exchange, peers, halo->peer_count);
-    free(peers);
+    halo->offsets[direction] = buffer_upload(list, cells * offset_bytes);
+    free(list);
+    free(pieces.items);
 }
 
-struct halo *halo_create(const struct grid *grid, enum transport transport)
+/* Ranks that are thinner than the halo can have more neighbours than an exchange has links. Then
+ * two ranks talk in the round that the sum of their numbers gives. */
+static int rounds_needed(const struct grid *grid)
 {
-    const int real_bytes = grid->layout.real_bytes;
-    const struct halo_pieces sends = halo_plan_sends(grid), receives = halo_plan_receives(grid);
-    const int local = decomposition_local_rank(grid->decomposition, grid->rank);
-    const int64_t own_start = lay_out(&sends, local, false, 0);
-    lay_out(&sends, local, true, own_start);
-    const int64_t received_start = lay_out(&receives, local, true, own_start);
-    const int64_t end = lay_out(&receives, local, false, received_start);
+    const struct decomposition *decomposition = grid->decomposition;
+    const int64_t ranks = box_cells(box_of_shape(decomposition->ranks));
+    for (int axis = 0; axis < 3; axis++)
+        for (int64_t place = 0;
+             decomposition->ranks[axis] > 1 && place < decomposition->ranks[axis]; place++)
+            if (decomposition->cuts[axis][place + 1] - decomposition->cuts[axis][place] <
+                grid->depth)
+                return (int)divide_up(ranks, MESSAGE_MAX_LINKS - 1 - LOOPBACK_LINKS);
+    return 1;
+}
 
+static bool needs_wide_offsets(const struct grid *grid)
+{
+    return grid->field_bytes / grid->layout.real_bytes > INT32_MAX;
+}
+
+struct halo *halo_create(const struct grid *grid)
+{
     struct halo *halo = memory_alloc(1, sizeof *halo);
-    halo->packing = table_create(&sends, real_bytes);
-    halo->unpacking = table_create(&receives, real_bytes);
-    halo->buffer = buffer_create(MEMORY_DEVICE, end * real_bytes);
-    halo->received_offset = received_start * real_bytes;
-    connect_peers(halo, grid, transport, &sends, &receives);
-    free(sends.items);
-    free(receives.items);
+    halo->wide = needs_wide_offsets(grid);
+    halo->rank = grid->rank;
+    halo->rounds = rounds_needed(grid);
+    list_pieces(halo, SENT, halo_plan_sends(grid));
+    list_pieces(halo, RECEIVED, halo_plan_receives(grid));
     return halo;
 }
 
 void halo_destroy(struct halo *halo)
 {
-    exchange_destroy(halo->exchange);
-    buffer_destroy(&halo->buffer);
-    buffer_destroy(&halo->packing.memory);
-    buffer_destroy(&halo->unpacking.memory);
+    buffer_destroy(&halo->offsets[SENT]);
+    buffer_destroy(&halo->offsets[RECEIVED]);
+    free(halo->parts);
     free(halo);
 }
 
+/* Each ghost has two offsets, and with room to grow two places in boxes. */
 int64_t halo_device_bytes(const struct grid *grid)
 {
     const struct box owned = grid->layout.owned;
@@ -121,25 +107,25 @@ int64_t halo_device_bytes(const struct grid *grid)
     for (int axis = 0; axis < 3; axis++)
         if (grid_has_halo(grid, axis, 0) || grid_has_halo(grid, axis, 1))
             held.hi[axis] += 2 * (int64_t)grid->depth;
-    return 2 * (box_cells(held) - box_cells(owned)) * grid->layout.real_bytes;
+    const int64_t offset_bytes = needs_wide_offsets(grid) ? sizeof(int64_t) : sizeof(int32_t);
+    return (box_cells(held) - box_cells(owned)) *
+           (2 * offset_bytes + 5 * grid->layout.real_bytes / 2);
 }
 
-bool halo_has_peers(const struct halo *halo)
+struct exchange halo_exchange(const struct halo *halo, struct field *field)
 {
-    return halo->peer_count > 0;
-}
-
-void halo_begin(struct halo *halo, struct field *field, enum stream stream)
-{
-    char *buffer = halo->buffer.data;
-    halo->field = field;
-    halo->stream = stream;
-    grid_pack(buffer, field->values.data, &halo->packing.list, stream);
-    exchange_begin(halo->exchange, buffer, buffer + halo->received_offset, stream);
-}
-
-void halo_end(struct halo *halo)
-{
-    exchange_end(halo->exchange);
-    grid_unpack(halo->field->values.data, halo->buffer.data, &halo->unpacking.list, halo->stream);
+    struct exchange exchange = {.copy = {.from = {halo->offsets[SENT].data},
+                                         .to = {halo->offsets[RECEIVED].data},
+                                         .wide = halo->wide}};
+    copying_add_array(&exchange.copy, field->values.data, field->grid->layout.real_bytes);
+    for (int round = halo->rounds - 1;; round--) {
+        exchange.count = 0;
+        for (const struct exchange_part *part = halo->parts; part < halo->parts + halo->part_count;
+             part++)
+            if (round == (part->neighbour < 0 ? 0 : (halo->rank + part->neighbour) % halo->rounds))
+                exchange_add(&exchange, part->neighbour, part->items);
+        if (round == 0)
+            return exchange;
+        exchange_run(&exchange);
+    }
 }

@@ -11,6 +11,7 @@ struct run {
     int64_t receiver, owner; /* places in the grid of ranks */
     int64_t to, from, count;
     int step;
+    bool wraps;
 };
 
 struct runs {
@@ -33,6 +34,7 @@ static bool find_source(const struct grid *grid, int axis, struct run *run)
             break;
         case FACE_WRAP:
             run->from += side ? -cells : cells;
+            run->wraps = true;
             break;
         }
     }
@@ -64,7 +66,7 @@ static struct runs find_runs(const struct grid *grid, int axis, int64_t mine, bo
         const int64_t hi = decomposition->cuts[axis][place + 1];
         for (int64_t index = lo - depth, count; index < hi + depth; index += count) {
             count = index == lo ? hi - lo : 1;
-            struct run run = {place, 0, index, index, count, 1};
+            struct run run = {place, 0, index, index, count, 1, false};
             if (!find_source(grid, axis, &run))
                 continue;
             run.owner = decomposition_owner(decomposition, axis, run.from);
@@ -81,25 +83,30 @@ static bool make_piece(const struct grid *grid, const struct run *const runs[3],
 {
     int64_t place[3], first[3];
     bool moves = false;
+    int wrapped_axes = 0;
     *piece = (struct halo_piece){0};
     for (int axis = 0; axis < 3; axis++) {
         const struct run *run = runs[axis];
         moves = moves || run->owner != run->receiver || run->from != run->to;
+        wrapped_axes |= run->wraps << axis;
         place[axis] = sending ? run->receiver : run->owner;
         first[axis] = sending ? run->from : run->to;
-        piece->cells.size[axis] = run->count;
-        piece->cells.stride[axis] = grid->layout.stride[axis] * (sending ? run->step : 1);
+        piece->size[axis] = run->count;
+        piece->stride[axis] = grid->layout.stride[axis] * (sending ? run->step : 1);
     }
-    piece->peer = decomposition_rank(grid->decomposition, place);
-    piece->cells.first = grid_offset(&grid->layout, first[0], first[1], first[2]);
+    piece->neighbour =
+        decomposition_neighbour(grid->decomposition, grid->rank,
+                                decomposition_rank(grid->decomposition, place), wrapped_axes);
+    piece->first = grid_offset(&grid->layout, first[0], first[1], first[2]);
     return moves;
 }
 
-/* Behind all pieces of the same or a lower peer, so that each peer's pieces keep their order. */
+/* Behind all pieces of the same or a lower neighbour, so that each one's pieces keep their order.
+ */
 static void insert_piece(struct halo_pieces *pieces, struct halo_piece piece)
 {
     int at = pieces->count++;
-    for (; at > 0 && pieces->items[at - 1].peer > piece.peer; at--)
+    for (; at > 0 && pieces->items[at - 1].neighbour > piece.neighbour; at--)
         pieces->items[at] = pieces->items[at - 1];
     pieces->items[at] = piece;
 }

@@ -6,12 +6,14 @@
 
 #include "grid/grid.h"
 
+/* A box of cells: the offset of the first, and the steps along each axis, which may be negative. */
 struct halo_piece {
-    int peer;                /* the rank it goes to or comes from, which may be this one */
-    struct grid_piece cells; /* `packed` is left 0 */
+    int neighbour; /* that it goes to or comes from */
+    int64_t first, size[3], stride[3];
 };
 
-/* Sorted by peer. What one rank sends to another is in the order in which that one receives it. */
+/* Sorted by neighbour. What one rank sends to another is in the order in which that one receives
+ * it. */
 struct halo_pieces {
     struct halo_piece *items; /* the caller's to free */
     int count;

@@ -2,20 +2,15 @@
 
 #include "parallel/overlap.h"
 
-static void begin_halo(void *context, enum stream stream)
+static bool has_messages(const struct grid *grid, int axis, int side)
 {
-    const struct sweep *sweep = context;
-    halo_begin(sweep->halo, sweep->field, stream);
+    const struct box owned = grid->layout.owned;
+    const bool at_the_end = side ? owned.hi[axis] == grid->layout.shape[axis] : owned.lo[axis] == 0;
+    return axis < grid->layout.dims && decomposition_sends_along(grid->decomposition, axis) &&
+           (!at_the_end || grid->faces[axis][side] == FACE_WRAP);
 }
 
-static void end_halo(void *context, enum stream stream)
-{
-    (void)stream;
-    const struct sweep *sweep = context;
-    halo_end(sweep->halo);
-}
-
-/* Unless all is done at once, an edge is peeled off each side that has a halo. */
+/* Unless all is done at once, an edge is peeled off each side whose halo comes in messages. */
 static void update(void *context, bool interior, bool edges, enum stream stream)
 {
     const struct sweep *sweep = context;
@@ -23,7 +18,7 @@ static void update(void *context, bool interior, bool edges, enum stream stream)
     struct box rest = grid->layout.owned;
     for (int axis = 2; axis >= 0 && interior != edges; axis--)
         for (int side = 0; side < 2; side++) {
-            if (!grid_has_halo(grid, axis, side))
+            if (!has_messages(grid, axis, side))
                 continue;
             const struct box edge =
                 box_peel(&rest, axis, side, max64(sweep->edge[axis], grid->depth));
@@ -36,10 +31,6 @@ static void update(void *context, bool interior, bool edges, enum stream stream)
 
 void sweep_run(const struct sweep *sweep)
 {
-    overlap_run(&(struct overlap){.has_peers = halo_has_peers(sweep->halo),
-                                  .enabled = sweep->overlap,
-                                  .context = (void *)sweep,
-                                  .begin = begin_halo,
-                                  .end = end_halo,
-                                  .update = update});
+    const struct exchange exchange = halo_exchange(sweep->halo, sweep->field);
+    overlap_run(&(struct overlap){&exchange, update, (void *)sweep});
 }

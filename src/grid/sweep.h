@@ -6,7 +6,6 @@
 struct sweep {
     struct halo *halo;
     struct field *field; /* that the stencil reads, up to the grid's depth from each cell */
-    bool overlap;        /* update the interior while the halo travels */
     int64_t edge[3];     /* how thick to make the boxes that wait for the halo */
 
     /* Launch the stencil on a box, which may be empty. It must not write `field`. */

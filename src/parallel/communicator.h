@@ -3,5 +3,8 @@
 
 #include <mpi.h>
 
+/* Of its point-to-point messages. */
+enum { TAG_PART, TAG_MAILBOX };
+
 /* From ranks_start() to ranks_finish(). */
 MPI_Comm ranks_communicator(void);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -154,7 +153,13 @@ int64_t decomposition_owner(const struct decomposition *decomposition, int axis,
     return interval_holding(decomposition->cuts[axis], decomposition->ranks[axis], cell);
 }
 
-int decomposition_local_rank(const struct decomposition *decomposition, int rank)
+int decomposition_neighbour(const struct decomposition *decomposition, int rank, int other,
+                            int axes)
 {
-    return decomposition->loopback ? INT_MAX : rank;
+    return other != rank ? other : neighbour_by_loopback(decomposition->loopback ? axes : 0);
+}
+
+bool decomposition_sends_along(const struct decomposition *decomposition, int axis)
+{
+    return decomposition->ranks[axis] > 1 || decomposition->loopback;
 }

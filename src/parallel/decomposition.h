@@ -3,6 +3,7 @@
 
 #include "base/input.h"
 #include "box.h"
+#include "parallel/neighbour.h"
 
 /* Ranks are numbered with x fastest. The rank at place p along an axis owns the cells from
  * cuts[axis][p] up to cuts[axis][p + 1]. Cuts may lie anywhere, as long as they rise. */
@@ -11,7 +12,7 @@ struct decomposition {
     int64_t ranks[3];
     int64_t shape[3];
     int64_t *cuts[3];
-    bool loopback; /* a rank's halos for itself go through MPI too */
+    bool loopback; /* a rank's halos for itself go in messages too */
 };
 
 /* Find the grid of `count` ranks that cuts through the fewest cells, and leaves none without cells.
@@ -36,9 +37,12 @@ void decomposition_place(const struct decomposition *decomposition, int rank, in
 int decomposition_rank(const struct decomposition *decomposition, const int64_t place[3]);
 struct box decomposition_box(const struct decomposition *decomposition, int rank);
 
-/* The rank whose halos `rank` copies without MPI: itself, or with loopback one that there is not.
- */
-int decomposition_local_rank(const struct decomposition *decomposition, int rank);
+/* What `rank` calls `other` as the end of a link, which crosses the periodic faces of some axes. */
+int decomposition_neighbour(const struct decomposition *decomposition, int rank, int other,
+                            int axes);
+
+/* Whether what crosses an axis, between boxes or round its ends, goes in messages. */
+bool decomposition_sends_along(const struct decomposition *decomposition, int axis);
 
 /* The place along an axis that owns this cell, or the nearest place for a cell outside. */
 int64_t decomposition_owner(const struct decomposition *decomposition, int axis, int64_t cell);

@@ -1,230 +1,82 @@
-/* Messages go in parts, which arrive in order. Staged parts are short, and make a pipeline: while
- * MPI moves one, the next is copied from the device and the one before is copied to it. Long
- * messages within a node go by the relay instead, where that is open. */
 #include "parallel/exchange.h"
 
-#include "base/memory.h"
-#include "parallel/communicator.h"
-#include "parallel/ranks.h"
-#include "parallel/relay.h"
+#include "parallel/allreduce.h"
+#include "parallel/timers.h"
+#include "parallel/waits.h"
 
-#include <stdlib.h>
+enum parts { PARTS_LOCAL = 1, PARTS_REMOTE = 2, PARTS_ALL = PARTS_LOCAL | PARTS_REMOTE };
 
-/* MPI counts are ints. A staged part takes several times as long to copy as to start. */
-enum { DIRECT_PART_BYTES = 1 << 30, STAGED_PART_BYTES = 1 << 20 };
-
-enum { TAG_PART, TAG_COUNT };
-
-/* All that is sent, or all that is received. */
-struct traffic {
-    struct messages relayed;
-    struct message *parts; /* of the others */
-    MPI_Request *requests;
-    int count;
-    int64_t bytes;
-    struct buffer staging;
-    int copied; /* parts whose copy from or to the device has been started */
-};
-
-struct exchange {
-    bool staged;
-    struct traffic out, in;
-
-    /* Of the exchange under way. */
-    const char *send;
-    char *receive;
-    enum stream stream;
-    bool posted;
-};
-
-struct exchange *exchange_create(enum transport transport)
+bool exchange_has_messages(const struct exchange *exchange)
 {
-    struct exchange *exchange = memory_alloc(1, sizeof *exchange);
-    exchange->staged = transport == TRANSPORT_STAGED;
-    return exchange;
+    return exchange->count > 1 ||
+           (exchange->count == 1 && exchange->part[0].neighbour != NEIGHBOUR_SELF);
 }
 
-static void add_message(struct traffic *traffic, int rank, int64_t bytes, bool staged)
+static void prepare(const struct exchange *exchange, enum parts parts, enum stream stream,
+                    struct exchange_under_way *under_way)
 {
-    const struct message whole = {rank, traffic->bytes, bytes};
-    traffic->bytes += bytes;
-    if (staged && relay_takes(rank, bytes)) {
-        struct messages *relayed = &traffic->relayed;
-        relayed->items = memory_resize(relayed->items, relayed->count + 1, sizeof whole);
-        relayed->items[relayed->count++] = whole;
+    struct transfer *transfer = &under_way->transfer;
+    const struct item_range *items[MESSAGE_MAX_LINKS];
+    *transfer = (struct transfer){.channel = CHANNEL_COLUMNS, .stream = stream};
+    for (int index = 0; index < exchange->count; index++) {
+        const struct exchange_part *part = &exchange->part[index];
+        if (!(parts & (part->neighbour == NEIGHBOUR_SELF ? PARTS_LOCAL : PARTS_REMOTE)))
+            continue;
+        items[transfer->count] = &part->items;
+        transfer_add(transfer, part->neighbour,
+                     message_bytes(&exchange->copy, part->items.count[SENT]),
+                     message_bytes(&exchange->copy, part->items.count[RECEIVED]));
+    }
+    transfer_prepare(transfer);
+
+    under_way->messages =
+        (struct messages){.copy = exchange->copy, .gate = exchange->gate, .guard = waits_guard()};
+    for (int index = 0; index < transfer->count; index++)
+        messages_add(&under_way->messages, transfer->pair[index].boxes, *items[index]);
+}
+
+void exchange_send(struct exchange_under_way *under_way)
+{
+    messages_move(&under_way->messages, MESSAGES_PUT, NULL, under_way->transfer.stream);
+    transfer_send(&under_way->transfer);
+}
+
+void exchange_receive(struct exchange_under_way *under_way)
+{
+    transfer_receive(&under_way->transfer);
+    messages_move(&under_way->messages, MESSAGES_GET, NULL, under_way->transfer.stream);
+}
+
+static void swap_with_reduction(const struct messages *messages, const struct reduction *reduction,
+                                enum stream stream)
+{
+    struct reduction_round last;
+    const bool rides = reduction && allreduce_all_but(reduction, stream, &last);
+    messages_move(messages, MESSAGES_SWAP, rides ? &last : NULL, stream);
+}
+
+/* Where all links are polled, it is one kernel. */
+void exchange_run(const struct exchange *exchange)
+{
+    struct lap *lap = exchange_has_messages(exchange) ? timers_begin_lap(TIMER_HALO) : NULL;
+    struct exchange_under_way under_way;
+    prepare(exchange, PARTS_ALL, STREAM_MAIN, &under_way);
+    if (transfer_is_polled(&under_way.transfer)) {
+        swap_with_reduction(&under_way.messages, exchange->along, STREAM_MAIN);
+        timers_mark(lap, LAP_ARRIVED, STREAM_MAIN);
         return;
     }
-    const int64_t part_bytes = staged ? STAGED_PART_BYTES : DIRECT_PART_BYTES;
-    const int64_t count = traffic->count + divide_up(bytes, part_bytes);
-    traffic->parts = memory_resize(traffic->parts, count, sizeof *traffic->parts);
-    traffic->requests = memory_resize(traffic->requests, count, sizeof(MPI_Request));
-    for (int64_t done = 0; done < bytes; done += part_bytes)
-        traffic->parts[traffic->count++] =
-            (struct message){rank, whole.at + done, min64(bytes - done, part_bytes)};
+    exchange_send(&under_way);
+    exchange_receive(&under_way);
+    timers_mark(lap, LAP_ARRIVED, STREAM_MAIN);
+    if (exchange->along)
+        allreduce(exchange->along);
 }
 
-static int64_t end_of(const struct message *part)
+void exchange_open(const struct exchange *exchange, enum stream stream,
+                   struct exchange_under_way *under_way)
 {
-    return part->at + part->bytes;
-}
-
-/* A part has the same place there as on the device. */
-static void reserve_staging(struct traffic *traffic)
-{
-    if (traffic->count > 0)
-        buffer_reserve(&traffic->staging, MEMORY_PINNED,
-                       end_of(&traffic->parts[traffic->count - 1]));
-}
-
-void exchange_set_peers(struct exchange *exchange, const struct exchange_peer peers[],
-                        int peer_count)
-{
-    struct traffic *out = &exchange->out, *in = &exchange->in;
-    out->bytes = out->count = out->relayed.count = 0;
-    in->bytes = in->count = in->relayed.count = 0;
-    for (int peer = 0; peer < peer_count; peer++) {
-        add_message(out, peers[peer].rank, peers[peer].send_bytes, exchange->staged);
-        add_message(in, peers[peer].rank, peers[peer].receive_bytes, exchange->staged);
-    }
-    if (exchange->staged) {
-        reserve_staging(out);
-        reserve_staging(in);
-    }
-}
-
-static void traffic_destroy(struct traffic *traffic)
-{
-    buffer_destroy(&traffic->staging);
-    free(traffic->requests);
-    free(traffic->parts);
-    free(traffic->relayed.items);
-}
-
-void exchange_destroy(struct exchange *exchange)
-{
-    traffic_destroy(&exchange->out);
-    traffic_destroy(&exchange->in);
-    free(exchange);
-}
-
-/* The end of the parts to copy next. Short ones share a copy, if nothing relayed lies between. */
-static int batch_end(const struct traffic *traffic)
-{
-    const struct message *parts = traffic->parts;
-    const int first = traffic->copied;
-    int end = first + (first < traffic->count);
-    while (end < traffic->count && parts[end].at == end_of(&parts[end - 1]) &&
-           parts[end].at - parts[first].at < STAGED_PART_BYTES)
-        end++;
-    return end;
-}
-
-static void copy_batch(struct traffic *traffic, char *to, const char *from, enum stream stream)
-{
-    const int end = batch_end(traffic);
-    if (end == traffic->copied)
-        return;
-    const int64_t at = traffic->parts[traffic->copied].at;
-    device_copy(to + at, from + at, end_of(&traffic->parts[end - 1]) - at, stream);
-    traffic->copied = end;
-}
-
-static void download_batch(struct exchange *exchange)
-{
-    struct traffic *out = &exchange->out;
-    if (exchange->staged)
-        copy_batch(out, out->staging.data, exchange->send, exchange->stream);
-    else
-        out->copied = out->count;
-}
-
-static void upload_batch(struct exchange *exchange, bool wait)
-{
-    struct traffic *in = &exchange->in;
-    const int end = batch_end(in);
-    int arrived = true;
-    if (wait)
-        MPI_CHECK(MPI_Waitall(end - in->copied, in->requests + in->copied, MPI_STATUSES_IGNORE));
-    else
-        MPI_CHECK(MPI_Testall(end - in->copied, in->requests + in->copied, &arrived,
-                              MPI_STATUSES_IGNORE));
-    if (arrived && exchange->staged)
-        copy_batch(in, exchange->receive, in->staging.data, exchange->stream);
-    else if (arrived)
-        in->copied = end;
-}
-
-static void post(struct exchange *exchange)
-{
-    struct traffic *out = &exchange->out, *in = &exchange->in;
-    char *receive = exchange->staged ? in->staging.data : exchange->receive;
-    const char *send = exchange->staged ? out->staging.data : exchange->send;
-
-    device_wait(exchange->stream);
-    for (int part = 0; part < in->count; part++)
-        MPI_CHECK(MPI_Irecv(receive + in->parts[part].at, (int)in->parts[part].bytes, MPI_BYTE,
-                            in->parts[part].rank, TAG_PART, ranks_communicator(),
-                            &in->requests[part]));
-    for (int part = 0; part < out->count;) {
-        const bool first = part == 0;
-        const int ready = out->copied;
-        if (!first)
-            device_wait(exchange->stream);
-        download_batch(exchange);
-        if (!first)
-            upload_batch(exchange, false);
-        for (; part < ready; part++)
-            MPI_CHECK(MPI_Isend(send + out->parts[part].at, (int)out->parts[part].bytes, MPI_BYTE,
-                                out->parts[part].rank, TAG_PART, ranks_communicator(),
-                                &out->requests[part]));
-    }
-    exchange->posted = true;
-}
-
-void exchange_begin(struct exchange *exchange, const void *send, void *receive, enum stream stream)
-{
-    exchange->send = send;
-    exchange->receive = receive;
-    exchange->stream = stream;
-    exchange->out.copied = exchange->in.copied = 0;
-    exchange->posted = exchange->out.count + exchange->in.count == 0;
-    download_batch(exchange);
-
-    /* A GPU is still packing, and the caller should give it interior work before we wait for it.
-     * A CPU has packed already, and its messages should travel while it computes. */
-    if (!exchange->posted && !device_is_gpu())
-        post(exchange);
-}
-
-void exchange_end(struct exchange *exchange)
-{
-    if (!exchange->posted)
-        post(exchange);
-    relay_run(exchange->out.relayed, exchange->send, exchange->in.relayed, exchange->receive,
-              exchange->stream);
-    while (exchange->in.copied < exchange->in.count)
-        upload_batch(exchange, true);
-    MPI_CHECK(MPI_Waitall(exchange->out.count, exchange->out.requests, MPI_STATUSES_IGNORE));
-}
-
-void exchange_with(struct exchange *exchange, struct exchange_peer peer, const void *send,
-                   void *receive)
-{
-    exchange_set_peers(exchange, &peer, 1);
-    exchange_begin(exchange, send, receive, STREAM_MAIN);
-    exchange_end(exchange);
-}
-
-void exchange_counts(const int ranks[], int rank_count, const int32_t to_each[],
-                     int32_t from_each[])
-{
-    MPI_Request *requests = memory_alloc(2 * (int64_t)rank_count, sizeof(MPI_Request));
-    for (int at = 0; at < rank_count; at++) {
-        MPI_CHECK(MPI_Irecv(&from_each[at], 1, MPI_INT32_T, ranks[at], TAG_COUNT,
-                            ranks_communicator(), &requests[at]));
-        MPI_CHECK(MPI_Isend(&to_each[at], 1, MPI_INT32_T, ranks[at], TAG_COUNT,
-                            ranks_communicator(), &requests[rank_count + at]));
-    }
-    MPI_CHECK(MPI_Waitall(2 * rank_count, requests, MPI_STATUSES_IGNORE));
-    free(requests);
+    prepare(exchange, PARTS_LOCAL, stream, under_way);
+    swap_with_reduction(&under_way->messages, exchange->along, stream);
+    prepare(exchange, PARTS_REMOTE, stream, under_way);
 }

@@ -1,36 +1,41 @@
-/* Swaps packed device buffers with neighbouring ranks. */
+/* Sending the values of some columns to neighbours, and receiving theirs, as work in a stream. */
 #pragma once
 
-#include "parallel/transport.h"
+#include "parallel/links.h"
+#include "parallel/neighbour.h"
 
-/* What goes to one rank, and what comes from it. Either may be nothing. */
-struct exchange_peer {
-    int rank;
-    int64_t send_bytes, receive_bytes;
+/* A plan, which holds no resources. Each neighbour must have the counterpart of its part. */
+struct exchange {
+    struct copying copy;
+    int count;
+    struct exchange_part {
+        int neighbour; /* each once, and loopback links next to each other */
+        struct item_range items;
+    } part[MESSAGE_MAX_LINKS];
+
+    struct gate gate;              /* closed on all ranks or on none */
+    const struct reduction *along; /* to do with it, before any update; may be NULL */
 };
 
-struct exchange;
+static inline void exchange_add(struct exchange *exchange, int neighbour, struct item_range items)
+{
+    exchange->part[exchange->count++] = (struct exchange_part){neighbour, items};
+}
 
-struct exchange *exchange_create(enum transport transport);
-void exchange_destroy(struct exchange *exchange);
+/* Whether any part is more than a copy within the device. */
+bool exchange_has_messages(const struct exchange *exchange);
 
-/* For the exchanges from here on. The messages lie end to end in the device buffers, in the order
- * of `peers`, which is copied. No rank may get two, or send two. */
-void exchange_set_peers(struct exchange *exchange, const struct exchange_peer peers[],
-                        int peer_count);
+/* All of it, in the main stream. */
+void exchange_run(const struct exchange *exchange);
 
-/* Start once the work now in `stream` has filled `send`, without waiting for it. Both buffers are
- * borrowed until exchange_end(). The peers must call it too. One exchange at a time. */
-void exchange_begin(struct exchange *exchange, const void *send, void *receive, enum stream stream);
+/* The same in three steps, in another stream. The first does the reduction, and the copies within
+ * the device. Only with MPI links does the host wait: mostly in the last. */
+struct exchange_under_way {
+    struct transfer transfer;
+    struct messages messages;
+};
 
-/* Wait for the messages. Later work in the same stream may read `receive`. */
-void exchange_end(struct exchange *exchange);
-
-/* Tell each of some ranks one number, and learn what each has for this one. Each of them must call
- * it too, with this rank among its own. */
-void exchange_counts(const int ranks[], int rank_count, const int32_t to_each[],
-                     int32_t from_each[]);
-
-/* All three steps at once, with one peer and in the main stream. */
-void exchange_with(struct exchange *exchange, struct exchange_peer peer, const void *send,
-                   void *receive);
+void exchange_open(const struct exchange *exchange, enum stream stream,
+                   struct exchange_under_way *under_way);
+void exchange_send(struct exchange_under_way *under_way);
+void exchange_receive(struct exchange_under_way *under_way);

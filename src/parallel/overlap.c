@@ -1,48 +1,91 @@
 #include "parallel/overlap.h"
 
+#include "parallel/allreduce.h"
+#include "parallel/reduce.h"
 #include "parallel/timers.h"
 
-/* The interior runs in the main stream. Packing, unpacking and the edges run beside it in the
- * urgent one, and the host does MPI in between. */
+static bool is_on, tunes;
+static struct device_event *updated, *opened, *edges_done;
+
+void overlap_open(bool allowed, bool shares_gpus)
+{
+    is_on = allowed;
+    tunes = allowed && device_is_gpu() && !shares_gpus && allreduce_has_links();
+    updated = device_event_create(false);
+    opened = device_event_create(false);
+    edges_done = device_event_create(false);
+}
+
+void overlap_close(void)
+{
+    device_event_destroy(updated);
+    device_event_destroy(opened);
+    device_event_destroy(edges_done);
+}
+
+/* The urgent stream starts first, so that the interior cannot keep its packing off the GPU.
+ *
+ *     main    --updated                  opened--interior----------------------edges_done--
+ *                     \                 /                                     /
+ *     urgent           reduce, own images--send--------wait, receive--edges--
+ */
 static void run_overlapped(const struct overlap *overlap)
 {
-    timers_enter(TIMER_HALO);
-    overlap->begin(overlap->context, STREAM_URGENT);
+    struct exchange_under_way under_way;
+    struct lap *lap = timers_begin_lap(TIMER_HALO);
+    device_record(updated, STREAM_MAIN);
+    device_await(STREAM_URGENT, updated);
+    exchange_open(overlap->exchange, STREAM_URGENT, &under_way);
+    device_record(opened, STREAM_URGENT);
+    exchange_send(&under_way);
 
-    timers_enter(TIMER_COMPUTE);
-    device_background_begin();
+    device_await(STREAM_MAIN, opened);
+    timers_mark(lap, LAP_INTERIOR_BEGINS, STREAM_MAIN);
     overlap->update(overlap->context, true, false, STREAM_MAIN);
-    device_background_end();
+    timers_mark(lap, LAP_INTERIOR_ENDS, STREAM_MAIN);
 
-    const double halo_before = timers_seconds(TIMER_HALO);
-    timers_enter(TIMER_HALO);
-    overlap->end(overlap->context, STREAM_URGENT);
-
-    timers_enter(TIMER_COMPUTE);
+    exchange_receive(&under_way);
+    timers_mark(lap, LAP_ARRIVED, STREAM_URGENT);
     overlap->update(overlap->context, false, true, STREAM_URGENT);
-    device_wait(STREAM_URGENT);
-    device_wait(STREAM_MAIN);
-    timers_hide_halo(fmin(timers_seconds(TIMER_HALO) - halo_before, device_background_seconds()));
+    device_record(edges_done, STREAM_URGENT);
+    device_await(STREAM_MAIN, edges_done);
 }
 
 void overlap_run(const struct overlap *overlap)
 {
-    /* Messages cannot leave before the last update is done, so this wait costs nothing. A rank that
-     * sends none never waits, and its few ghost copies count as compute. */
-    if (overlap->has_peers)
-        device_wait(STREAM_MAIN);
-    if (overlap->has_peers && overlap->enabled) {
+    if (is_on && exchange_has_messages(overlap->exchange)) {
         run_overlapped(overlap);
         return;
     }
-
-    if (overlap->has_peers)
-        timers_enter(TIMER_HALO);
-    overlap->begin(overlap->context, STREAM_MAIN);
-    overlap->end(overlap->context, STREAM_MAIN);
-    if (overlap->has_peers) {
-        device_wait(STREAM_MAIN);
-        timers_enter(TIMER_COMPUTE);
-    }
+    exchange_run(overlap->exchange);
     overlap->update(overlap->context, true, true, STREAM_MAIN);
+}
+
+static double time_passes(void (*pass)(void *context), void *context, int passes)
+{
+    const double began = timers_seconds(TIMER_TOTAL);
+    for (int done = 0; done < passes; done++)
+        pass(context);
+    device_wait(STREAM_MAIN);
+    return reduce_max(timers_seconds(TIMER_TOTAL) - began);
+}
+
+void overlap_tune(void (*pass)(void *context), void *context)
+{
+    enum { TURNS = 3, MOST_PASSES = 32 };
+    const double SECONDS_PER_TRY = 2e-3;
+    double best[2] = {INFINITY, INFINITY}, once = time_passes(pass, context, 1);
+    for (int turn = 0; tunes && turn < 2 * TURNS; turn++) {
+        is_on = turn % 2;
+        const int passes = (int)fmin(ceil(SECONDS_PER_TRY / once), MOST_PASSES);
+        once = time_passes(pass, context, passes) / passes;
+        best[is_on] = fmin(best[is_on], once);
+    }
+    if (tunes)
+        is_on = best[true] < best[false];
+}
+
+bool overlap_is_on(void)
+{
+    return is_on;
 }

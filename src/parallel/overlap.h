@@ -1,20 +1,27 @@
 /* One update of a rank's part, with its halo exchange hidden behind the interior. */
 #pragma once
 
-#include "device.h"
+#include "parallel/exchange.h"
 
 struct overlap {
-    bool has_peers; /* other ranks take part in the exchange */
-    bool enabled;   /* [parallel] overlap */
-    void *context;
+    const struct exchange *exchange;
 
-    /* The two halves of the exchange, as exchange_begin() and exchange_end(). */
-    void (*begin)(void *context, enum stream stream);
-    void (*end)(void *context, enum stream stream);
-
-    /* Update what needs no halo, or what does, or both. */
+    /* Update what needs no message, or what does, or both. The interior must not write what is
+     * sent, nor touch what is received. */
     void (*update)(void *context, bool interior, bool edges, enum stream stream);
+    void *context;
 };
 
 /* Collective. Call it in TIMER_COMPUTE. Later work in the main stream sees the result. */
 void overlap_run(const struct overlap *overlap);
+
+/* `allowed` is [parallel] overlap. */
+void overlap_open(bool allowed, bool shares_gpus);
+void overlap_close(void);
+
+/* A second stream and separate edges cost a GPU some microseconds, which can be more than a small
+ * exchange takes. So time a pass both ways, and keep the faster. The pass must call overlap_run(),
+ * and change no state. Collective. */
+void overlap_tune(void (*pass)(void *context), void *context);
+
+bool overlap_is_on(void);

@@ -103,6 +103,9 @@ static struct seat take_seat(void)
         MPI_Comm_split_type(ranks_communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_rank(node, &rank_on_node));
     MPI_CHECK(MPI_Comm_size(node, &seat.on_node));
+    seat.node = ranks_self();
+    MPI_CHECK(MPI_Bcast(&seat.node, 1, MPI_INT, 0, node));
+    seat.place = rank_on_node;
     seat.index = device_of(rank_on_node, seat.visible);
     device_open(seat.index, share_of_cores(node, seat.on_node), &seat.device);
     seat.sharing = count_sharers(node, &seat);

@@ -10,6 +10,8 @@ struct seat {
     int visible; /* how many it sees */
     int sharing; /* how many ranks use this device, this one included */
     int on_node; /* how many ranks its node has */
+    int node;    /* the lowest of them */
+    int place;   /* among them */
     struct device_info device;
     struct ulimit_room ulimit; /* what it leaves for this rank's device memory */
 };

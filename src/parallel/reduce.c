@@ -3,15 +3,23 @@
 #include "base/memory.h"
 #include "parallel/communicator.h"
 #include "parallel/ranks.h"
+#include "parallel/waits.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static int64_t broken_sums;
 
+/* For a call that blocks. */
+static MPI_Comm everyone(void)
+{
+    waits_for_ranks();
+    return ranks_communicator();
+}
+
 static void combine(void *values, int count, MPI_Datatype type, MPI_Op operation)
 {
-    MPI_CHECK(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, ranks_communicator()));
+    MPI_CHECK(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, everyone()));
 }
 
 void reduce_max_each(double values[], int count)
@@ -87,6 +95,11 @@ int64_t reduce_broken_sums(void)
     return broken_sums;
 }
 
+void reduce_count_broken_sums(int64_t count)
+{
+    broken_sums += count;
+}
+
 struct spread reduce_spread(double mine)
 {
     double extremes[2] = {-mine, mine}, sum = mine;
@@ -98,7 +111,7 @@ struct spread reduce_spread(double mine)
 
 void reduce_broadcast(void *data, int bytes)
 {
-    MPI_CHECK(MPI_Bcast(data, bytes, MPI_BYTE, 0, ranks_communicator()));
+    MPI_CHECK(MPI_Bcast(data, bytes, MPI_BYTE, 0, everyone()));
 }
 
 char *reduce_share_text(char *text)
@@ -111,17 +124,30 @@ char *reduce_share_text(char *text)
     return text;
 }
 
+char *reduce_first_text(const char *mine)
+{
+    const int64_t first = reduce_min(mine ? ranks_self() : ranks_count());
+    if (first == ranks_count())
+        return NULL;
+    const bool speaks = mine && first == ranks_self();
+    const int bytes = (int)reduce_max(speaks ? (double)strlen(mine) + 1 : 0);
+    char *text = memory_alloc(bytes, 1);
+    if (speaks)
+        memcpy(text, mine, (size_t)bytes);
+    MPI_CHECK(MPI_Bcast(text, bytes, MPI_BYTE, (int)first, everyone()));
+    return text;
+}
+
 void *reduce_gather(const void *mine, int bytes)
 {
     void *all = memory_alloc(ranks_count(), bytes);
-    MPI_CHECK(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, ranks_communicator()));
+    MPI_CHECK(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, everyone()));
     return all;
 }
 
 void reduce_transpose(const int32_t to_each[], int32_t from_each[])
 {
-    MPI_CHECK(
-        MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, ranks_communicator()));
+    MPI_CHECK(MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, everyone()));
 }
 
 void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, int *count)
@@ -137,8 +163,7 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
     *count = got[ranks];
     void *mine = memory_alloc(*count, item_bytes);
     MPI_Datatype type = type_of_size(item_bytes);
-    MPI_CHECK(MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type,
-                            ranks_communicator()));
+    MPI_CHECK(MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type, everyone()));
     MPI_CHECK(MPI_Type_free(&type));
     free(got);
     free(sent);
@@ -148,5 +173,5 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
 
 void reduce_barrier(void)
 {
-    MPI_CHECK(MPI_Barrier(ranks_communicator()));
+    MPI_CHECK(MPI_Barrier(everyone()));
 }

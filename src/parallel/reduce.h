@@ -17,6 +17,7 @@ void reduce_sum_each(int64_t values[], int count);
 /* How many of those summaries have had a term that their sum could not take. The run's next check
  * fails unless this is 0. Not collective. */
 int64_t reduce_broken_sums(void);
+void reduce_count_broken_sums(int64_t count); /* that were added on the device */
 
 int64_t reduce_min(int64_t mine);
 
@@ -32,6 +33,9 @@ void reduce_broadcast(void *data, int bytes);
 
 /* Give each rank its own copy of the root's text, which may be NULL. The others pass NULL. */
 char *reduce_share_text(char *text);
+
+/* Give each rank its own copy of the lowest rank's text, or NULL if none has one. */
+char *reduce_first_text(const char *mine);
 
 /* One record from each rank, in rank order. The caller frees the array. */
 void *reduce_gather(const void *mine, int bytes);

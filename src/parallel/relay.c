@@ -8,13 +8,13 @@
 #include "parallel/communicator.h"
 #include "parallel/node_memory.h"
 #include "parallel/ranks.h"
+#include "parallel/waits.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* A slot takes about ten times as long to copy as the copy takes to start. A short message is
- * better off with MPI, where it shares its copies with others. */
-enum { SLOTS = 4, SLOT_BYTES = 1 << 21, SHORTEST_BYTES = 1 << 18 };
+/* A slot takes about ten times as long to copy as the copy takes to start. */
+enum { SLOTS = 4, SLOT_BYTES = 1 << 21 };
 
 static struct node_memory outboxes;
 static MPI_Comm notices;
@@ -45,7 +45,7 @@ bool relay_is_open(void)
 
 bool relay_takes(int rank, int64_t bytes)
 {
-    return relay_is_open() && bytes >= SHORTEST_BYTES && node_memory_of(&outboxes, rank);
+    return relay_is_open() && bytes >= RELAY_SHORTEST_BYTES && node_memory_of(&outboxes, rank);
 }
 
 static char *slot_of(int rank, int slot)
@@ -55,13 +55,13 @@ static char *slot_of(int rank, int slot)
 
 /* One direction of the traffic. */
 struct flow {
-    struct messages messages;
+    struct spans messages;
     int64_t *done; /* bytes of each message */
     int unfinished;
     int rank, slot; /* of the latest part */
 };
 
-static struct flow flow_of(struct messages messages)
+static struct flow flow_of(struct spans messages)
 {
     return (struct flow){messages, memory_alloc(messages.count, sizeof(int64_t)),
                          .unfinished = messages.count};
@@ -72,11 +72,27 @@ static bool has_more(const struct flow *flow, int index)
     return flow->done[index] < flow->messages.items[index].bytes;
 }
 
-static struct message next_part(struct flow *flow, int index, int slot)
+static bool is_next_of_its_rank(const struct flow *flow, int index)
 {
-    const struct message *whole = &flow->messages.items[index];
-    const struct message part = {whole->rank, whole->at + flow->done[index],
-                                 min64(whole->bytes - flow->done[index], SLOT_BYTES)};
+    const struct span *items = flow->messages.items;
+    return has_more(flow, index) &&
+           (index == 0 || items[index - 1].rank != items[index].rank || !has_more(flow, index - 1));
+}
+
+/* A rank that the flow still waits for. */
+static int awaited_rank(const struct flow *flow)
+{
+    int index = 0;
+    while (!has_more(flow, index))
+        index++;
+    return flow->messages.items[index].rank;
+}
+
+static struct span next_part(struct flow *flow, int index, int slot)
+{
+    const struct span *whole = &flow->messages.items[index];
+    const struct span part = {whole->rank, whole->at + flow->done[index],
+                              min64(whole->bytes - flow->done[index], SLOT_BYTES)};
     flow->done[index] += part.bytes;
     flow->unfinished -= !has_more(flow, index);
     flow->rank = whole->rank;
@@ -91,7 +107,7 @@ static bool start_download(struct flow *out, const char *send, MPI_Request poste
     for (int slot = 0, is_free; slot < SLOTS && out->unfinished > 0; slot++) {
         MPI_CHECK(MPI_Test(&posted[slot], &is_free, MPI_STATUS_IGNORE));
         if (is_free) {
-            const struct message part = next_part(out, out->messages.count - out->unfinished, slot);
+            const struct span part = next_part(out, out->messages.count - out->unfinished, slot);
             device_copy(slot_of(ranks_self(), slot), send + part.at, part.bytes, stream);
             return true;
         }
@@ -106,11 +122,11 @@ static bool start_upload(struct flow *in, char *receive)
     for (int index = 0; index < in->messages.count; index++) {
         MPI_Status notice;
         int arrived = false;
-        if (has_more(in, index))
+        if (is_next_of_its_rank(in, index))
             MPI_CHECK(MPI_Iprobe(in->messages.items[index].rank, MPI_ANY_TAG, notices, &arrived,
                                  &notice));
         if (arrived) {
-            const struct message part = next_part(in, index, notice.MPI_TAG);
+            const struct span part = next_part(in, index, notice.MPI_TAG);
             atomic_thread_fence(memory_order_acquire);
             device_copy(receive + part.at, slot_of(in->rank, in->slot), part.bytes, STREAM_UPLOAD);
             return true;
@@ -126,23 +142,29 @@ static void finish_copy(enum stream stream)
     atomic_thread_fence(memory_order_release);
 }
 
-void relay_run(struct messages out, const char *send, struct messages in, char *receive,
+void relay_run(struct spans out, const char *send, struct spans in, char *receive,
                enum stream stream)
 {
     if (out.count + in.count == 0)
         return;
     struct flow sending = flow_of(out), receiving = flow_of(in);
     MPI_Request posted[SLOTS];
+    int posted_to[SLOTS] = {0};
     for (int slot = 0; slot < SLOTS; slot++)
         posted[slot] = MPI_REQUEST_NULL;
 
     /* The link to the device carries a part in each direction at once. */
     device_wait(stream);
-    while (sending.unfinished + receiving.unfinished > 0) {
+    for (struct waiting waiting = {0}; sending.unfinished + receiving.unfinished > 0;) {
         const bool downloading = start_download(&sending, send, posted, stream);
         const bool uploading = start_upload(&receiving, receive);
+        if (downloading || uploading)
+            waiting = (struct waiting){0};
+        else if (!waits_go_on(&waiting))
+            waits_give_up(awaited_rank(receiving.unfinished > 0 ? &receiving : &sending));
         if (downloading) {
             finish_copy(stream);
+            posted_to[sending.slot] = sending.rank;
             MPI_CHECK(MPI_Issend(NULL, 0, MPI_BYTE, sending.rank, sending.slot, notices,
                                  &posted[sending.slot]));
         }
@@ -152,7 +174,8 @@ void relay_run(struct messages out, const char *send, struct messages in, char *
                                MPI_STATUS_IGNORE));
         }
     }
-    MPI_CHECK(MPI_Waitall(SLOTS, posted, MPI_STATUSES_IGNORE));
+    for (int slot = 0; slot < SLOTS; slot++)
+        waits_complete(&posted[slot], posted_to[slot]);
     free(sending.done);
     free(receiving.done);
 }

@@ -6,6 +6,9 @@
 
 #include "device.h"
 
+/* A shorter message is better off with MPI, where it shares its copies with others. */
+enum { RELAY_SHORTEST_BYTES = 1 << 18 };
+
 /* Collective. If any rank cannot have its outbox, there is a warning, and it stays closed. */
 void relay_open(void);
 void relay_close(void);
@@ -15,18 +18,18 @@ bool relay_is_open(void);
 bool relay_takes(int rank, int64_t bytes);
 
 /* A message, or a part of one, and where it lies in its buffer. */
-struct message {
+struct span {
     int rank;
     int64_t at, bytes;
 };
 
-/* At most one for each rank. */
-struct messages {
-    struct message *items;
+/* Those of one rank are adjacent. */
+struct spans {
+    struct span *items;
     int count;
 };
 
 /* Send `out` from one device buffer and receive `in` into another, after the work now in `stream`.
  * It returns when all have arrived, so the other ends must call it too. */
-void relay_run(struct messages out, const char *send, struct messages in, char *receive,
+void relay_run(struct spans out, const char *send, struct spans in, char *receive,
                enum stream stream);

@@ -1,6 +1,6 @@
 #include "parallel/timers.h"
 
-#include "device.h"
+#include "physics/hash.h"
 
 #include <mpi.h>
 
@@ -37,17 +37,113 @@ void timers_enter(enum timer phase)
     device_range_push(timers_name(phase));
 }
 
-void timers_hide_halo(double seconds)
+/* ---- Laps ---- */
+
+enum { LAPS = 128 };
+static const double SECONDS_PER_SAMPLE = 500e-6;
+
+static struct lap {
+    struct device_event *event[LAP_MARKS];
+    enum timer phase;
+    int64_t stands_for;
+    bool overlapped;
+} laps[LAPS];
+
+static int64_t laps_begun, laps_settled;
+static int64_t calls[TIMER_COUNT], unsampled[TIMER_COUNT];
+
+static double seconds_between(const struct lap *lap, enum lap_mark from, enum lap_mark to)
 {
-    seconds = fmin(seconds, elapsed[TIMER_HALO]);
-    elapsed[TIMER_HALO] -= seconds;
-    elapsed[TIMER_COMPUTE] += seconds;
-    elapsed[TIMER_HALO_HIDDEN] += seconds;
+    return (double)lap->stands_for * device_seconds_between(lap->event[from], lap->event[to]);
 }
+
+/* A CPU does one thing at a time, so its interior hides nothing. */
+static void settle(const struct lap *lap)
+{
+    double exposed = seconds_between(lap, LAP_BEGINS, LAP_ARRIVED);
+    if (lap->overlapped) {
+        const double before = seconds_between(lap, LAP_BEGINS, LAP_INTERIOR_BEGINS);
+        const double hidden =
+            fmax(fmin(exposed, seconds_between(lap, LAP_BEGINS, LAP_INTERIOR_ENDS)) - before, 0);
+        elapsed[TIMER_HALO_HIDDEN] += device_is_gpu() ? hidden : 0;
+        exposed -= hidden;
+    }
+    exposed = fmin(fmax(exposed, 0), elapsed[TIMER_COMPUTE]);
+    elapsed[TIMER_COMPUTE] -= exposed;
+    elapsed[lap->phase] += exposed;
+}
+
+static void settle_laps(void)
+{
+    charge();
+    for (; laps_settled < laps_begun; laps_settled++) {
+        const struct lap *lap = &laps[laps_settled % LAPS];
+        if (!device_has_reached(lap->event[LAP_ARRIVED]) ||
+            (lap->overlapped && !device_has_reached(lap->event[LAP_INTERIOR_ENDS])))
+            break;
+        settle(lap);
+    }
+    elapsed[TIMER_HALO_HIDDEN] = fmin(elapsed[TIMER_HALO_HIDDEN], elapsed[TIMER_COMPUTE]);
+}
+
+/* The number between two samples varies, so that it cannot keep time with the rebuilds. */
+static bool is_sample_due(enum timer phase)
+{
+    const double jitter = 0.5 + (double)(hash_mix((uint64_t)laps_begun) % 64) / 64;
+    return !device_is_gpu() || elapsed[TIMER_LOOP] == 0 ||
+           (double)unsampled[phase] * elapsed[TIMER_LOOP] >=
+               jitter * SECONDS_PER_SAMPLE * (double)calls[phase];
+}
+
+struct lap *timers_begin_lap(enum timer phase)
+{
+    if (current != TIMER_COMPUTE)
+        return NULL;
+    calls[phase]++;
+    unsampled[phase]++;
+    if (!is_sample_due(phase))
+        return NULL;
+    settle_laps();
+    if (laps_begun - laps_settled == LAPS)
+        return NULL;
+    struct lap *lap = &laps[laps_begun++ % LAPS];
+    lap->phase = phase;
+    lap->stands_for = unsampled[phase];
+    lap->overlapped = false;
+    unsampled[phase] = 0;
+    timers_mark(lap, LAP_BEGINS, STREAM_MAIN);
+    return lap;
+}
+
+void timers_mark(struct lap *lap, enum lap_mark mark, enum stream stream)
+{
+    if (!lap)
+        return;
+    if (!lap->event[mark])
+        lap->event[mark] = device_event_create(true);
+    device_record(lap->event[mark], stream);
+    lap->overlapped |= mark == LAP_INTERIOR_BEGINS;
+}
+
+void timers_release_laps(void)
+{
+    settle_laps();
+    for (struct lap *lap = laps; lap < laps + LAPS; lap++) {
+        for (int mark = 0; mark < LAP_MARKS; mark++)
+            if (lap->event[mark])
+                device_event_destroy(lap->event[mark]);
+        *lap = (struct lap){0};
+    }
+    laps_settled = laps_begun;
+}
+
+/* ---- Totals ---- */
 
 void timers_restart_loop(void)
 {
-    charge();
+    settle_laps();
+    for (int timer = 0; timer < TIMER_COUNT; timer++)
+        calls[timer] = unsampled[timer] = 0;
     elapsed[TIMER_SETUP] += elapsed[TIMER_LOOP];
     elapsed[TIMER_COMPUTE] = elapsed[TIMER_HALO] = elapsed[TIMER_REDUCE] = 0;
     elapsed[TIMER_HALO_HIDDEN] = elapsed[TIMER_LOOP] = 0;
@@ -61,7 +157,7 @@ double timers_seconds(enum timer timer)
 
 void timers_spread(struct spread spreads[TIMER_COUNT])
 {
-    charge();
+    settle_laps();
     for (int timer = 0; timer < TIMER_COUNT; timer++)
         spreads[timer] = reduce_spread(elapsed[timer]);
 }

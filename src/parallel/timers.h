@@ -1,8 +1,9 @@
 /* Where a rank's wall time goes. The rank is always in exactly one phase, so the phases add up.
  * Timers never wait for the device: code that launches work waits for it before it leaves a phase.
- */
+ * What the host only enqueues is timed by events, and afterwards moved out of TIMER_COMPUTE. */
 #pragma once
 
+#include "device.h"
 #include "parallel/reduce.h"
 
 enum timer {
@@ -27,8 +28,16 @@ void timers_stop(void);
 /* Switch to a phase, and name it to a profiler. */
 void timers_enter(enum timer phase);
 
-/* Count some of the time spent in TIMER_HALO as compute, because the device was computing. */
-void timers_hide_halo(double seconds);
+/* Time a message or reduction that now begins in the main stream. Events cost a GPU a few
+ * microseconds, so short ones are sampled, and the others get NULL, which takes no marks. Without
+ * overlap only the last mark is made. */
+enum lap_mark { LAP_BEGINS, LAP_INTERIOR_BEGINS, LAP_INTERIOR_ENDS, LAP_ARRIVED, LAP_MARKS };
+
+struct lap *timers_begin_lap(enum timer phase);
+void timers_mark(struct lap *lap, enum lap_mark mark, enum stream stream);
+
+/* While the device is still open. */
+void timers_release_laps(void);
 
 /* Count the loop's phases so far as set-up: they were warm-up. */
 void timers_restart_loop(void);

@@ -1,85 +1,140 @@
 #include "parallel/transport.h"
 
+#include "base/text.h"
+#include "ccl.h"
+#include "parallel/link_ccl.h"
+#include "parallel/link_mpi.h"
+#include "parallel/links.h"
+#include "parallel/overlap.h"
+#include "parallel/peer.h"
+#include "parallel/peer_trial.h"
 #include "parallel/ranks.h"
-#include "parallel/reduce.h"
+#include "parallel/relay.h"
+#include "parallel/timers.h"
+#include "parallel/waits.h"
 
-#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
+static const char KEY[] = "parallel.transport";
 
-/* In rising order of doubt. */
-enum support { SUPPORT_PRESENT, SUPPORT_UNKNOWN, SUPPORT_ABSENT };
+static enum link_kind kind;
+static enum mpi_path path;
+static char *description;
+static struct mpi_exchange *router;
 
-static enum support ask_library(bool nvidia)
+struct mpi_exchange *transport_router(void)
 {
-#if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
-    /* Before version 5 the answer tells how the library was built, and not what works here. */
-    if (nvidia && !MPIX_Query_cuda_support())
-        return SUPPORT_ABSENT;
-    if (nvidia)
-        return OMPI_MAJOR_VERSION >= 5 ? SUPPORT_PRESENT : SUPPORT_UNKNOWN;
-#endif
-#if defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
-    if (!nvidia)
-        return MPIX_Query_rocm_support() ? SUPPORT_PRESENT : SUPPORT_ABSENT;
-#endif
-#if defined(CRAY_MPICH_VERSION)
-    const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
-    return enabled && strcmp(enabled, "1") == 0 ? SUPPORT_PRESENT : SUPPORT_ABSENT;
-#elif defined(MPIX_GPU_SUPPORT_HIP)
-    int present;
-    MPI_CHECK(
-        MPIX_GPU_query_support(nvidia ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_HIP, &present));
-    return present ? SUPPORT_PRESENT : SUPPORT_ABSENT;
-#else
-    (void)nvidia;
-    return SUPPORT_UNKNOWN;
-#endif
+    return router;
 }
 
-/* Per-task binding can hide a neighbour's GPU, and then copies between the two fail. */
-static bool hides_neighbours(const struct seat *seat)
+enum mpi_path transport_mpi_path(void)
 {
-    return seat->visible * seat->sharing < seat->on_node;
+    return path;
 }
 
-enum transport transport_choose(const struct input *input, const struct placement *placement)
+const char *transport_description(void)
 {
-    const bool asked = input_is(input, "parallel.gpu_aware", "yes");
-    if (input_is(input, "parallel.gpu_aware", "no"))
-        return TRANSPORT_STAGED;
-    if (!device_is_gpu()) {
-        if (asked)
-            input_refuse(input, "parallel.gpu_aware",
-                         "needs a GPU, and this is the cpu build. Use auto, or a GPU build.");
-        return TRANSPORT_DIRECT;
+    return description;
+}
+
+/* Why `auto` does not even try peer links, or NULL. */
+static const char *reason_for_mpi(const struct input *input)
+{
+    if (input_given(input, "parallel.gpu_aware"))
+        return "parallel.gpu_aware is set";
+    if (input_given(input, "parallel.shared_staging"))
+        return "parallel.shared_staging is set";
+    if (strcmp(device_backend(), "amd") == 0)
+        return "on AMD, peer is taken only on request";
+    return NULL;
+}
+
+static void take_mpi(const char *reason)
+{
+    kind = LINK_MPI;
+    description = reason ? text_format("mpi (%s), because %s", mpi_path_name(path), reason)
+                         : text_format("mpi (%s)", mpi_path_name(path));
+}
+
+static void take_ccl(const struct input *input, bool shares_gpus)
+{
+    if (!ccl_name())
+        input_refuse(input, KEY, "needs NCCL or RCCL, and this build has neither. Use auto.");
+    if (input_is(input, "parallel.gpu_aware", "yes"))
+        input_refuse(input, KEY,
+                     "can deadlock beside GPU-aware MPI. Remove parallel.gpu_aware, or use mpi.");
+    const char *cause = link_ccl_open(shares_gpus);
+    if (cause)
+        input_refuse(input, KEY, "is impossible: %s does not start (%s). Use auto.", ccl_name(),
+                     cause);
+    kind = LINK_CCL;
+    path = MPI_PATH_STAGED;
+    description = text_format("ccl (%s)", ccl_name());
+}
+
+static void try_peer(const struct input *input, const struct placement *placement, bool shares_gpus)
+{
+    const bool loopback = input_integer(input, "parallel.loopback");
+    const bool needed = placement->nodes < ranks_count() || loopback;
+    if (!needed && ranks_count() > 1) {
+        take_mpi("no two ranks share a node");
+        return;
     }
-
-    const enum support support =
-        (enum support)reduce_max(ask_library(strcmp(device_backend(), "nvidia") == 0));
-    if (asked && support == SUPPORT_ABSENT)
-        input_refuse(input, "parallel.gpu_aware",
-                     "is impossible: %s cannot take GPU memory here. Use auto, which stages halos "
-                     "through the host, or load a GPU-aware MPI.",
-                     ranks_library());
-    const bool hidden = reduce_any(hides_neighbours(&placement->seats[ranks_self()]));
-    return asked || (support == SUPPORT_PRESENT && !hidden) ? TRANSPORT_DIRECT : TRANSPORT_STAGED;
+    char *cause = needed ? peer_trial(placement, loopback, shares_gpus) : NULL;
+    if (!cause && (cause = (char *)peer_open(shares_gpus)))
+        cause = text_copy(cause);
+    if (cause && input_is(input, KEY, "peer"))
+        input_refuse(input, KEY,
+                     "is impossible here: %s. Let each rank see all GPUs of its node (with srun, "
+                     "--gpu-bind=none), or use auto.",
+                     cause);
+    if (cause) {
+        char *reason = text_format("peer is impossible here: %s", cause);
+        take_mpi(reason);
+        free(reason);
+        free(cause);
+        return;
+    }
+    kind = LINK_PEER;
+    description = placement->nodes > 1 ? text_format("peer within nodes, and mpi (%s) between them",
+                                                     mpi_path_name(path))
+                                       : text_copy(needed ? "peer" : "local copies");
 }
 
-bool transport_wants_relay(const struct input *input, const struct placement *placement)
+void transport_open(const struct input *input, const struct placement *placement)
 {
-    const bool peers_on_a_node =
-        placement->nodes < ranks_count() || input_integer(input, "parallel.loopback");
-    return peers_on_a_node && input_integer(input, "parallel.shared_staging");
+    const bool shares_gpus = device_is_gpu() && placement->devices < ranks_count();
+    waits_open(input_real(input, "run.stall_timeout"), input_real(input, "parallel.delay"));
+    path = mpi_path_choose(input, placement);
+    link_mpi_open(path);
+    if (input_is(input, KEY, "ccl"))
+        take_ccl(input, shares_gpus);
+    else if (input_is(input, KEY, "mpi"))
+        take_mpi(NULL);
+    else if (input_is(input, KEY, "auto") && reason_for_mpi(input))
+        take_mpi(reason_for_mpi(input));
+    else
+        try_peer(input, placement, shares_gpus);
+
+    if (path == MPI_PATH_STAGED && mpi_path_wants_relay(input, placement))
+        relay_open();
+    router = mpi_exchange_create(path);
+    links_open(kind, placement, input_integer(input, "parallel.loopback"));
+    overlap_open(input_integer(input, "parallel.overlap"), shares_gpus);
 }
 
-const char *transport_name(enum transport transport)
+void transport_close(void)
 {
-    if (transport == TRANSPORT_STAGED)
-        return "staged";
-    return device_is_gpu() ? "gpu-aware" : "host";
+    links_close();
+    overlap_close();
+    timers_release_laps();
+    mpi_exchange_destroy(router);
+    relay_close();
+    if (kind == LINK_CCL)
+        link_ccl_close();
+    link_mpi_close();
+    peer_close();
+    waits_close();
+    free(description);
 }

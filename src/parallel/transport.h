@@ -1,19 +1,17 @@
-/* The way from one rank's device memory to another's. */
+/* Choosing how messages travel, and setting up all that exchanges need. */
 #pragma once
 
-#include "base/input.h"
-#include "parallel/placement.h"
+#include "parallel/mpi_exchange.h"
 
-enum transport {
-    TRANSPORT_DIRECT, /* MPI is given device memory */
-    TRANSPORT_STAGED  /* through pinned host buffers */
-};
+/* Follow the keys of [parallel], or refuse them. Both are collective. The placement is borrowed. */
+void transport_open(const struct input *input, const struct placement *placement);
+void transport_close(void);
 
-/* Follow [parallel] gpu_aware, or refuse it. Collective. */
-enum transport transport_choose(const struct input *input, const struct placement *placement);
+/* How MPI carries device memory: over its links, and in the router. */
+enum mpi_path transport_mpi_path(void);
 
-/* Whether staged messages should have the relay: [parallel] shared_staging, where it is of use. */
-bool transport_wants_relay(const struct input *input, const struct placement *placement);
+/* For those that send to any rank. */
+struct mpi_exchange *transport_router(void);
 
-/* "gpu-aware", "staged", or "host" where the device is the CPU. */
-const char *transport_name(enum transport transport);
+/* For the banner: what was chosen, and why nothing better. */
+const char *transport_description(void);

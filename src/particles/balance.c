@@ -1,6 +1,7 @@
 /* Each axis is cut on its own, into slabs of equal work. */
 #include "particles/balance.h"
 
+#include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
 #include <stdlib.h>
@@ -11,12 +12,9 @@ static const double TOLERATED_IMBALANCE = 1.04;
  */
 enum { REBUILDS_OF_REST = 7 };
 
-void balance_measure(struct particles *particles)
+void balance_note_work(struct particles *particles, double most, double all)
 {
-    const int64_t active = particles->groups[ROWS_ACTIVE].count;
-    const struct spread work =
-        reduce_spread((double)(PARTICLE_ACTIVE_WORK * active + particles->owned - active));
-    particles->imbalance = work.mean > 0 ? work.max / work.mean : 1;
+    particles->imbalance = all > 0 ? most * ranks_count() / all : 1;
 }
 
 /* Over all ranks: the work in the layers of cells before each one, and in all. The caller frees it.
@@ -76,10 +74,10 @@ void balance_cuts(struct particles *particles)
         particles_follow_cuts(particles);
 }
 
-void balance_count_step(struct particles *particles)
+void balance_count_steps(struct particles *particles, int64_t steps)
 {
-    particles->summed_imbalance += particles->imbalance;
-    particles->summed_steps++;
+    particles->summed_imbalance += (double)steps * particles->imbalance;
+    particles->summed_steps += steps;
 }
 
 double balance_mean_imbalance(const struct particles *particles)

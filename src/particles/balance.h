@@ -3,12 +3,12 @@
 
 #include "particles/particles.h"
 
-/* Set particles->imbalance from the rows of the neighbour list. */
-void balance_measure(struct particles *particles);
+/* Set particles->imbalance, from the most work of a rank and that of all. Not collective. */
+void balance_note_work(struct particles *particles, double most, double all);
 
 /* If the set balances and its work is uneven, cut the space anew. Migration must follow. */
 void balance_cuts(struct particles *particles);
 
-/* Call it for each step, so that the mean is of this job's steps. Neither is collective. */
-void balance_count_step(struct particles *particles);
+/* Count every step, so that the mean is of this job's steps. Neither is collective. */
+void balance_count_steps(struct particles *particles, int64_t steps);
 double balance_mean_imbalance(const struct particles *particles);

@@ -3,16 +3,22 @@
 struct planning {
     const struct space *space;
     const struct decomposition *decomposition;
-    int rank, local_rank;
-    struct box owned;
+    int rank;
     struct ghost_plan plan;
     int64_t cells;
 };
 
 struct neighbour {
-    int rank; /* -1 if there is none */
+    bool exists;
+    int name; /* see parallel/neighbour.h */
     int step[3], image[3];
 };
+
+/* Among all 27 ways, of which the middle one stays at home. */
+static int way_of(int direction)
+{
+    return direction + (direction >= GHOST_DIRECTIONS / 2);
+}
 
 /* Direction d is opposite to GHOST_DIRECTIONS - 1 - d. */
 static struct neighbour neighbour_toward(const struct planning *planning, int direction)
@@ -22,15 +28,19 @@ static struct neighbour neighbour_toward(const struct planning *planning, int di
     int64_t place[3];
     decomposition_place(planning->decomposition, planning->rank, place);
     bool exists = true;
-    int digits = direction + (direction >= GHOST_DIRECTIONS / 2);
+    int digits = way_of(direction), wrapped_axes = 0;
     for (int axis = 0; axis < 3; axis++, digits /= 3) {
         neighbour.step[axis] = digits % 3 - 1;
         place[axis] += neighbour.step[axis];
         neighbour.image[axis] = (place[axis] >= ranks[axis]) - (place[axis] < 0);
         place[axis] -= neighbour.image[axis] * ranks[axis];
+        wrapped_axes |= (neighbour.image[axis] != 0) << axis;
         exists = exists && (neighbour.image[axis] == 0 || planning->space->periodic[axis]);
     }
-    neighbour.rank = exists ? decomposition_rank(planning->decomposition, place) : -1;
+    neighbour.exists = exists;
+    neighbour.name =
+        decomposition_neighbour(planning->decomposition, planning->rank,
+                                decomposition_rank(planning->decomposition, place), wrapped_axes);
     return neighbour;
 }
 
@@ -50,15 +60,14 @@ static void end_section(struct planning *planning)
 /* Only another rank's ghosts make an edge: a rank's own images are copied before all else. */
 static void add_owned(struct planning *planning)
 {
-    struct box interior = planning->owned, edges[6];
+    struct box interior = planning->plan.owned, edges[6];
     for (int axis = 2; axis >= 0; axis--)
         for (int side = 0; side < 2; side++) {
-            const bool at_the_end = side == 0
-                                        ? planning->owned.lo[axis] == 0
-                                        : planning->owned.hi[axis] == planning->space->cells[axis];
-            const bool has_peer =
-                (planning->decomposition->ranks[axis] > 1 || planning->decomposition->loopback) &&
-                (planning->space->periodic[axis] || !at_the_end);
+            const bool at_the_end =
+                side == 0 ? planning->plan.owned.lo[axis] == 0
+                          : planning->plan.owned.hi[axis] == planning->space->cells[axis];
+            const bool has_peer = decomposition_sends_along(planning->decomposition, axis) &&
+                                  (planning->space->periodic[axis] || !at_the_end);
             edges[2 * axis + side] =
                 box_peel(&interior, axis, side, has_peer ? planning->space->reach[axis] : 0);
         }
@@ -70,14 +79,14 @@ static void add_owned(struct planning *planning)
 }
 
 /* What is sent in one direction arrives from the opposite one. */
-static void add_messages(struct planning *planning, bool received, int peer)
+static void add_messages(struct planning *planning, bool received, int name)
 {
     for (int direction = 0; direction < GHOST_DIRECTIONS; direction++) {
         const struct neighbour neighbour =
             neighbour_toward(planning, received ? GHOST_DIRECTIONS - 1 - direction : direction);
-        if (neighbour.rank != peer)
+        if (!neighbour.exists || neighbour.name != name)
             continue;
-        struct box cells = planning->owned;
+        struct box cells = planning->plan.owned;
         for (int axis = 0; axis < 3; axis++) {
             const int step = neighbour.step[axis];
             const int64_t reach = planning->space->reach[axis];
@@ -93,16 +102,33 @@ static void add_messages(struct planning *planning, bool received, int peer)
     end_section(planning);
 }
 
-static void find_peers(struct planning *planning)
+static int link_to(const struct ghost_plan *plan, int name)
+{
+    int link = 0;
+    while (link < plan->links && plan->neighbour[link] < name)
+        link++;
+    return link;
+}
+
+/* They are sorted, so the rank's links to itself are adjacent. */
+static void find_links(struct planning *planning)
 {
     struct ghost_plan *plan = &planning->plan;
     for (int direction = 0; direction < GHOST_DIRECTIONS; direction++) {
-        const int rank = neighbour_toward(planning, direction).rank;
-        bool is_new = rank >= 0 && rank != planning->local_rank;
-        for (int peer = 0; peer < plan->peer_count; peer++)
-            is_new = is_new && plan->peer[peer] != rank;
-        if (is_new)
-            plan->peer[plan->peer_count++] = rank;
+        const struct neighbour neighbour = neighbour_toward(planning, direction);
+        const int link = link_to(plan, neighbour.name);
+        if (!neighbour.exists || (link < plan->links && plan->neighbour[link] == neighbour.name))
+            continue;
+        for (int later = plan->links++; later > link; later--)
+            plan->neighbour[later] = plan->neighbour[later - 1];
+        plan->neighbour[link] = neighbour.name;
+    }
+    plan->link_toward[GHOST_DIRECTIONS / 2] = -1;
+    for (int direction = 0; direction < GHOST_DIRECTIONS; direction++) {
+        const struct neighbour neighbour = neighbour_toward(planning, direction);
+        const bool leads_out = neighbour.exists && neighbour.name != NEIGHBOUR_SELF;
+        plan->link_toward[way_of(direction)] =
+            (int8_t)(leads_out ? link_to(plan, neighbour.name) : -1);
     }
 }
 
@@ -112,19 +138,16 @@ struct ghost_plan ghost_plan_create(const struct space *space,
     struct planning planning = {.space = space,
                                 .decomposition = decomposition,
                                 .rank = rank,
-                                .local_rank = decomposition_local_rank(decomposition, rank),
-                                .owned = decomposition_box(decomposition, rank)};
-    find_peers(&planning);
+                                .plan.owned = decomposition_box(decomposition, rank)};
+    find_links(&planning);
     add_owned(&planning);
-    for (int received = 0; received < 2; received++) {
-        for (int peer = 0; peer < planning.plan.peer_count; peer++)
-            add_messages(&planning, received, planning.plan.peer[peer]);
-        add_messages(&planning, received, planning.local_rank);
-    }
+    for (int received = 0; received < 2; received++)
+        for (int link = 0; link < planning.plan.links; link++)
+            add_messages(&planning, received, planning.plan.neighbour[link]);
     return planning.plan;
 }
 
-int ghost_section(const struct ghost_plan *plan, bool received, int peer)
+int ghost_section(const struct ghost_plan *plan, bool received, int link)
 {
-    return SECTION_SENDS + (received ? plan->peer_count + 1 : 0) + peer;
+    return SECTION_SENDS + (received ? plan->links : 0) + link;
 }

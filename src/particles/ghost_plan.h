@@ -2,29 +2,27 @@
 #pragma once
 
 #include "parallel/decomposition.h"
-#include "physics/space.h"
+#include "particle_kernels.h"
 
-enum {
-    GHOST_DIRECTIONS = 26,
-    GHOST_MAX_SECTIONS = 2 + 2 * (GHOST_DIRECTIONS + 1),
-    GHOST_MAX_BOXES = 7 + 2 * GHOST_DIRECTIONS
-};
+enum { GHOST_DIRECTIONS = 26, GHOST_MAX_BOXES = 7 + 2 * GHOST_DIRECTIONS };
 
 /* The boxes, laid end to end, make one list of cells, in these sections:
  *
- *     | interior | edges | to each peer | to itself | from each peer | from itself |
+ *     | interior | edges | sent over each link | received over each link |
  *
  * What one rank sends to another is listed in the order in which the other receives it. */
 enum { SECTION_INTERIOR, SECTION_EDGES, SECTION_SENDS };
 
 struct ghost_plan {
-    int peer[GHOST_DIRECTIONS], peer_count;
+    struct box owned;
+    int neighbour[GHOST_DIRECTIONS], links;
+    int8_t link_toward[GHOST_DIRECTIONS + 1]; /* as in struct particle_leaving */
     struct {
         struct box cells;
         uint8_t image; /* that the receiver sees it in */
     } box[GHOST_MAX_BOXES];
     int box_count;
-    int32_t section_start[GHOST_MAX_SECTIONS + 1]; /* and the end of the last */
+    int32_t section_start[PARTICLE_MAX_SECTIONS + 1]; /* and the end of the last */
     int section_count;
 };
 
@@ -32,5 +30,4 @@ struct ghost_plan {
 struct ghost_plan ghost_plan_create(const struct space *space,
                                     const struct decomposition *decomposition, int rank);
 
-/* `peer` counts in plan->peer; with peer_count it is the rank itself. */
-int ghost_section(const struct ghost_plan *plan, bool received, int peer);
+int ghost_section(const struct ghost_plan *plan, bool received, int link);

@@ -25,7 +25,7 @@ void particles_upload(struct particles *particles, int column, int width, int64_
         memcpy(host + row * record.bytes, (const char *)rows + row * pitch, (size_t)record.bytes);
     struct buffer packed = buffer_upload(host, count * record.bytes);
     free(host);
-    record_unpack_from(&record, first_index, packed.data, count);
+    record_unpack(&record, first_index, packed.data, count);
     device_wait(STREAM_MAIN);
     buffer_destroy(&packed);
 }

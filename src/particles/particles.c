@@ -3,17 +3,16 @@
 
 #include "parallel/ranks.h"
 #include "particles/cells.h"
-#include "particles/ghosts.h"
-#include "particles/route.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct columns STANDARD_COLUMNS[] = {
     {PARTICLE_ID, 1, sizeof(int64_t), true},      {PARTICLE_TYPE, 1, sizeof(int32_t), true},
     {PARTICLE_POSITION, 3, sizeof(double), true}, {PARTICLE_IMAGE, 3, sizeof(int32_t), true},
     {PARTICLE_ANCHOR, 3, sizeof(double), false},  {PARTICLE_POINT, 1, sizeof(struct point), false},
-    {PARTICLE_BIN, 3, sizeof(int32_t), false},    {PARTICLE_SPARE_8, 1, sizeof(int64_t), false},
+    {PARTICLE_BIN, 4, sizeof(int32_t), false},    {PARTICLE_SPARE_8, 1, sizeof(int64_t), false},
 };
 
 static int32_t quads_to_expect(const struct particle_setup *setup)
@@ -22,7 +21,7 @@ static int32_t quads_to_expect(const struct particle_setup *setup)
 }
 
 struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
-                                   enum transport transport, const struct particle_setup *setup)
+                                   const struct particle_setup *setup)
 {
     struct particles *particles = memory_alloc(1, sizeof *particles);
     particles->space = *space;
@@ -39,10 +38,50 @@ struct particles *particles_create(const struct space *space, struct decompositi
     particles->list.has_roles = setup->has_roles;
     particles->balances = setup->balances;
     particles->imbalance = ranks_count() > 1 ? INFINITY : 1;
-    particles->ghosts = ghosts_create(particles, transport);
-    particles->route = route_create(particles, transport);
     particles_follow_cuts(particles);
     return particles;
+}
+
+struct index_list listing_reserve(struct listing *listing, int sections)
+{
+    const int64_t count = listing->section_start[sections];
+    return (struct index_list){
+        buffer_reserve(&listing->index, MEMORY_DEVICE, count * (int64_t)sizeof(int32_t)),
+        buffer_reserve(&listing->image, MEMORY_DEVICE, count)};
+}
+
+static void list_cells(struct particles *particles)
+{
+    const struct ghost_plan *plan = &particles->plan;
+    memcpy(particles->listed_cells.section_start, plan->section_start, sizeof plan->section_start);
+    const struct index_list cells = listing_reserve(&particles->listed_cells, plan->section_count);
+    int64_t listed = 0;
+    for (int box = 0; box < plan->box_count; listed += box_cells(plan->box[box++].cells))
+        particle_list_cells(cells, listed, particles->held, plan->box[box].cells,
+                            plan->box[box].image);
+}
+
+static void lay_out_counts(struct particles *particles)
+{
+    const struct ghost_plan *plan = &particles->plan;
+    const bool roles = particles->list.has_roles;
+    const int64_t held = box_cells(particles->held);
+    const int64_t listed_at = held + 1,
+                  rows_at = listed_at + plan->section_start[plan->section_count] + 1;
+    const int64_t summed = rows_at + (roles ? 2 * box_cells(plan->owned) + 1 : 0);
+    const int64_t leaving_at = summed + (roles ? 2 * held : 0),
+                  all = leaving_at + PARTICLE_MAX_LINKS;
+    int32_t *first =
+        buffer_reserve(&particles->counting, MEMORY_DEVICE, all * (int64_t)sizeof *first);
+    particles->counts = (struct particle_counts){.of_cells = first,
+                                                 .of_listed = first + listed_at,
+                                                 .of_rows = first + rows_at,
+                                                 .active = roles ? first + summed : NULL,
+                                                 .passive = roles ? first + summed + held : NULL,
+                                                 .leaving = first + leaving_at,
+                                                 .summed = summed,
+                                                 .all = all,
+                                                 .report = particles->report.data};
 }
 
 void particles_follow_cuts(struct particles *particles)
@@ -54,27 +93,34 @@ void particles_follow_cuts(struct particles *particles)
         fail(STATUS_FAILED,
              "a rank would hold %" PRId64 " cells, and the limit is %d. Use more ranks.", cells,
              PARTICLE_MAX_PER_RANK);
-    buffer_reserve(&particles->cell_start, MEMORY_DEVICE, (cells + 1) * (int64_t)sizeof(int32_t));
-    ghosts_follow_cuts(particles->ghosts);
-    route_follow_cuts(particles->route);
+    particles->plan = ghost_plan_create(&particles->space, particles->decomposition, ranks_self());
+    particles->is_laid_out = false;
+    list_cells(particles);
+    lay_out_counts(particles);
 }
 
 void particles_destroy(struct particles *particles)
 {
-    route_destroy(particles->route);
-    ghosts_destroy(particles->ghosts);
     for (int column = 0; column < PARTICLE_MAX_COLUMNS; column++)
         buffer_destroy(&particles->columns[column]);
-    buffer_destroy(&particles->cell_start);
-    buffer_destroy(&particles->report);
-    buffer_destroy(&particles->host_report);
-    buffer_destroy(&particles->hashes);
-    buffer_destroy(&particles->sampling);
-    buffer_destroy(&particles->quads);
-    buffer_destroy(&particles->quads_used);
-    buffer_destroy(&particles->chosen_rows);
-    buffer_destroy(&particles->choosing);
-    buffer_destroy(&particles->work);
+    struct buffer *buffers[] = {&particles->listed_cells.index,
+                                &particles->listed_cells.image,
+                                &particles->listed_members.index,
+                                &particles->listed_members.image,
+                                &particles->counting,
+                                &particles->leavers,
+                                &particles->report,
+                                &particles->host_report,
+                                &particles->sent,
+                                &particles->received,
+                                &particles->hashes,
+                                &particles->sampling,
+                                &particles->quads,
+                                &particles->quads_used,
+                                &particles->chosen_rows,
+                                &particles->work};
+    for (size_t index = 0; index < sizeof buffers / sizeof(struct buffer *); index++)
+        buffer_destroy(buffers[index]);
     free(particles);
 }
 
@@ -95,11 +141,11 @@ static double fetching_bytes(double particles)
 int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,
                                double rows)
 {
-    enum { LIST_ENTRY_BYTES = sizeof(int32_t) + sizeof(uint8_t), ROLE_BYTES = 4 * sizeof(int32_t) };
+    enum { LIST_ENTRY_BYTES = sizeof(int32_t) + sizeof(uint8_t), ROLE_BYTES = sizeof(int32_t) };
     const double held_bytes = bytes_of(STANDARD_COLUMNS, LENGTH(STANDARD_COLUMNS)) +
                               bytes_of(setup->columns, LENGTH(setup->columns)) + LIST_ENTRY_BYTES +
                               setup->has_roles * ROLE_BYTES + setup->output_bytes;
-    const double cell_bytes = 2 * sizeof(int32_t) + LIST_ENTRY_BYTES;
+    const double cell_bytes = (setup->has_roles ? 6 : 2) * sizeof(int32_t) + LIST_ENTRY_BYTES;
     const double row_bytes = quads_to_expect(setup) * (double)sizeof(struct quad);
     const double bytes =
         cells * cell_bytes + held * held_bytes + rows * row_bytes + fetching_bytes(rows);
@@ -121,11 +167,37 @@ void *particles_column(const struct particles *particles, int column)
     return particles->columns[column].data;
 }
 
+static int shift_of(int column)
+{
+    if (column >= PARTICLE_POSITION && column < PARTICLE_POSITION + 3)
+        return column - PARTICLE_POSITION;
+    return column == PARTICLE_POINT ? SHIFT_POINT : SHIFT_NONE;
+}
+
+struct copying particles_copying(const struct particles *particles, column_set set)
+{
+    if (__builtin_popcountll(set) > COPY_MAX_COLUMNS)
+        fail(STATUS_FAILED, "internal error: too many columns are to be copied at once");
+    struct copying copy = {0};
+    for (int bytes = 16; bytes >= 4; bytes /= 2)
+        for (int column = 0; column < PARTICLE_MAX_COLUMNS; column++)
+            if (set >> column & 1 && particles->bytes[column] == bytes) {
+                void *data = particles_column(particles, column);
+                copying_add(&copy, data, data, bytes, shift_of(column));
+            }
+    const struct space *space = &particles->space;
+    for (int axis = 0; axis < 3; axis++) {
+        copy.length[axis] = space->length[axis];
+        copy.length_in_ticks[axis] = space_ticks(space, space->length[axis]);
+    }
+    return copy;
+}
+
 struct particle_view particles_view(const struct particles *particles)
 {
     struct particle_view view = {.space = particles->space,
                                  .held = particles->held,
-                                 .cell_start = particles->cell_start.data,
+                                 .cell_start = particles->counts.of_cells,
                                  .count = particles->count,
                                  .id = particles_column(particles, PARTICLE_ID),
                                  .type = particles_column(particles, PARTICLE_TYPE),
@@ -177,6 +249,7 @@ int64_t particles_append(struct particles *particles, int64_t count)
 {
     particles_reserve(particles, particles->count + count);
     particles->count += count;
+    particles->appended += count;
     return particles->count - count;
 }
 

@@ -9,8 +9,7 @@
 
 #include "base/memory.h"
 #include "parallel/decomposition.h"
-#include "parallel/transport.h"
-#include "particle_kernels.h"
+#include "particles/ghost_plan.h"
 
 /* A vector is three columns in a row. */
 enum {
@@ -24,8 +23,8 @@ enum {
     PARTICLE_WRAPPED_IMAGE = PARTICLE_WRAPPED + 3,
     PARTICLE_BIN = PARTICLE_WRAPPED_IMAGE + 3, /* from here on, for the layer's own work */
     PARTICLE_PLACE,
-    PARTICLE_SPARE_4,
-    PARTICLE_SPARE_8,
+    PARTICLE_SPARE_4, /* two */
+    PARTICLE_SPARE_8 = PARTICLE_SPARE_4 + 2,
     PARTICLE_FIRST_FREE, /* a workload numbers its own columns from here */
     PARTICLE_MAX_COLUMNS = 64
 };
@@ -43,6 +42,15 @@ struct row_group {
 
 enum row_role { ROWS_ACTIVE, ROWS_PASSIVE };
 
+/* Of cells or of particles, in the sections of the ghost plan. */
+struct listing {
+    struct buffer index, image;
+    int32_t section_start[PARTICLE_MAX_SECTIONS + 1];
+};
+
+/* Room for the entries of so many sections, whose starts are set. */
+struct index_list listing_reserve(struct listing *listing, int sections);
+
 struct particles {
     struct space space;
     struct decomposition *decomposition;
@@ -53,10 +61,15 @@ struct particles {
     column_set travelling;
     int64_t count, capacity; /* with ghosts */
 
-    struct buffer cell_start;
-    struct ghosts *ghosts;
-    struct route *route;
-    struct buffer report, host_report;
+    int64_t total, total_active; /* over all ranks, at the latest sort */
+    int64_t appended;            /* to this rank since then */
+
+    struct ghost_plan plan;
+    struct listing listed_cells, listed_members;
+    bool is_laid_out; /* the members have been listed since the cuts last moved */
+    struct particle_counts counts;
+    struct buffer counting, leavers, report, host_report;
+    struct buffer sent, received;   /* see particles/route.h */
     struct buffer hashes, sampling; /* for digests and audits */
 
     const int32_t *members; /* the indices of the owned particles, on the device */
@@ -66,7 +79,8 @@ struct particles {
      * active ones has no row, and costs next to nothing. */
     struct neighbours list;
     struct row_group groups[2];
-    struct buffer quads, quads_used, chosen_rows, choosing;
+    uint64_t rebuilt_for; /* the stage of the latest rebuild ahead; they count from 1 */
+    struct buffer quads, quads_used, chosen_rows;
 
     bool balances;
     int rests;        /* rebuilds until the cuts are looked at again */
@@ -77,7 +91,7 @@ struct particles {
 };
 
 /* Columns of a workload's own. Those that travel keep their values through a rebuild, and have 4 or
- * 8 bytes. The others may have 16 too. */
+ * 8 bytes. The others may have 16 too, and a rebuild leaves anything in them. */
 struct columns {
     int first, count, bytes;
     bool travel;
@@ -98,7 +112,7 @@ struct particle_setup {
 
 /* An empty set. The decomposition is of the space's cells, and is borrowed. */
 struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
-                                   enum transport transport, const struct particle_setup *setup);
+                                   const struct particle_setup *setup);
 void particles_destroy(struct particles *particles);
 
 /* What a rank needs on its device for so many held cells and particles, and rows of the list. */
@@ -112,6 +126,9 @@ void particles_follow_cuts(struct particles *particles);
 
 /* Device memory. It moves when particles are added, and in a rebuild. */
 void *particles_column(const struct particles *particles, int column);
+
+/* From and to these columns themselves, larger values first. It lasts until they move. */
+struct copying particles_copying(const struct particles *particles, column_set set);
 struct particle_view particles_view(const struct particles *particles);
 
 void particles_swap_columns(struct particles *particles, int first, int other_first, int count);

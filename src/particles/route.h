@@ -1,21 +1,9 @@
-/* Sending particles to any rank. Functions are collective. */
+/* Sending particles to any rank, for set-up and moved cuts. All ranks tell all others what
+ * is coming, and the host waits. It is collective. */
 #pragma once
 
 #include "particles/particles.h"
 
-struct route *route_create(struct particles *particles, enum transport transport);
-void route_destroy(struct route *route);
-
-/* Call it before the first migration, and whenever the cuts have moved. */
-void route_follow_cuts(struct route *route);
-
-/* Hand each particle to the rank whose cells it lies in, however far that is. While that is
- * a neighbour, no cost grows faster than the logarithm of the rank count. Arrivals are
- * appended, and those that left stay behind without an id. */
-void route_migrate(struct route *route);
-
-/* Each rank asks for `count` particles with the ids from `first` on, and gets `width` adjacent
- * columns of equal size as rows in host memory. Higher ranks must ask for higher ids, or for none.
- * The row of an id that no particle has is left as it is. */
-void route_fetch(struct route *route, int column, int width, int64_t first, int64_t count,
-                 void *rows);
+/* Hand each particle to the rank whose cells it lies in. They must be wrapped. Arrivals are
+ * appended, and those that have left stay behind in a bin. */
+void route_to_owners(struct particles *particles);

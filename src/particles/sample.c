@@ -112,7 +112,7 @@ static struct sampled *download(struct particles *particles, int32_t count, colu
     const int64_t bytes = (int64_t)count * record.bytes;
     char *packed = memory_alloc(bytes, 1);
     void *room = buffer_reserve(&particles->sampling, MEMORY_DEVICE, bytes);
-    record_pack(&record, room, particles_view(particles).order, count, STREAM_MAIN);
+    record_pack(&record, room, particles_view(particles).order, count);
     device_copy(packed, room, bytes, STREAM_MAIN);
     device_wait(STREAM_MAIN);
 

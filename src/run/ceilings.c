@@ -1,7 +1,7 @@
 #include "run/ceilings.h"
 
 #include "base/memory.h"
-#include "parallel/exchange.h"
+#include "parallel/mpi_exchange.h"
 #include "parallel/ranks.h"
 #include "parallel/timers.h"
 #include "probe_kernels.h"
@@ -25,7 +25,7 @@ struct trial {
     bool single_precision;
 
     /* For links. With neither rank, this one sits the trial out. */
-    struct exchange *exchange;
+    struct mpi_exchange *exchange;
     int calls, answers; /* a rank, or -1 */
     int round_trips;
 };
@@ -69,9 +69,9 @@ static double ping_pong(const struct trial *trial)
     const int peer = calling ? trial->calls : trial->answers;
     for (int message = 0; peer >= 0 && message < 2 * trial->round_trips; message++) {
         const bool sending = (message % 2 == 0) == calling;
-        exchange_with(trial->exchange,
-                      (struct exchange_peer){peer, sending * trial->bytes, !sending * trial->bytes},
-                      trial->to, trial->to);
+        mpi_exchange_with(trial->exchange,
+                          (struct mpi_peer){peer, sending * trial->bytes, !sending * trial->bytes},
+                          trial->to, trial->to);
     }
     return calling ? 2 * trial->round_trips : 0;
 }
@@ -83,12 +83,11 @@ static int round_of(int rank)
     return rank % 2 == 0 && rank == ranks_count() - 1 ? 2 : rank % 2;
 }
 
-static double messages_per_second(enum transport transport, void *buffer, int64_t bytes,
-                                  int round_trips)
+static double messages_per_second(enum mpi_path path, void *buffer, int64_t bytes, int round_trips)
 {
     const int rank = ranks_self(), ranks = ranks_count();
     const int next = (rank + 1) % ranks, previous = (rank + ranks - 1) % ranks;
-    struct trial trial = {ping_pong, buffer, .bytes = bytes, .exchange = exchange_create(transport),
+    struct trial trial = {ping_pong, buffer, .bytes = bytes, .exchange = mpi_exchange_create(path),
                           .round_trips = round_trips};
     double rate = 0;
     for (int round = 0; round < 2 + ranks % 2; round++) {
@@ -96,19 +95,19 @@ static double messages_per_second(enum transport transport, void *buffer, int64_
         trial.answers = round_of(previous) == round ? previous : -1;
         rate = fmax(rate, best_rate(&trial));
     }
-    exchange_destroy(trial.exchange);
+    mpi_exchange_destroy(trial.exchange);
     return rate;
 }
 
 /* Sets the rate of messages, and that of bytes after it. */
-static void measure_link(enum transport transport, const struct buffer *buffer, double rates[2])
+static void measure_link(enum mpi_path path, const struct buffer *buffer, double rates[2])
 {
-    rates[0] = messages_per_second(transport, buffer->data, SHORT_MESSAGE_BYTES, SHORT_ROUND_TRIPS);
-    rates[1] = messages_per_second(transport, buffer->data, LONG_MESSAGE_BYTES, 1) *
-               (double)LONG_MESSAGE_BYTES;
+    rates[0] = messages_per_second(path, buffer->data, SHORT_MESSAGE_BYTES, SHORT_ROUND_TRIPS);
+    rates[1] =
+        messages_per_second(path, buffer->data, LONG_MESSAGE_BYTES, 1) * (double)LONG_MESSAGE_BYTES;
 }
 
-struct ceilings ceilings_measure(const struct placement *placement, enum transport transport)
+struct ceilings ceilings_measure(const struct placement *placement, enum mpi_path path)
 {
     const struct seat *seat = &placement->seats[ranks_self()];
     const int64_t room = max64(seat->device.free_bytes / seat->sharing / 4, LONG_MESSAGE_BYTES);
@@ -132,10 +131,10 @@ struct ceilings ceilings_measure(const struct placement *placement, enum transpo
 
     /* A CPU's messages go through host memory anyway, so its one link counts as staged. */
     if (ranks_count() > 1)
-        measure_link(device_is_gpu() ? TRANSPORT_STAGED : transport, &from,
+        measure_link(device_is_gpu() ? MPI_PATH_STAGED : path, &from,
                      &rate[CEILING_STAGED_MESSAGES]);
-    if (ranks_count() > 1 && device_is_gpu() && transport == TRANSPORT_DIRECT)
-        measure_link(TRANSPORT_DIRECT, &from, &rate[CEILING_GPU_AWARE_MESSAGES]);
+    if (ranks_count() > 1 && device_is_gpu() && path == MPI_PATH_DIRECT)
+        measure_link(MPI_PATH_DIRECT, &from, &rate[CEILING_GPU_AWARE_MESSAGES]);
 
     buffer_destroy(&from);
     buffer_destroy(&to);

@@ -1,7 +1,7 @@
 /* Measures what each rank's device and links can do. */
 #pragma once
 
-#include "parallel/transport.h"
+#include "parallel/mpi_path.h"
 
 /* A link is the way to the next rank, and from the last to the first. */
 enum ceiling {
@@ -22,5 +22,5 @@ struct ceilings {
     double rate[CEILINGS];
 };
 
-/* This rank's. `transport` is what a run would use. Collective. */
-struct ceilings ceilings_measure(const struct placement *placement, enum transport transport);
+/* This rank's. `path` is what a run would use. Collective. */
+struct ceilings ceilings_measure(const struct placement *placement, enum mpi_path path);

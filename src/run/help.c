@@ -1,6 +1,7 @@
 #include "run/help.h"
 
 #include "build_info.h"
+#include "device.h"
 #include "parallel/ranks.h"
 #include "run/keys.h"
 

@@ -1,6 +1,7 @@
 #include "run/loop.h"
 
 #include "parallel/reduce.h"
+#include "parallel/waits.h"
 #include "run/audits.h"
 #include "run/output.h"
 #include "run/progress.h"
@@ -240,10 +241,12 @@ void loop_run(struct run *run)
         (loop.checkpoint_seconds > 0 && input_given(run->input, "checkpoint.every_seconds"));
     bool going = begin(run, &loop);
     struct progress progress = progress_start(run);
+    const int64_t waits_before = waits_count();
     while (going) {
         going = check_and_write(run, &loop, advance(run, &loop));
         progress_show(&progress, run);
     }
+    run->host_waits = waits_count() - waits_before;
     timers_enter(TIMER_IO);
     saving_close(loop.saving);
 }

@@ -176,17 +176,17 @@ void probe_main(const struct options *options)
     struct settings settings = {.path = "--probe"};
     struct input *input = read_input(options, &settings);
     struct probe probe = {.placement = placement_create()};
-    const enum transport transport = transport_choose(input, &probe.placement);
+    const enum mpi_path path = mpi_path_choose(input, &probe.placement);
     struct folder *folder =
         folder_open(input_get(input, "output.directory")->text,
                     &(struct claim){.writes = FILE_BIT(FILE_PROBE), .from = FOLDER_NO_STEP});
     if (ranks_is_root())
         printf("miniapp %s, %s back end\n\n", BUILD_VERSION, device_backend());
 
-    if ((device_is_gpu() || transport == TRANSPORT_STAGED) &&
-        transport_wants_relay(input, &probe.placement))
+    if ((device_is_gpu() || path == MPI_PATH_STAGED) &&
+        mpi_path_wants_relay(input, &probe.placement))
         relay_open();
-    const struct ceilings mine = ceilings_measure(&probe.placement, transport);
+    const struct ceilings mine = ceilings_measure(&probe.placement, path);
     relay_close();
     probe.ranks = reduce_gather(&mine, sizeof mine);
     if (ranks_is_root()) {

@@ -2,6 +2,7 @@
 
 #include "build_info.h"
 #include "parallel/ranks.h"
+#include "parallel/transport.h"
 #include "run/outliers.h"
 #include "run/sources.h"
 
@@ -58,7 +59,7 @@ void report_banner(const struct run *run, const struct checkpoint *restart)
         printf("Cores:          %s, %d thread%s per rank", device->name, device->threads,
                plural(device->threads));
     printf(", on %d node%s\n", placement->nodes, plural(placement->nodes));
-    printf("Halo transport: %s, %s\n\n", transport_name(run->transport),
+    printf("Halo transport: %s, %s\n\n", transport_description(),
            input_integer(run->input, "parallel.overlap") ? "overlapped" : "not overlapped");
 }
 

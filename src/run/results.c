@@ -3,8 +3,11 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "build_info.h"
+#include "parallel/links.h"
+#include "parallel/overlap.h"
 #include "parallel/ranks.h"
 #include "parallel/relay.h"
+#include "parallel/transport.h"
 #include "run/history.h"
 
 #include <inttypes.h>
@@ -41,6 +44,9 @@ struct results results_gather(const struct run *run)
     }
     snprintf(results.digest.text, sizeof results.digest.text, "%016" PRIx64,
              run->workload->digest(run->state));
+    links_count(results.links);
+    reduce_sum_each(results.links, LINK_KINDS);
+    results.host_waits = (int64_t)reduce_max((double)run->host_waits);
     results.peak_device_bytes = (int64_t)reduce_max((double)memory_peak_device_bytes());
     results.peak_host_bytes = (int64_t)reduce_max((double)memory_peak_host_bytes());
     return results;
@@ -107,6 +113,14 @@ static json_t *rank_rates_json(const struct results *results)
     return all;
 }
 
+static json_t *links_json(const struct results *results)
+{
+    json_t *all = json_checked(json_object());
+    for (int kind = 0; kind < LINK_KINDS; kind++)
+        json_put(all, links_kind_name(kind), json_integer(results->links[kind]));
+    return all;
+}
+
 static json_t *timers_json(const struct results *results)
 {
     json_t *all = json_checked(json_object());
@@ -157,8 +171,11 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "ranks", json_integer(ranks_count()));
     json_put(all, "decomposition", vector_json(run->plan.dims, run->plan.ranks));
     json_put(all, "size", vector_json(run->plan.dims, run->plan.shape));
-    json_put(all, "transport", json_string(transport_name(run->transport)));
+    json_put(all, "transport", json_string(mpi_path_name(transport_mpi_path())));
     json_put(all, "shared_staging", json_boolean(relay_is_open()));
+    json_put(all, "links", links_json(results));
+    json_put(all, "overlapped", json_boolean(overlap_is_on()));
+    json_put(all, "host_waits", json_integer(results->host_waits));
     json_put(all, "first_step", json_integer(run->first_step));
     json_put(all, "step", json_integer(run->step));
     json_put(all, "time", json_real_or_null(run->workload->time(run->state)));

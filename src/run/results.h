@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "parallel/link.h"
 #include "parallel/reduce.h"
 #include "run/run.h"
 
@@ -11,8 +12,9 @@ struct results {
     double rate, gb_per_s, gflop_per_s;
     double *rank_rates; /* over each rank's compute time; NULL unless the workload has shares */
     struct spread timers[TIMER_COUNT];
-    struct writes writes;                       /* with the times of the rank that had most */
-    int64_t peak_device_bytes, peak_host_bytes; /* of the rank that had most */
+    struct writes writes;      /* with the times of the rank that had most */
+    int64_t links[LINK_KINDS]; /* each counted from both its ends */
+    int64_t host_waits, peak_device_bytes, peak_host_bytes; /* of the rank that had most */
 };
 
 /* Both are collective. */

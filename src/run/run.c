@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
-#include "parallel/relay.h"
+#include "parallel/transport.h"
 #include "run/configure.h"
 #include "run/format1.h"
 #include "run/history.h"
@@ -98,11 +98,9 @@ static enum status solve(struct run *run, const struct asked *asked, struct chec
 {
     output_check(run, restart);
     run->placement = placement_create();
-    run->transport = transport_choose(run->input, &run->placement);
     refuse_if_too_large(run);
-    if (run->transport == TRANSPORT_STAGED && transport_wants_relay(run->input, &run->placement))
-        relay_open();
-    run->workload->start(run->state, run->transport, restart);
+    transport_open(run->input, &run->placement);
+    run->workload->start(run->state, restart);
     timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */
     signals_catch_interrupts();
     report_banner(run, restart);
@@ -121,7 +119,7 @@ static enum status solve(struct run *run, const struct asked *asked, struct chec
     results_destroy(&results);
     json_decref(run->history);
     json_decref(run->settings_record);
-    relay_close();
+    transport_close();
     return results.status;
 }
 

@@ -1,6 +1,7 @@
 /* One run of the program, as the parts of run/ share it. */
 #pragma once
 
+#include "parallel/placement.h"
 #include "parallel/timers.h"
 #include "run/options.h"
 #include "workloads/workload.h"
@@ -26,7 +27,6 @@ struct run {
     void *state; /* the workload's own */
     struct plan plan;
     struct placement placement;
-    enum transport transport;
 
     bool restarted;
     bool continues_output; /* restarted from a checkpoint in the output folder */
@@ -37,6 +37,7 @@ struct run {
     struct measurement first, latest;
     struct writes writes;
     bool stopped_early;
+    int64_t host_waits; /* of this rank, in the time loop */
 };
 
 /* Set up, run and report. Collective. */

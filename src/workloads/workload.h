@@ -6,7 +6,6 @@
 #include "io/checkpoint.h"
 #include "io/snapshot.h"
 #include "parallel/reduce.h"
-#include "parallel/transport.h"
 
 /* The problem as it will be laid out. */
 struct plan {
@@ -98,7 +97,7 @@ struct workload {
     struct plan (*plan)(void *self, int ranks, const struct checkpoint *restart);
 
     /* Allocate, and make the state of step 0 or load that of the checkpoint. */
-    void (*start)(void *self, enum transport transport, const struct checkpoint *restart);
+    void (*start)(void *self, const struct checkpoint *restart);
 
     /* Run every kernel and exchange once, without changing the state. NULL if start() has. */
     void (*warm_up)(void *self);

@@ -4,6 +4,7 @@ import csv
 import functools
 import json
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,10 @@ ROOT = Path(__file__).resolve().parents[2]
 EXE = os.environ.get("MINIAPP_EXE", str(ROOT / "build/cpu/miniapp"))
 MPIEXEC = os.environ.get("MINIAPP_MPIEXEC", "mpirun")
 BACKEND = subprocess.check_output([EXE, "--version"], text=True).split("(")[1].strip(")\n")
+
+# For the runs on several ranks that do not choose their own.
+TRANSPORT = os.environ.get("MINIAPP_TEST_TRANSPORT")
+CHOICE = re.compile(r"parallel\.(transport|gpu_aware|shared_staging)|--probe")
 
 SMALL_CASE = "[run]\nsteps = 37\n[heat]\ncells = 61 45\n"
 SMALL_TANK = """[run]
@@ -112,6 +117,8 @@ def miniapp(tmp_path):
 
     def run(*arguments, ini="case.ini", ranks=1, out="out", code=0, env=None, **keys):
         overrides = [f"{key.replace('_', '.', 1)}={value}" for key, value in keys.items()]
+        if TRANSPORT and ranks > 1 and not CHOICE.search(str([*overrides, *arguments])):
+            overrides.append(f"parallel.transport={TRANSPORT}")
         if out:
             overrides.append(f"output.directory={out}")
         done = subprocess.run(

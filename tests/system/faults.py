@@ -45,6 +45,14 @@ def third_particle(particles, column):
     """
 
 
+STALE_GHOSTS = """
+    static int sweeps;
+    sweeps++;
+    for (int link = 0; link < exchange.count && sweeps > 60; link++)
+        if (exchange.part[link].neighbour >= 0)
+            exchange.part[link].items = (struct item_range){0};
+"""
+
 HEAT = "heat2d heat.cells=400x400"
 SINGLE = f"{HEAT} heat.precision=single"
 MELT = "lj_melt md.lattice_cells=6 run.steps=60"
@@ -102,17 +110,17 @@ FAULTS = [
     Fault(
         "heat: a halo is stale",
         "src/grid/halo.c",
-        "    grid_unpack(",
-        "    static int calls;\n    if (calls++ < 10) grid_unpack(",
+        "        if (round == 0)",
+        "static int calls;\nexchange.count *= calls++ < 10;\nif (round == 0)",
         HEAT,
         "heat_balance",
         ranks=2,
     ),
     Fault(
-        "heat: a halo is packed only once, in single precision",
+        "heat: halos stop after the warm-up, in single precision",
         "src/grid/halo.c",
-        "    grid_pack(buffer,",
-        "    static int calls;\n    if (calls++ == 0) grid_pack(buffer,",
+        "        if (round == 0)",
+        "static int calls;\nexchange.count *= calls++ == 0;\nif (round == 0)",
         f"{SINGLE} run.steps=20 heat.steps_per_pass=10",
         "ghosts",
         ranks=2,
@@ -120,14 +128,14 @@ FAULTS = [
     Fault(
         "md: the forces are stale",
         "src/workloads/md/step.c",
-        "        sweep_forces(md, last ?",
-        "        if (last) sweep_forces(md, last ?",
+        "    md_sweep_forces(md, fused ?",
+        "    if (!goes_on) md_sweep_forces(md, fused ?",
         LANGEVIN.replace("60", "8"),
         "replay",
     ),
     Fault(
         "md: the thermostat's noise is 1% too strong",
-        "src/workloads/md/step.c",
+        "src/workloads/md/motion.c",
         ".noise = sqrt(",
         ".noise = 1.01 * sqrt(",
         LANGEVIN,
@@ -136,17 +144,17 @@ FAULTS = [
     Fault(
         "md: a bit flips on one rank",
         "src/workloads/md/step.c",
-        "        md->step++;",
-        "md->step++;"
+        "    md->step = (int64_t)end.next - 1;",
+        "md->step = (int64_t)end.next - 1; static int flips;"
         + third_particle("md->particles", "ATOM_VELOCITY")
-        + flip_bit("md->step == 30", "victim", 42),
+        + flip_bit("md->step >= 30 && !flips++", "victim", 42),
         MELT,
         "momentum_drift",
         ranks=2,
     ),
     Fault(
         "md: a term is beyond the range of the chain's sum",
-        "src/workloads/md/step.c",
+        "kernels/common/md_chain.c",
         "0x1p16 * typical",
         "0x1p-4 * typical",
         "kob_andersen md.lattice_cells=6 run.steps=60",
@@ -187,9 +195,8 @@ FAULTS = [
     Fault(
         "md: the ghosts of other ranks are stale",
         "src/particles/ghosts.c",
-        "    exchange_end(ghosts->exchange);\n",
-        "    exchange_end(ghosts->exchange);\n    static int sweeps;\n"
-        "    if (refresh->sweep && sweeps++ > 60) return;\n",
+        "    exchange.gate = sweep->gate;",
+        "exchange.gate = sweep->gate;" + STALE_GHOSTS,
         LANGEVIN,
         "ghosts",
         ranks=2,
@@ -197,16 +204,15 @@ FAULTS = [
     Fault(
         "sph: the ghosts of other ranks are stale",
         "src/particles/ghosts.c",
-        "    exchange_end(ghosts->exchange);\n",
-        "    exchange_end(ghosts->exchange);\n    static int sweeps;\n"
-        "    if (refresh->sweep && sweeps++ > 60) return;\n",
+        "    exchange.gate = sweep->gate;",
+        "exchange.gate = sweep->gate;" + STALE_GHOSTS,
         DAM,
         "ghosts",
         ranks=2,
     ),
     Fault(
         "sph: nothing moves",
-        "src/workloads/sph/step.c",
+        "src/workloads/sph/stage.c",
         "    sph->kernels.move(",
         "    if (0) sph->kernels.move(",
         DAM,
@@ -214,19 +220,19 @@ FAULTS = [
     ),
     Fault(
         "sph: the walls' pressures are stale",
-        "src/workloads/sph/step.c",
-        "    sweep->kernel(&sweep->pass,",
-        "    static int sweeps;\n    if (sweeps++ % 2 || sweeps < 70) sweep->kernel(&sweep->pass,",
+        "src/workloads/sph/stage.c",
+        "    struct sweep sweep = {",
+        "    if (walls && sph->step > 20) return;\n    struct sweep sweep = {",
         DAM,
         "replay",
     ),
     Fault(
         "sph: a bit flips on one rank",
         "src/workloads/sph/step.c",
-        "        sph->step++;",
-        "sph->step++;"
+        "    sph->step += steps;",
+        "sph->step += steps; static int flips;"
         + third_particle("sph->particles", "FLOW_DENSITY")
-        + flip_bit("sph->step == 20", "victim", 52),
+        + flip_bit("sph->step >= 9 && !flips++", "victim", 52),
         DAM,
         "density",
         ranks=2,
@@ -250,16 +256,16 @@ FAULTS = [
     Fault(
         "pipeline: a sweep is skipped",
         "src/workloads/pipeline/sweep.c",
-        "    pipeline_sweep(layout,",
-        "    static int calls;\n    if (++calls != 3) pipeline_sweep(layout,",
+        "    pipeline_sweep(&",
+        "    static int calls;\n    if (++calls != 3) pipeline_sweep(&",
         PIPELINE,
         "corner",
     ),
     Fault(
         "pipeline: a message is stale",
         "src/workloads/pipeline/sweep.c",
-        "        device_copy_rows(cell_at(pipeline, rows.lo[0] - 1,",
-        "        if (pipeline->step < 2) device_copy_rows(cell_at(pipeline, rows.lo[0] - 1,",
+        "    items.count[direction] = count;",
+        "    items.count[direction] = pipeline->step < 2 || count == 1 ? count : 0;",
         f"{PIPELINE} output.report_every=1",
         "corner",
         ranks=2,

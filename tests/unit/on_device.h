@@ -22,16 +22,35 @@ static inline void device_tests_begin(void)
         setenv("CMOCKA_TEST_ABORT", "1", 1);
 }
 
-/* What a run would choose. Tests use it beside TRANSPORT_STAGED. */
-static inline enum transport automatic_transport(void)
+/* The keys of a job, with some of them set as on a command line. The caller destroys both. */
+static inline struct input *job_input(struct settings *settings, const char *const overrides[])
 {
-    struct input *input = input_create(&(struct settings){0});
+    *settings = (struct settings){0};
+    for (const char *const *override = overrides; *override; override++)
+        settings_override(settings, *override);
+    struct input *input = input_create(settings);
     input_add_keys(input, job_keys);
-    const enum transport transport = transport_choose(input, &placement);
+    return input;
+}
+
+static inline void open_transport(const char *const overrides[])
+{
+    struct settings settings;
+    struct input *input = job_input(&settings, overrides);
+    transport_open(input, &placement);
     input_destroy(input);
-    if (ranks_is_root())
-        printf("Transports: staged and %s\n", transport_name(transport));
-    return transport;
+    settings_destroy(&settings);
+}
+
+/* Tests go through these in turn. */
+enum { TRANSPORTS = 3 };
+
+static inline void open_transport_number(int number, bool loopback)
+{
+    static const char *const choices[TRANSPORTS] = {
+        "parallel.transport=peer", "parallel.transport=mpi", "parallel.gpu_aware=no"};
+    open_transport(
+        (const char *[]){choices[number], loopback ? "parallel.loopback=yes" : NULL, NULL});
 }
 
 static inline int device_tests_end(int failures)

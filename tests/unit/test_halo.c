@@ -6,8 +6,6 @@
 
 enum { UNTOUCHED = -1 };
 
-static enum transport automatic;
-
 /* What a cell shows along one axis, in closed form; false where nothing is defined. */
 static bool shown_index(const struct grid *grid, int axis, int64_t index, int64_t *shown)
 {
@@ -63,7 +61,7 @@ static struct decomposition draw_decomposition(int dims)
     return decomposition;
 }
 
-static void check_exchange(const struct grid *grid, enum transport transport)
+static void check_exchange(const struct grid *grid)
 {
     const struct grid_layout *layout = &grid->layout;
     const struct box all = box_grow(layout->owned, layout->dims, grid->depth),
@@ -76,10 +74,9 @@ static void check_exchange(const struct grid *grid, enum transport transport)
     field_from_host(&field, host);
     free(host);
 
-    struct halo *halo = halo_create(grid, transport);
-    halo_begin(halo, &field, STREAM_URGENT);
-    halo_end(halo);
-    device_wait(STREAM_URGENT);
+    struct halo *halo = halo_create(grid);
+    const struct exchange exchange = halo_exchange(halo, &field);
+    exchange_run(&exchange);
 
     host = field_to_host(&field);
     FOR_EACH_CELL(all, x, y, z)
@@ -94,17 +91,24 @@ static void every_ghost_cell_shows_its_source(void **state)
 {
     (void)state;
     int thin_cases = 0;
-    const int trials = 60;
+    enum { TRIALS_IN_A_ROW = 10 };
+    const int trials = 2 * TRANSPORTS * TRIALS_IN_A_ROW;
     for (int trial = 0; trial < trials; trial++) {
+        const bool loopback = trial / TRIALS_IN_A_ROW >= TRANSPORTS;
+        if (trial % TRIALS_IN_A_ROW == 0)
+            open_transport_number(trial / TRIALS_IN_A_ROW % TRANSPORTS, loopback);
         const int dims = (int)draw(2, 3), depth = (int)draw(1, dims == 2 ? 16 : 4);
         enum face faces[3][2];
         draw_faces(faces);
         struct decomposition decomposition = draw_decomposition(dims);
+        decomposition.loopback = loopback;
         const struct grid grid = grid_create(&decomposition, ranks_self(), faces, depth,
                                              draw(0, 1) ? sizeof(double) : sizeof(float));
-        check_exchange(&grid, trial % 2 ? automatic : TRANSPORT_STAGED);
+        check_exchange(&grid);
         thin_cases += reduce_any(box_size(grid.layout.owned, dims - 1) < depth);
         decomposition_destroy(&decomposition);
+        if ((trial + 1) % TRIALS_IN_A_ROW == 0)
+            transport_close();
     }
     assert_in_range(thin_cases, trials / 6, trials - trials / 6);
 }
@@ -112,7 +116,6 @@ static void every_ghost_cell_shows_its_source(void **state)
 int main(void)
 {
     device_tests_begin();
-    automatic = automatic_transport();
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_ghost_cell_shows_its_source)};
     return device_tests_end(cmocka_run_group_tests(tests, NULL, NULL));
 }

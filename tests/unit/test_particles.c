@@ -5,14 +5,13 @@
 #include "particles/ghosts.h"
 #include "particles/particle_io.h"
 #include "particles/rebuild.h"
-#include "particles/route.h"
+#include "particles/rows.h"
 
 #include <mpi.h>
 
 enum { USUAL = 400, MOST = 1800 };
 enum { NAME = PARTICLE_FIRST_FREE }; /* the id again, for ghosts to show */
 
-static enum transport automatic;
 static int all_to_alls;
 
 int MPI_Alltoall(const void *send, int send_count, MPI_Datatype send_type, void *receive,
@@ -22,6 +21,8 @@ int MPI_Alltoall(const void *send, int send_count, MPI_Datatype send_type, void 
     return PMPI_Alltoall(send, send_count, send_type, receive, receive_count, receive_type,
                          communicator);
 }
+
+static const double SHORT_MOVE = 0.1; /* of the range */
 
 struct trial {
     int dims;
@@ -174,24 +175,45 @@ static void check_lists(const struct trial *trial, const struct particles *parti
     free(host.list.quads_used);
 }
 
-/* Odd ranks ask for nothing. */
-static void check_fetching(const struct trial *trial, const struct particles *particles)
+struct fetched {
+    struct sink sink;
+    int64_t rows;
+    double position[MOST][3];
+};
+
+static void *room_for_positions(struct sink *sink, int field, int64_t first, int64_t count)
 {
-    double rows[MOST][3];
-    const int64_t first = trial->count * ranks_self() / ranks_count();
-    const int64_t count =
-        ranks_self() % 2 ? 0 : trial->count * (ranks_self() + 1) / ranks_count() - first;
-    route_fetch(particles->route, PARTICLE_POSITION, 3, first, count, rows);
-    for (int64_t row = 0; row < count; row++)
-        assert_true(distance(rows[row], trial->position[first + row]) < 1e-12);
+    (void)field;
+    (void)first;
+    struct fetched *fetched = (struct fetched *)sink;
+    fetched->rows += count / 3;
+    return fetched->position[fetched->rows - count / 3];
 }
 
-/* All particles move by up to a range along the periodic axes. */
-static void check_a_short_move(struct trial *trial, struct particles *particles)
+static void keep_positions(struct sink *sink)
+{
+    (void)sink;
+}
+
+static void check_fetching(const struct trial *trial, const struct particles *particles)
+{
+    const int64_t share = divide_up(trial->count, ranks_count()), first = share * ranks_self();
+    struct fetched fetched = {.sink = {room_for_positions, keep_positions}};
+    rows_fetch(
+        &(struct rows_request){
+            particles, {{"x", PARTICLE_POSITION, 3, FIELD_REALS}}, trial->count, share},
+        &fetched.sink);
+    assert_int_equal(fetched.rows, max64(min64(trial->count - first, share), 0));
+    for (int64_t row = 0; row < fetched.rows; row++)
+        assert_true(distance(fetched.position[row], trial->position[first + row]) < 1e-12);
+}
+
+/* All particles move by up to so many ranges along the periodic axes. */
+static void check_a_move(struct trial *trial, struct particles *particles, double ranges)
 {
     const struct space *space = &trial->space;
     for (int axis = 0; axis < 3; axis++) {
-        const double move = space->periodic[axis] * draw_real(-0.99, 0.99) * space->range;
+        const double move = space->periodic[axis] * draw_real(-ranges, ranges) * space->range;
         double *x =
             to_host(particles_column(particles, PARTICLE_POSITION + axis), 8 * particles->count);
         for (int64_t at = 0; at < particles->count; at++)
@@ -205,8 +227,8 @@ static void check_a_short_move(struct trial *trial, struct particles *particles)
     }
     const int before = all_to_alls;
     assert_int_equal(particles_rebuild(particles), -1);
-    assert_int_equal(all_to_alls, before);
-    ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(NAME, 1));
+    assert_true(ranges > SHORT_MOVE || all_to_alls == before);
+    ghosts_refresh(particles, COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(NAME, 1));
     check_lists(trial, particles);
 }
 
@@ -220,21 +242,27 @@ static void lists_hold_every_pair_in_order(void **state)
         trial.count = trial.crowd ? MOST : draw(1, number % 4 ? USUAL : 3);
         draw_space(&trial);
         const struct particle_setup setup = {.columns = {{NAME, 1, sizeof(int64_t), true}}};
-        struct particles *particles = particles_create(
-            &trial.space, &trial.decomposition, number % 2 ? automatic : TRANSPORT_STAGED, &setup);
+        trial.decomposition.loopback = number / 4 >= TRANSPORTS;
+        if (number % 4 == 0)
+            open_transport_number(number / 4 % TRANSPORTS, trial.decomposition.loopback);
+        struct particles *particles = particles_create(&trial.space, &trial.decomposition, &setup);
         draw_particles(&trial, particles);
         assert_int_equal(particles_rebuild(particles), -1);
-        ghosts_refresh(particles->ghosts, COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(NAME, 1));
+        ghosts_refresh(particles, COLUMNS(PARTICLE_POSITION, 3) | COLUMNS(NAME, 1));
 
         int64_t owned = particles->owned;
         reduce_sum_each(&owned, 1);
         assert_int_equal(owned, trial.count);
         with_an_empty_rank += reduce_any(particles->owned == 0);
         check_lists(&trial, particles);
-        check_a_short_move(&trial, particles);
+        check_a_move(&trial, particles, SHORT_MOVE);
+        check_a_move(&trial, particles, 0.99);
+        check_a_move(&trial, particles, 3);
         check_fetching(&trial, particles);
         particles_destroy(particles);
         decomposition_destroy(&trial.decomposition);
+        if (number % 4 == 3)
+            transport_close();
     }
     assert_true(all_to_alls > 0); /* in fetching, at least */
     assert_true(ranks_count() == 1 || with_an_empty_rank > 0);
@@ -263,7 +291,6 @@ static void prefix_sums_of_any_length(void **state)
 int main(void)
 {
     device_tests_begin();
-    automatic = automatic_transport();
     const struct CMUnitTest tests[] = {cmocka_unit_test(lists_hold_every_pair_in_order),
                                        cmocka_unit_test(prefix_sums_of_any_length)};
     return device_tests_end(cmocka_run_group_tests(tests, NULL, NULL));

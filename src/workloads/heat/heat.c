@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "grid/ghost_check.h"
 #include "grid/sweep.h"
+#include "parallel/overlap.h"
 #include "parallel/ranks.h"
 #include "workloads/heat/scheme.h"
 #include "workloads/heat/state.h"
@@ -67,7 +68,7 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
     return plan;
 }
 
-static void heat_start(void *self, enum transport transport, const struct checkpoint *restart)
+static void heat_start(void *self, const struct checkpoint *restart)
 {
     struct heat *heat = self;
     heat->grid = grid_of_rank(heat, ranks_self());
@@ -76,7 +77,7 @@ static void heat_start(void *self, enum transport transport, const struct checkp
     heat_weights(&heat->config, &heat->config.rates, heat->problem.weight);
     heat->now = field_create(&heat->grid);
     heat->next = field_create(&heat->grid);
-    heat->halo = halo_create(&heat->grid, transport);
+    heat->halo = halo_create(&heat->grid);
     const int64_t mode = heat->config.mode;
     if (heat->config.initial == INITIAL_SINE)
         heat->sine =
@@ -107,17 +108,22 @@ static void run_pass(struct heat *heat, int steps)
 {
     struct sweep sweep = {.halo = heat->halo,
                           .field = &heat->now,
-                          .overlap = input_integer(heat->input, "parallel.overlap"),
                           .update = update_box,
                           .context = &(struct pass){heat, steps}};
     heat_thinnest_box(&heat->grid.layout, steps, sweep.edge);
     sweep_run(&sweep);
 }
 
-static void heat_warm_up(void *self)
+static void run_whole_pass(void *self)
 {
     struct heat *heat = self;
     run_pass(heat, heat->config.steps_per_pass);
+}
+
+static void heat_warm_up(void *self)
+{
+    struct heat *heat = self;
+    overlap_tune(run_whole_pass, heat);
 
     /* The shorter passes before an output have kernels of their own. */
     const struct box corner = box_tile(heat->grid.layout.owned, (const int64_t[3]){1, 1, 1}, 0);

@@ -40,7 +40,7 @@ static double chain_scale(const struct replay *replay, int64_t half_step)
 {
     const struct md *md = replay->md;
     return md->config.thermostat == THERMOSTAT_NOSE_HOOVER
-               ? md->chain_scales[2 * (MD_AUDIT_STEPS - replay->steps) + half_step]
+               ? md->bath.scales[2 * (MD_AUDIT_STEPS - replay->steps) + half_step]
                : 1;
 }
 
@@ -194,7 +194,7 @@ void md_warm_up_audit(struct md *md)
     const struct samples places = samples_choose(md->particles, 0);
     struct samples samples = take_samples(md, &places);
     samples_destroy(&samples);
-    (void)ghosts_check(md->particles->ghosts, md->config.mixed);
+    (void)ghosts_check(md->particles, md->config.mixed);
 }
 
 int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit)
@@ -207,13 +207,13 @@ int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit
 
     timers_enter(TIMER_COMPUTE);
     replay.steps = md_advance(md, steps, end_time);
-    const bool ran_away = md_read_alarm(md).step != UINT64_MAX;
+    device_wait(STREAM_MAIN);
 
     /* Steps that have failed another check did not follow the method. */
     timers_enter(TIMER_REDUCE);
-    if (!reduce_any(ran_away) && reduce_broken_sums() == 0) {
+    if (md_control(md)->last_step == UINT64_MAX && reduce_broken_sums() == 0) {
         struct samples after = take_samples(md, &places);
-        audit->ghosts = ghosts_check(md->particles->ghosts, md->config.mixed);
+        audit->ghosts = ghosts_check(md->particles, md->config.mixed);
         for (int index = 0; index < SAMPLES_PER_RANK; index++)
             replay_sample(&replay, &before.of[index], &after.of[index], audit);
         samples_destroy(&after);

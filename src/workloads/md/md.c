@@ -112,15 +112,15 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     return plan;
 }
 
-static void md_start(void *self, enum transport transport, const struct checkpoint *restart)
+static void md_start(void *self, const struct checkpoint *restart)
 {
     struct md *md = self;
     const struct particle_setup setup = md_particle_setup(md);
-    md->particles = particles_create(&md->space, &md->decomposition, transport, &setup);
+    md->particles = particles_create(&md->space, &md->decomposition, &setup);
     md->tables = md_tables_create(&md->config);
-    md->alarm =
-        buffer_upload(&(struct md_alarm){UINT64_MAX, UINT64_MAX, 0}, sizeof(struct md_alarm));
-    md->host_alarm = buffer_create(MEMORY_PINNED, sizeof(struct md_alarm));
+    const struct md_control calm = {
+        .halt = GATE_NO_HALT, .last_step = UINT64_MAX, .runaway = {UINT64_MAX, UINT64_MAX}};
+    md->ahead = ahead_create(&calm, sizeof calm, MD_CONTROL_AGREED_WORDS);
     md_rdf_create(md);
     if (restart->store)
         md_load(md, restart);
@@ -158,8 +158,7 @@ static void md_destroy(void *self)
     if (md->particles)
         particles_destroy(md->particles);
     md_tables_destroy(&md->tables);
-    buffer_destroy(&md->alarm);
-    buffer_destroy(&md->host_alarm);
+    ahead_destroy(&md->ahead);
     buffer_destroy(&md->rdf.counts);
     decomposition_destroy(&md->decomposition);
     md_config_destroy(&md->config);

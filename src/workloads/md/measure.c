@@ -68,7 +68,7 @@ double md_conserved_energy(const struct md *md, const struct md_totals *totals)
     case THERMOSTAT_NONE:
         return atoms;
     case THERMOSTAT_NOSE_HOOVER:
-        return atoms + chain_energy(&md->chain, &settings);
+        return atoms + chain_energy(&md->bath.chain, &settings);
     default:
         return NAN;
     }
@@ -77,12 +77,11 @@ double md_conserved_energy(const struct md *md, const struct md_totals *totals)
 void md_set_reference(struct md *md)
 {
     const struct md_totals totals = md_totals(md, MD_VIRIAL);
-    const double *momentum = &totals.of[MD_MOMENTUM];
-    md->chain.kinetic = totals.of[MD_KINETIC];
-    md->reference = (struct md_reference){md->step,
-                                          md_conserved_energy(md, &totals),
-                                          totals.of[MD_KINETIC],
-                                          {momentum[0], momentum[1], momentum[2]}};
+    md->bath.chain.kinetic = totals.of[MD_KINETIC];
+    for (int axis = 0; axis < 3; axis++)
+        md->bath.momentum[axis] = totals.of[MD_MOMENTUM + axis];
+    md->reference =
+        (struct md_reference){md->step, md_conserved_energy(md, &totals), totals.of[MD_KINETIC]};
 }
 
 /* A Langevin thermostat also heats the motion of the whole, which is no part of the freedoms. */
@@ -149,7 +148,7 @@ static void check_conservation(const struct md *md, const struct md_totals *tota
 
     double change = 0;
     for (int axis = 0; axis < 3; axis++)
-        change = hypot(change, totals->of[MD_MOMENTUM + axis] - reference->momentum[axis]);
+        change = hypot(change, totals->of[MD_MOMENTUM + axis] - md->bath.momentum[axis]);
     measurement_check(measurement, "momentum_drift", change / sqrt(2 * md_total_mass(md) * scale),
                       periods * (md->config.mixed ? MOMENTUM_LIMIT_MIXED : MOMENTUM_LIMIT_DOUBLE));
     measurement_count(measurement, md->step - reference->step);
@@ -170,9 +169,9 @@ static char *other_causes(const struct md *md)
     return text;
 }
 
-static void check_alarm(const struct md *md, struct measurement *measurement)
+static void check_runaway(const struct md *md, struct measurement *measurement)
 {
-    const struct md_alarm mine = md_read_alarm(md);
+    const struct md_runaway mine = md_control(md)->runaway;
     const int64_t step = reduce_min(mine.step == UINT64_MAX ? INT64_MAX : (int64_t)mine.step);
     measurement_check(measurement, "runaway", step < INT64_MAX, 0);
     if (step == INT64_MAX)
@@ -214,7 +213,7 @@ void md_measure(const void *self, struct measurement *measurement)
     reduce_sum_each(&atoms, 1);
     observe(md, &totals, atoms, measurement);
 
-    check_alarm(md, measurement);
+    check_runaway(md, measurement);
     measurement_check(measurement, "not_finite", (double)totals.not_finite, 0);
     measurement_check(measurement, "lost_atoms", fabs((double)(atoms - md->atoms)), 0);
 

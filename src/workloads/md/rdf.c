@@ -116,7 +116,7 @@ void md_rdf_write(struct md *md, const struct folder *folder)
         return;
     const bool standing_in = rdf->samples == 0;
     if (standing_in)
-        md_count_pairs(md);
+        md_count_pairs(md, (struct gate){0});
     int64_t *counts = total_counts(rdf);
     char *text = table(md, counts);
     if (ranks_is_root())

@@ -48,11 +48,11 @@ void md_save(const void *self, struct store *checkpoint)
     store_put_integers(checkpoint, "list_builds", &md->list_builds, 1);
     store_put_integers(checkpoint, "clock_step", &md->clock_step, 1);
     store_put_reals(checkpoint, "clock_time", &md->clock_time, 1);
-    store_put_reals(checkpoint, "chain", (const double *)&md->chain, CHAIN_REALS);
+    store_put_reals(checkpoint, "chain", (const double *)&md->bath.chain, CHAIN_REALS);
     store_put_integers(checkpoint, "reference_step", &reference->step, 1);
     store_put_reals(checkpoint, "reference_energy", &reference->energy, 1);
     store_put_reals(checkpoint, "reference_kinetic", &reference->kinetic, 1);
-    store_put_reals(checkpoint, "reference_momentum", reference->momentum, 3);
+    store_put_reals(checkpoint, "reference_momentum", md->bath.momentum, 3);
     md_rdf_save(md, checkpoint);
     particles_save(md->particles, checkpoint, SAVED_FIELDS, md->atoms);
 }
@@ -89,11 +89,11 @@ void md_load(struct md *md, const struct checkpoint *checkpoint)
     store_get_integers(store, "clock_step", &md->clock_step, 1);
     store_get_reals(store, "clock_time", &md->clock_time, 1);
     if (before[MARK_THERMOSTAT] == md->config.thermostat && !md->config.draws_velocities)
-        store_get_reals(store, "chain", (double *)&md->chain, CHAIN_REALS);
+        store_get_reals(store, "chain", (double *)&md->bath.chain, CHAIN_REALS);
     store_get_integers(store, "reference_step", &reference->step, 1);
     store_get_reals(store, "reference_energy", &reference->energy, 1);
     store_get_reals(store, "reference_kinetic", &reference->kinetic, 1);
-    store_get_reals(store, "reference_momentum", reference->momentum, 3);
+    store_get_reals(store, "reference_momentum", md->bath.momentum, 3);
     if (!md_rdf_begins_anew(md))
         md_rdf_load(md, store);
     md_refuse_crowding(md, particles_load(md->particles, store, SAVED_FIELDS, md->atoms));

@@ -1,8 +1,8 @@
 /* An MD run, as the parts of this workload share it. */
 #pragma once
 
+#include "parallel/ahead.h"
 #include "particles/particles.h"
-#include "workloads/md/nose_hoover.h"
 #include "workloads/md/tables.h"
 #include "workloads/workload.h"
 
@@ -20,14 +20,10 @@ enum {
     ATOM_SLOPE
 };
 
-/* The kernels of the last step of a batch differ from those of the others. */
-enum { MD_AUDIT_STEPS = 2 };
-
 /* What should stay as it is. It is of step 0, or of the latest restart that changed the physics. */
 struct md_reference {
     int64_t step;
     double energy, kinetic;
-    double momentum[3]; /* a Nose-Hoover chain scales it with the velocities */
 };
 
 /* The radial distribution function's samples. */
@@ -47,13 +43,12 @@ struct md {
 
     struct particles *particles;
     struct md_tables tables;
-    struct buffer alarm, host_alarm;
+    struct ahead ahead; /* with a struct md_control */
 
     int64_t step, list_builds;
     int64_t clock_step; /* from which dt has been what it is */
     double clock_time;
-    struct chain chain;
-    double chain_scales[2 * MD_AUDIT_STEPS]; /* its latest factors, the oldest first */
+    struct md_bath bath;
     struct md_reference reference;
     struct md_rdf rdf;
 };
@@ -71,18 +66,32 @@ void md_initialize(struct md *md);
 /* Draw velocities with no net momentum, and exactly at the temperature. */
 void md_thermalize(struct md *md);
 
+/* forces.c. A pass with a gate closes that step, and one without is part of none. */
+void md_sweep_forces(struct md *md, enum md_pass pass, struct gate gate);
+void md_compute_forces(struct md *md); /* and the energies, without taking a step */
+void md_count_pairs(struct md *md, struct gate gate);
+
+/* motion.c */
+struct md_opening md_opening(const struct md *md, uint64_t step);
+void md_kick_and_drift(struct md *md, uint64_t step);
+void md_take_next_positions(struct md *md);
+struct chain_settings md_chain_settings(const struct md *md);
+void md_begin_thermostat(struct md *md);
+void md_thermostat(struct md *md, uint64_t step, bool opens_next);
+void md_end_thermostat(struct md *md);
+double md_longest_move(const struct md *md);
+
 /* step.c */
 void md_rebuild(struct md *md);
-void md_compute_forces(struct md *md); /* and the energies, without taking a step */
-void md_count_pairs(struct md *md);
 void md_warm_up(void *self);
 int64_t md_advance(void *self, int64_t steps, double end_time);
 double md_time(const void *self);
-struct chain_settings md_chain_settings(const struct md *md);
-double md_longest_move(const struct md *md);
 
-/* This rank's, after waiting for the device. */
-struct md_alarm md_read_alarm(const struct md *md);
+/* As of the latest step. */
+static inline const struct md_control *md_control(const struct md *md)
+{
+    return md->ahead.host.data;
+}
 
 /* measure.c. All are collective. */
 struct md_totals {

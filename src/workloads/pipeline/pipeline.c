@@ -116,15 +116,13 @@ static struct box whole_problem(const struct pipeline *pipeline)
     return with_cells_before(box_of_shape(pipeline->grid.layout.shape));
 }
 
-static void pipeline_start(void *self, enum transport transport, const struct checkpoint *restart)
+static void pipeline_start(void *self, const struct checkpoint *restart)
 {
     struct pipeline *pipeline = self;
     pipeline->grid = grid_of_rank(pipeline, ranks_self());
     const struct grid_layout *layout = &pipeline->grid.layout;
     pipeline->field = field_create(&pipeline->grid);
-    pipeline->exchange = exchange_create(transport);
-    pipeline->message =
-        buffer_create(MEMORY_DEVICE, pipeline->rows_per_message * (int64_t)sizeof(double));
+    pipeline->corner = buffer_create(MEMORY_DEVICE, sizeof(double));
     pipeline->workspace = buffer_create(MEMORY_DEVICE, workspace_bytes(pipeline, layout->owned));
     device_fill(pipeline->workspace.data, PIPELINE_WORKSPACE_BYTE, pipeline->workspace.bytes,
                 STREAM_MAIN);
@@ -169,9 +167,7 @@ static void pipeline_save(const void *self, struct store *checkpoint)
 static void pipeline_destroy(void *self)
 {
     struct pipeline *pipeline = self;
-    if (pipeline->exchange)
-        exchange_destroy(pipeline->exchange);
-    buffer_destroy(&pipeline->message);
+    buffer_destroy(&pipeline->corner);
     buffer_destroy(&pipeline->workspace);
     field_destroy(&pipeline->field);
     decomposition_destroy(&pipeline->decomposition);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "grid/field.h"
-#include "parallel/exchange.h"
 #include "workloads/workload.h"
 
 /* Each rank owns a band of columns. The grid has the cells that a sweep computes, so it is one
@@ -17,8 +16,8 @@ struct pipeline {
     int64_t step;
     struct field field;
     double gain; /* of the far corner in each sweep */
-    struct buffer workspace, message;
-    struct exchange *exchange;
+    struct buffer workspace;
+    struct buffer corner; /* its negative, on the way to the first rank */
 };
 
 /* sweep.c */

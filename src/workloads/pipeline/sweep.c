@@ -1,8 +1,8 @@
 /* A sweep across the ranks: take some rows from the left, compute them, and pass them on. */
 #include "workloads/pipeline/state.h"
 
+#include "parallel/exchange.h"
 #include "parallel/ranks.h"
-#include "parallel/timers.h"
 #include "pipeline_kernels.h"
 
 static double *cell_at(const struct pipeline *pipeline, int64_t x, int64_t y)
@@ -10,32 +10,29 @@ static double *cell_at(const struct pipeline *pipeline, int64_t x, int64_t y)
     return (double *)pipeline->field.values.data + grid_offset(&pipeline->grid.layout, x, y, 0);
 }
 
-static void talk_to(struct pipeline *pipeline, struct exchange_peer peer, void *values)
+/* Send or receive values that lie a row of the field apart. */
+static void pass(const struct pipeline *pipeline, enum direction direction, int rank, double *first,
+                 int64_t count)
 {
-    device_wait(STREAM_MAIN);
-    timers_enter(TIMER_HALO);
-    exchange_with(pipeline->exchange, peer, values, values);
-    timers_enter(TIMER_COMPUTE);
+    const int64_t pitch = pipeline->grid.layout.stride[1] * (int64_t)sizeof *first;
+    struct exchange exchange = {.copy = {.from.stride = pitch, .to.stride = pitch}};
+    struct item_range items = {0};
+    items.count[direction] = count;
+    copying_add_array(&exchange.copy, first, sizeof *first);
+    exchange_add(&exchange, rank, items);
+    exchange_run(&exchange);
 }
 
 static void sweep_rows(struct pipeline *pipeline, struct box rows)
 {
-    const struct grid_layout *layout = &pipeline->grid.layout;
-    const int64_t word = sizeof(double), pitch = layout->stride[1] * word;
-    const int64_t count = box_size(rows, 1);
+    const int64_t y = rows.lo[1], count = box_size(rows, 1);
     const int rank = ranks_self();
-    void *message = pipeline->message.data;
-    if (rank > 0) {
-        talk_to(pipeline, (struct exchange_peer){rank - 1, .receive_bytes = count * word}, message);
-        device_copy_rows(cell_at(pipeline, rows.lo[0] - 1, rows.lo[1]), pitch, message, word, word,
-                         count, STREAM_MAIN);
-    }
-    pipeline_sweep(layout, pipeline->field.values.data, rows, pipeline->workspace.data);
-    if (rank < ranks_count() - 1) {
-        device_copy_rows(message, word, cell_at(pipeline, rows.hi[0] - 1, rows.lo[1]), pitch, word,
-                         count, STREAM_MAIN);
-        talk_to(pipeline, (struct exchange_peer){rank + 1, .send_bytes = count * word}, message);
-    }
+    if (rank > 0)
+        pass(pipeline, RECEIVED, rank - 1, cell_at(pipeline, rows.lo[0] - 1, y), count);
+    pipeline_sweep(&pipeline->grid.layout, pipeline->field.values.data, rows,
+                   pipeline->workspace.data);
+    if (rank < ranks_count() - 1)
+        pass(pipeline, SENT, rank + 1, cell_at(pipeline, rows.hi[0] - 1, y), count);
 }
 
 /* Give the first rank's cell (-1, y) minus the far corner. The next sweep cannot start before. */
@@ -44,13 +41,12 @@ static void feed_back(struct pipeline *pipeline, int64_t y)
     const int64_t *shape = pipeline->grid.layout.shape;
     const int last = ranks_count() - 1;
     if (ranks_self() == last) {
-        double *to = last == 0 ? cell_at(pipeline, -1, y) : pipeline->message.data;
+        double *to = last == 0 ? cell_at(pipeline, -1, y) : pipeline->corner.data;
         pipeline_negate(to, cell_at(pipeline, shape[0] - 1, shape[1] - 1));
         if (last > 0)
-            talk_to(pipeline, (struct exchange_peer){0, .send_bytes = sizeof *to}, to);
+            pass(pipeline, SENT, 0, to, 1);
     } else if (ranks_self() == 0) {
-        talk_to(pipeline, (struct exchange_peer){last, .receive_bytes = sizeof(double)},
-                cell_at(pipeline, -1, y));
+        pass(pipeline, RECEIVED, last, cell_at(pipeline, -1, y), 1);
     }
 }
 

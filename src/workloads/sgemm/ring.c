@@ -17,22 +17,20 @@ struct stage {
     float *arriving;
 };
 
-static void begin_passing(void *context, enum stream stream)
+/* With two ranks, one link leads both ways round. */
+static struct exchange passing_on(const struct stage *stage, const struct grid *next)
 {
-    const struct stage *stage = context;
+    enum { ITEM_BYTES = 16 };
     const int rank = ranks_self(), ranks = ranks_count();
-    const struct grid next = sgemm_part(&stage->sgemm->by_columns, (stage->panel.rank + 1) % ranks);
-    const struct exchange_peer peers[] = {
-        {(rank + ranks - 1) % ranks, .send_bytes = stage->panel.field_bytes},
-        {(rank + 1) % ranks, .receive_bytes = next.field_bytes}};
-    exchange_set_peers(stage->sgemm->exchange, peers, LENGTH(peers));
-    exchange_begin(stage->sgemm->exchange, stage->held, stage->arriving, stream);
-}
-
-static void end_passing(void *context, enum stream stream)
-{
-    (void)stream;
-    exchange_end(((const struct stage *)context)->sgemm->exchange);
+    const int64_t sent = stage->panel.field_bytes / ITEM_BYTES;
+    const int64_t received = next->field_bytes / ITEM_BYTES;
+    struct exchange exchange = {0};
+    copying_add(&exchange.copy, stage->arriving, stage->held, ITEM_BYTES, SHIFT_NONE);
+    exchange_add(&exchange, (rank + ranks - 1) % ranks,
+                 (struct item_range){.count = {sent, ranks == 2 ? received : 0}});
+    if (ranks > 2)
+        exchange_add(&exchange, (rank + 1) % ranks, (struct item_range){.count = {0, received}});
+    return exchange;
 }
 
 /* Nothing of a stage's product needs the arriving panel, so all of it is interior. */
@@ -67,17 +65,14 @@ static void multiply(void *context, bool interior, bool edges, enum stream strea
 void sgemm_multiply(const struct sgemm *sgemm)
 {
     struct stage stage = {sgemm, sgemm->panel, sgemm->b.values.data, NULL};
-    const struct overlap overlap = {.has_peers = true,
-                                    .enabled = input_integer(sgemm->input, "parallel.overlap"),
-                                    .context = &stage,
-                                    .begin = begin_passing,
-                                    .end = end_passing,
-                                    .update = multiply};
     for (int passed = 0; passed < ranks_count() - 1; passed++) {
+        const struct grid next =
+            sgemm_part(&sgemm->by_columns, (stage.panel.rank + 1) % ranks_count());
         stage.arriving = sgemm->visitors[passed % 2].data;
-        overlap_run(&overlap);
+        const struct exchange exchange = passing_on(&stage, &next);
+        overlap_run(&(struct overlap){&exchange, multiply, &stage});
         stage.held = stage.arriving;
-        stage.panel = sgemm_part(&sgemm->by_columns, (stage.panel.rank + 1) % ranks_count());
+        stage.panel = next;
     }
     multiply(&stage, true, true, STREAM_MAIN);
 }

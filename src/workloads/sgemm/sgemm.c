@@ -103,7 +103,8 @@ static struct plan sgemm_plan(void *self, int ranks, const struct checkpoint *re
     decomposition_choose_line(sgemm->input, 1, ranks, plan.ranks);
     decompose(sgemm, ranks, &plan);
 
-    const int64_t panels = min64(ranks, 1 + LENGTH(sgemm->visitors));
+    const int64_t in_boxes = ranks > 1 ? 3 : 0; /* two panels, with room to grow */
+    const int64_t panels = min64(ranks, 1 + LENGTH(sgemm->visitors)) + in_boxes;
     const int64_t check_bytes = 3 * size * (int64_t)sizeof(double);
     plan.device_bytes = 2 * sgemm_part(&sgemm->by_rows, ranks - 1).field_bytes +
                         panels * largest_panel_bytes(sgemm) + check_bytes;
@@ -119,7 +120,7 @@ static struct plan sgemm_plan(void *self, int ranks, const struct checkpoint *re
     return plan;
 }
 
-static void sgemm_start(void *self, enum transport transport, const struct checkpoint *restart)
+static void sgemm_start(void *self, const struct checkpoint *restart)
 {
     struct sgemm *sgemm = self;
     sgemm->rows = sgemm_part(&sgemm->by_rows, ranks_self());
@@ -129,7 +130,6 @@ static void sgemm_start(void *self, enum transport transport, const struct check
     sgemm->c = field_create(&sgemm->rows);
     for (int index = 0; index < min64(ranks_count() - 1, LENGTH(sgemm->visitors)); index++)
         sgemm->visitors[index] = buffer_create(MEMORY_DEVICE, largest_panel_bytes(sgemm));
-    sgemm->exchange = exchange_create(transport);
     sgemm->check = sgemm_check_create(sgemm);
     if (sgemm->library.name)
         sgemm->library.open();
@@ -193,11 +193,8 @@ static void sgemm_save(const void *self, struct store *checkpoint)
 static void sgemm_destroy(void *self)
 {
     struct sgemm *sgemm = self;
-    if (sgemm->exchange) {
-        exchange_destroy(sgemm->exchange);
-        if (sgemm->library.name)
-            sgemm->library.close();
-    }
+    if (sgemm->a.grid && sgemm->library.name) /* a dry run has not opened it */
+        sgemm->library.close();
     sgemm_check_destroy(&sgemm->check);
     for (int index = 0; index < LENGTH(sgemm->visitors); index++)
         buffer_destroy(&sgemm->visitors[index]);

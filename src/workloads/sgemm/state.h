@@ -2,7 +2,6 @@
 #pragma once
 
 #include "grid/field.h"
-#include "parallel/exchange.h"
 #include "sgemm_kernels.h"
 #include "workloads/workload.h"
 
@@ -26,7 +25,6 @@ struct sgemm {
     int64_t step;
     struct field a, b, c;
     struct buffer visitors[2]; /* other ranks' panels: one in use, one arriving */
-    struct exchange *exchange;
     struct sgemm_check check;
 };
 

@@ -42,7 +42,7 @@ static struct plain_rates *evaluate(struct replay *replay, struct sample *sample
                                     double radius)
 {
     const struct sph_config *config = &replay->sph->config;
-    struct plain_flow flow = {&config->physics, sample, {0}, replay->sph->shifting_speed};
+    struct plain_flow flow = {&config->physics, sample, {0}, replay->sph->clock.shifting_speed};
     sph_config_acceleration(config, time, flow.acceleration);
     plain_flow_prepare(&flow, radius + KERNEL * config->physics.smoothing);
     struct plain_rates *rates = memory_alloc(sample->count, sizeof *rates);
@@ -122,7 +122,7 @@ static struct doubts doubts_of(const struct replay *replay, const struct sample 
     const double rounding = 4 * (sph->config.mixed ? ROUNDING_MIXED : ROUNDING_DOUBLE) +
                             8 * sample_blur(&sph->space, sample, sph->config.mixed) / h;
     const double of_velocity = rounding * (head + friction * speed) * c * c / h;
-    const double of_shift = rounding * 12 * fmax(speed * c, sph->shifting_speed);
+    const double of_shift = rounding * 12 * fmax(speed * c, sph->clock.shifting_speed);
     return (struct doubts){{of_velocity, of_velocity, of_velocity,
                             rounding * (head + speed) * physics->density * c / h},
                            replay->dt * ((replay->dt + replay->earlier_dt) * of_velocity +
@@ -199,14 +199,15 @@ void sph_warm_up_audit(struct sph *sph)
     const struct samples places = samples_choose(sph->particles, 0);
     struct samples samples = take_samples(sph, &places);
     samples_destroy(&samples);
-    (void)ghosts_check(sph->particles->ghosts, sph->config.mixed);
+    (void)ghosts_check(sph->particles, sph->config.mixed);
 }
 
 int64_t sph_audit(void *self, int64_t steps, double end_time, struct audit *audit)
 {
     struct sph *sph = self;
     timers_enter(TIMER_REDUCE);
-    const struct replay replay = {sph, sph->time, sph_next_dt(sph), sph->earlier_dt, false};
+    const struct replay replay = {sph, sph->clock.time, sph_next_dt(sph), sph->clock.earlier_dt,
+                                  false};
     const struct samples places = samples_choose(sph->particles, (uint64_t)sph->step);
     struct samples before = take_samples(sph, &places);
 
@@ -218,7 +219,7 @@ int64_t sph_audit(void *self, int64_t steps, double end_time, struct audit *audi
     timers_enter(TIMER_REDUCE);
     if (!sph->faulty) {
         struct samples after = take_samples(sph, &places);
-        audit->ghosts = ghosts_check(sph->particles->ghosts, sph->config.mixed);
+        audit->ghosts = ghosts_check(sph->particles, sph->config.mixed);
         for (int index = 0; index < SAMPLES_PER_RANK; index++)
             replay_sample(replay, &before.of[index], &after.of[index], audit);
         samples_destroy(&after);

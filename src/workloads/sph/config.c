@@ -141,11 +141,18 @@ void sph_config_destroy(struct sph_config *config)
     scene_destroy(&config->scene);
 }
 
+struct sph_forcing sph_config_forcing(const struct sph_config *config)
+{
+    struct sph_forcing forcing = {.shake_frequency = config->shake_frequency};
+    for (int axis = 0; axis < 3; axis++) {
+        forcing.steady[axis] = config->gravity[axis] + config->body_force[axis];
+        forcing.shake_amplitude[axis] = config->shake_amplitude[axis];
+    }
+    return forcing;
+}
+
 void sph_config_acceleration(const struct sph_config *config, double time, double acceleration[3])
 {
-    const double frequency = config->shake_frequency;
-    const double against_the_tank = frequency * frequency * cos(frequency * time);
-    for (int axis = 0; axis < 3; axis++)
-        acceleration[axis] = config->gravity[axis] + config->body_force[axis] +
-                             against_the_tank * config->shake_amplitude[axis];
+    const struct sph_forcing forcing = sph_config_forcing(config);
+    sph_acceleration(&forcing, time, acceleration);
 }

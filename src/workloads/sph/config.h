@@ -24,6 +24,8 @@ void sph_config_read(struct sph_config *config, struct input *input,
                      const struct checkpoint *restart);
 void sph_config_destroy(struct sph_config *config);
 
+struct sph_forcing sph_config_forcing(const struct sph_config *config);
+
 /* Of a free particle, as seen from the tank. */
 void sph_config_acceleration(const struct sph_config *config, double time, double acceleration[3]);
 

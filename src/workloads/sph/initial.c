@@ -121,7 +121,7 @@ void sph_initialize(struct sph *sph)
     }
     double acceleration[3];
     sph_config_acceleration(&sph->config, 0, acceleration);
-    sph->highest[SPH_SPEED_SQUARED] = sph->config.expected_speed * sph->config.expected_speed;
-    sph->highest[SPH_ACCELERATION_SQUARED] = length_squared(acceleration);
+    sph->clock.highest[SPH_SPEED_SQUARED] = sph->config.expected_speed * sph->config.expected_speed;
+    sph->clock.highest[SPH_ACCELERATION_SQUARED] = length_squared(acceleration);
     sph_rebuild(sph);
 }

@@ -58,8 +58,8 @@ static void explain(const struct sph *sph, int fault, int64_t id, const struct t
     char *place = NULL;
     for (int axis = 0; axis < sph->config.physics.dims; axis++)
         text_append(&place, "%s%.6g", axis > 0 ? ", " : "", x[axis].sum);
-    measurement_explain(measurement, "At t = %.6g, particle %" PRId64 " at (%s) %s. %s.", sph->time,
-                        id, place, FAULTS[fault].what, FAULTS[fault].remedy);
+    measurement_explain(measurement, "At t = %.6g, particle %" PRId64 " at (%s) %s. %s.",
+                        sph->clock.time, id, place, FAULTS[fault].what, FAULTS[fault].remedy);
     free(place);
 }
 

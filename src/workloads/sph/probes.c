@@ -116,7 +116,7 @@ static void summarize(const void *context, const struct summary_scales *scales,
     const struct sph_particles particles = sph_particles(sph);
     const bool walls = probing->probe->kind == SPH_PROBE_VELOCITY && particles.physics.no_slip;
     double acceleration[3];
-    sph_config_acceleration(&sph->config, sph->time, acceleration);
+    sph_config_acceleration(&sph->config, sph->clock.time, acceleration);
     sph_summarize_probe(&particles, groups[ROWS_ACTIVE].count + walls * groups[ROWS_PASSIVE].count,
                         probing->probe, acceleration, scales, summaries);
 }

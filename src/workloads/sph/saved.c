@@ -28,8 +28,8 @@ void sph_save(const void *self, struct store *checkpoint)
     saved_scene_put(&sph->config.scene, checkpoint);
     store_put_integers(checkpoint, "list_builds", &sph->list_builds, 1);
     store_put_reals(checkpoint, "skin", &sph->config.skin, 1);
-    store_put_reals(checkpoint, "highest", sph->highest, SPH_LIST_IS_STALE);
-    store_put_reals(checkpoint, "earlier_dt", &sph->earlier_dt, 1);
+    store_put_reals(checkpoint, "highest", sph->clock.highest, SPH_LIST_IS_STALE);
+    store_put_reals(checkpoint, "earlier_dt", &sph->clock.earlier_dt, 1);
     if (sph->config.scene.open)
         store_put_reals(checkpoint, "ceiling", &sph->ceiling, 1);
     particles_save(sph->particles, checkpoint, SAVED_FIELDS, sph->total);
@@ -40,11 +40,11 @@ void sph_load(struct sph *sph, const struct checkpoint *checkpoint)
     struct store *store = checkpoint->store;
     double skin, ceiling = sph->ceiling;
     sph->step = checkpoint->step;
-    store_get_reals(store, "time", &sph->time, 1);
+    store_get_reals(store, "time", &sph->clock.time, 1);
     store_get_integers(store, "list_builds", &sph->list_builds, 1);
     store_get_reals(store, "skin", &skin, 1);
-    store_get_reals(store, "highest", sph->highest, SPH_LIST_IS_STALE);
-    store_get_reals(store, "earlier_dt", &sph->earlier_dt, 1);
+    store_get_reals(store, "highest", sph->clock.highest, SPH_LIST_IS_STALE);
+    store_get_reals(store, "earlier_dt", &sph->clock.earlier_dt, 1);
     if (store_has_attribute(store, "ceiling"))
         store_get_reals(store, "ceiling", &ceiling, 1);
     sph_raise_ceiling(sph, ceiling);

@@ -114,15 +114,15 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
     return plan;
 }
 
-static void sph_start(void *self, enum transport transport, const struct checkpoint *restart)
+static void sph_start(void *self, const struct checkpoint *restart)
 {
     struct sph *sph = self;
     const struct particle_setup setup = sph_particle_setup(sph);
-    const struct sph_watch calm = {.faulty = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
-    sph->particles = particles_create(&sph->space, &sph->decomposition, transport, &setup);
+    const struct sph_control calm = {.halt = GATE_NO_HALT,
+                                     .watch.faulty = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+    sph->particles = particles_create(&sph->space, &sph->decomposition, &setup);
     sph->kernels = sph->config.mixed ? sph_kernels_mixed() : sph_kernels_double();
-    sph->watch = buffer_upload(&calm, sizeof calm);
-    sph->host_watch = buffer_create(MEMORY_PINNED, sizeof calm);
+    sph->ahead = ahead_create(&calm, sizeof calm, 0);
     sph_probes_start(sph);
     if (restart->store)
         sph_load(sph, restart);
@@ -132,7 +132,7 @@ static void sph_start(void *self, enum transport transport, const struct checkpo
 
 static double sph_time(const void *self)
 {
-    return ((const struct sph *)self)->time;
+    return ((const struct sph *)self)->clock.time;
 }
 
 static double sph_imbalance(const void *self)
@@ -153,8 +153,7 @@ static void sph_destroy(void *self)
     if (sph->particles)
         particles_destroy(sph->particles);
     sph_probes_destroy(sph);
-    buffer_destroy(&sph->watch);
-    buffer_destroy(&sph->host_watch);
+    ahead_destroy(&sph->ahead);
     decomposition_destroy(&sph->decomposition);
     sph_config_destroy(&sph->config);
     free(sph);

@@ -1,6 +1,7 @@
 /* An SPH run, as the parts of this workload share it. Functions are collective. */
 #pragma once
 
+#include "parallel/ahead.h"
 #include "particles/particles.h"
 #include "workloads/sph/config.h"
 #include "workloads/workload.h"
@@ -38,13 +39,11 @@ struct sph {
 
     struct particles *particles;
     struct sph_kernels kernels;
-    struct buffer watch, host_watch;
+    struct ahead ahead; /* with a struct sph_control */
+    uint64_t stages;    /* of this job; the gates count them from 1 */
 
     int64_t step, list_builds;
-    double time;
-    double highest[SPH_MAXIMA]; /* over all ranks, in the latest evaluation; they set the next dt */
-    double earlier_dt;          /* of the latest step, if that was a Verlet step */
-    double shifting_speed;      /* the highest, as the latest rates took it */
+    struct sph_clock clock;
     bool faulty;
 
     int64_t job_steps;
@@ -61,13 +60,18 @@ void sph_initialize(struct sph *sph);
 /* ceiling.c: make the space reach at least this high. A rebuild must follow. */
 void sph_raise_ceiling(struct sph *sph, double ceiling);
 
+/* stage.c: the parts of a stage. */
+void sph_sweep(struct sph *sph, enum row_role rows, struct gate gate);
+void sph_move(struct sph *sph, enum sph_stage stage, struct gate gate);
+struct sph_timing sph_timing(const struct sph *sph);
+
 /* step.c. After a rebuild that returned `crowded`: get the particles ready for a step. */
 void sph_settle(struct sph *sph, int64_t crowded);
 void sph_rebuild(struct sph *sph);
 void sph_warm_up(void *self);
 int64_t sph_advance(void *self, int64_t steps, double end_time);
 double sph_next_dt(const struct sph *sph);
-struct sph_watch sph_read_watch(const struct sph *sph); /* this rank's */
+struct sph_watch sph_read_watch(const struct sph *sph); /* this rank's, now */
 
 /* audit.c */
 void sph_warm_up_audit(struct sph *sph);

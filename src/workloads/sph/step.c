@@ -1,49 +1,35 @@
-/* Time steps. Between two stages the neighbour list misses no pair, and the walls are up to date
- * with the fluid. */
+/* Time steps, of one stage by Verlet or two by the symplectic scheme. Between two calls of
+ * sph_advance() the neighbour list misses no pair, and the walls are up to date with the fluid. */
 #include "workloads/sph/state.h"
 
-#include "parallel/ranks.h"
-#include "parallel/reduce.h"
-#include "parallel/timers.h"
+#include "parallel/allreduce.h"
+#include "parallel/overlap.h"
 #include "particles/balance.h"
-#include "particles/ghosts.h"
 #include "particles/rebuild.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-struct sweep {
-    struct sph_pass pass;
-    void (*kernel)(const struct sph_pass *pass, int64_t rows, enum stream stream);
-};
+static const struct gate ALWAYS = {0};
 
-static void run_rows(void *context, int64_t first_row, int64_t rows, enum stream stream)
+double sph_next_dt(const struct sph *sph)
 {
-    struct sweep *sweep = context;
-    sweep->pass.first_row = (int32_t)first_row;
-    sweep->kernel(&sweep->pass, rows, stream);
+    return sph_time_step(&sph->config.physics, sph->config.cfl, &sph->clock);
 }
 
-/* The walls come first, and bring the ghosts' positions. The fluid then needs the ghosts again,
- * for the pressures that walls have got on other ranks. */
-static void sweep(struct sph *sph, enum row_role rows)
+struct sph_watch sph_read_watch(const struct sph *sph)
 {
-    const bool walls = rows == ROWS_PASSIVE, mixed = sph->config.mixed;
-    const column_set place = mixed ? COLUMNS(PARTICLE_POINT, 1) : COLUMNS(PARTICLE_POSITION, 3);
-    const column_set flow =
-        mixed ? COLUMNS(FLOW_PACKED, 1) : COLUMNS(FLOW_VELOCITY, 3) | COLUMNS(FLOW_DENSITY, 1);
-    struct sweep sweep = {{.particles = sph_particles(sph),
-                           .highest_speed = sph->shifting_speed,
-                           .watch = sph->watch.data},
-                          walls ? sph->kernels.walls : sph->kernels.rates};
-    sph_config_acceleration(&sph->config, sph->time, sweep.pass.acceleration);
-    ghosts_sweep(sph->particles->ghosts,
-                 &(struct ghost_sweep){walls ? place | flow : flow,
-                                       input_integer(sph->input, "parallel.overlap"), run_rows,
-                                       &sweep, rows});
+    struct sph_control control;
+    buffer_download(&control, &sph->ahead.device);
+    return control.watch;
 }
 
-void sph_settle(struct sph *sph, int64_t crowded)
+static void set_clock(const struct sph *sph)
+{
+    const struct sph_timing timing = sph_timing(sph);
+    sph_set_clock(&timing, &sph->clock);
+}
+
+static void prepare(struct sph *sph, int64_t crowded)
 {
     if (crowded >= 0)
         fail(STATUS_INVALID,
@@ -52,7 +38,13 @@ void sph_settle(struct sph *sph, int64_t crowded)
              sph->step, PARTICLE_MAX_NEIGHBOURS, PARTICLE_MAX_PER_CELL);
     const struct sph_particles particles = sph_particles(sph);
     sph->kernels.prepare(&particles, sph->particles->members, sph->particles->owned);
-    sweep(sph, ROWS_PASSIVE);
+}
+
+void sph_settle(struct sph *sph, int64_t crowded)
+{
+    prepare(sph, crowded);
+    set_clock(sph);
+    sph_sweep(sph, ROWS_PASSIVE, ALWAYS);
 }
 
 void sph_rebuild(struct sph *sph)
@@ -61,112 +53,90 @@ void sph_rebuild(struct sph *sph)
     sph->list_builds++;
 }
 
-double sph_next_dt(const struct sph *sph)
+struct stages {
+    struct sph *sph;
+    uint64_t first, end, per_step;
+    double end_time;
+};
+
+static void enqueue_stage(void *context, uint64_t number)
 {
-    const struct sph_physics *physics = &sph->config.physics;
-    const double h = physics->smoothing;
-    const double signal = fmax(physics->sound_speed, 10 * sqrt(sph->highest[SPH_SPEED_SQUARED])) +
-                          h * sph->highest[SPH_STRAIN_RATE];
-    const double forcing = sqrt(sqrt(sph->highest[SPH_ACCELERATION_SQUARED]) / h);
-    return sph->config.cfl / fmax(fmax(signal / h, forcing), 2 * physics->viscosity / (h * h));
+    const struct stages *stages = context;
+    struct sph *sph = stages->sph;
+    struct sph_control *control = sph->ahead.device.data;
+    const struct sph_timing timing = sph_timing(sph);
+    const struct gate gate = ahead_gate(&sph->ahead, number);
+    const enum sph_stage stage = !sph->config.symplectic             ? SPH_VERLET
+                                 : (number - stages->first) % 2 == 0 ? SPH_PREDICT
+                                                                     : SPH_CORRECT;
+    if (number > stages->first)
+        sph_sweep(sph, ROWS_PASSIVE, gate); /* the walls' pressures */
+    sph_sweep(sph, ROWS_ACTIVE, gate);      /* the fluid's rates */
+    sph_move(sph, stage, gate);
+    allreduce(&(struct reduction){
+        .words = control->watch.faulty, .lowest = SPH_FAULTS, .highest = SPH_MAXIMA});
+    sph_advance_clock(&timing, stage, stages->end_time, gate);
 }
 
-struct sph_watch sph_read_watch(const struct sph *sph)
+/* Returns whether the next stage needs a new list. A step counts from its first stage. */
+static bool run_burst(struct stages *stages)
 {
-    device_copy_words(sph->host_watch.data, sph->watch.data, sph->watch.bytes);
-    device_wait(STREAM_MAIN);
-    return *(const struct sph_watch *)sph->host_watch.data;
-}
+    struct sph *sph = stages->sph;
+    const struct burst_end end =
+        ahead_run(&sph->ahead,
+                  &(struct burst){sph->stages + 1, stages->end, true, enqueue_stage, NULL, stages});
+    const struct sph_control *control = sph->ahead.host.data;
+    const int64_t per_step = (int64_t)stages->per_step, done = (int64_t)(end.next - stages->first);
+    const int64_t steps =
+        divide_up(done, per_step) - divide_up((int64_t)(sph->stages + 1 - stages->first), per_step);
+    sph->stages = end.next - 1;
+    sph->step += steps;
+    sph->job_steps += steps;
+    sph->job_fluid_steps += steps * sph->particles->total_active;
+    balance_count_steps(sph->particles, steps);
 
-/* The one time in a stage that all ranks meet. */
-static void agree_on_watch(struct sph *sph)
-{
-    const struct sph_watch mine = sph_read_watch(sph);
-    float highest[SPH_MAXIMA];
-    double all[SPH_MAXIMA + 1] = {0};
-    memcpy(highest, mine.highest, sizeof highest);
-    for (int index = 0; index < SPH_MAXIMA; index++)
-        all[index] = highest[index];
-    for (int fault = 0; fault < SPH_FAULTS; fault++)
-        all[SPH_MAXIMA] += mine.faulty[fault] != UINT64_MAX;
-    if (ranks_count() > 1) {
-        timers_enter(TIMER_REDUCE);
-        reduce_max_each(all, LENGTH(all));
-        timers_enter(TIMER_COMPUTE);
-    }
-    memcpy(sph->highest, all, sizeof sph->highest);
-    sph->faulty = all[SPH_MAXIMA] > 0;
-}
-
-/* No pair can have come within the kernel unlisted until a particle has moved half the skin. */
-static void move(struct sph *sph, enum sph_stage stage, double dt)
-{
-    const struct scene *scene = &sph->config.scene;
-    const int up = scene->up;
-    struct sph_move move = {.particles = sph_particles(sph),
-                            .stage = stage,
-                            .dt = dt,
-                            .earlier_dt = sph->earlier_dt,
-                            .stale_squared = sph->config.skin * sph->config.skin / 4,
-                            .density_tolerance = input_real(sph->input, "sph.density_tolerance"),
-                            .rim = scene->open ? scene_inner_hi(scene, up) - scene->spacing[up]
-                                               : INFINITY,
-                            .ceiling = sph->ceiling,
-                            .watch = sph->watch.data};
-    for (int axis = 0; axis < 3; axis++) {
-        const bool walled = axis < up && !scene->periodic[axis];
-        move.inner_lo[axis] = walled ? scene->lo[axis] : -INFINITY;
-        move.inner_hi[axis] = walled ? scene_inner_hi(scene, axis) : INFINITY;
-    }
-    sph->kernels.move(&move, sph->particles->groups[ROWS_ACTIVE].count);
-}
-
-static void take_stage(struct sph *sph, enum sph_stage stage, double dt, double ends_at)
-{
-    struct sph_watch *watch = sph->watch.data;
-    device_fill(watch->highest, 0, sizeof watch->highest, STREAM_MAIN);
-    sph->shifting_speed = sqrt(sph->highest[SPH_SPEED_SQUARED]);
-    sweep(sph, ROWS_ACTIVE);
-    move(sph, stage, dt);
-    agree_on_watch(sph);
-    sph->time = ends_at;
-    const bool outgrown = sph->highest[SPH_ABOVE_CEILING] > 0;
-    if (outgrown)
+    sph->clock = control->clock;
+    sph->faulty = sph_is_faulty(&control->watch);
+    if (sph->faulty || (done % per_step == 0 && sph->clock.time >= stages->end_time))
+        stages->end = end.next;
+    const bool outgrown = end.halted && sph->clock.highest[SPH_ABOVE_CEILING] > 0;
+    if (outgrown && sph->particles->rebuilt_for != end.next)
         sph_raise_ceiling(sph, sph->ceiling + sph->space.length[sph->config.scene.up]);
-    if (outgrown || sph->highest[SPH_LIST_IS_STALE] > 0)
-        sph_rebuild(sph);
-    else
-        sweep(sph, ROWS_PASSIVE);
+    return outgrown || (end.halted && sph->clock.highest[SPH_LIST_IS_STALE] > 0);
 }
 
 int64_t sph_advance(void *self, int64_t steps, double end_time)
 {
     struct sph *sph = self;
-    const int64_t first = sph->step;
-    int64_t fluid_steps = 0;
-    while (sph->step < first + steps && sph->time < workload_end_threshold(end_time) &&
-           !sph->faulty) {
-        const double dt = sph_next_dt(sph), began = sph->time;
-        sph->step++;
-        sph->job_steps++;
-        fluid_steps += sph->particles->groups[ROWS_ACTIVE].count;
-        balance_count_step(sph->particles);
-        if (sph->config.symplectic)
-            take_stage(sph, SPH_PREDICT, dt, began + dt / 2);
-        if (!sph->faulty)
-            take_stage(sph, sph->config.symplectic ? SPH_CORRECT : SPH_VERLET, dt, began + dt);
-        sph->earlier_dt = sph->config.symplectic ? 0 : dt;
-    }
-    timers_enter(TIMER_REDUCE);
-    reduce_sum_each(&fluid_steps, 1);
-    timers_enter(TIMER_COMPUTE);
-    sph->job_fluid_steps += fluid_steps;
-    return sph->step - first;
+    const int64_t before = sph->step;
+    const uint64_t per_step = sph->config.symplectic ? 2 : 1, first = sph->stages + 1;
+    struct stages stages = {sph, first, first + (uint64_t)steps * per_step, per_step,
+                            workload_end_threshold(end_time)};
+    if (sph->faulty || sph->clock.time >= stages.end_time)
+        return 0;
+    set_clock(sph);
+    bool stale = run_burst(&stages);
+    for (; sph->stages + 1 < stages.end; stale = run_burst(&stages))
+        if (stale) {
+            sph->list_builds += sph->particles->rebuilt_for != sph->stages + 1;
+            prepare(sph, particles_rebuild_ahead(sph->particles,
+                                                 ahead_gate(&sph->ahead, sph->stages + 1)));
+        }
+    if (stale)
+        sph_rebuild(sph);
+    else
+        sph_sweep(sph, ROWS_PASSIVE, ALWAYS);
+    return sph->step - before;
+}
+
+static void compute_rates(void *self)
+{
+    sph_sweep(self, ROWS_ACTIVE, ALWAYS);
 }
 
 /* Set-up has already rebuilt the list and swept the walls. */
 void sph_warm_up(void *self)
 {
-    sweep(self, ROWS_ACTIVE);
+    overlap_tune(compute_rates, self);
     sph_warm_up_audit(self);
 }

@@ -4,6 +4,7 @@
 
 #include <cuda_fp16.h> /* declares shuffles, so it must come before the macros below */
 #include <cuda_runtime.h>
+#include <stdint.h>
 
 /* As in a real HIP, this is not CUDA's type, so code that mixes the two does not compile. */
 enum class hipError_t : int {};
@@ -54,6 +55,7 @@ static inline const char *hipGetErrorString(hipError_t result)
 #define hipGetDeviceProperties(...) AS_HIP(cudaGetDeviceProperties(__VA_ARGS__))
 #define hipGetLastError(...) AS_HIP(cudaGetLastError(__VA_ARGS__))
 #define hipHostFree(...) AS_HIP(cudaFreeHost(__VA_ARGS__))
+#define hipHostGetDevicePointer(...) AS_HIP(cudaHostGetDevicePointer(__VA_ARGS__))
 #define hipHostMalloc(...) AS_HIP(cudaHostAlloc(__VA_ARGS__))
 #define hipHostRegister(...) AS_HIP(cudaHostRegister(__VA_ARGS__))
 #define hipHostUnregister(...) AS_HIP(cudaHostUnregister(__VA_ARGS__))
@@ -74,14 +76,25 @@ static inline const char *hipGetErrorString(hipError_t result)
 #define hipStreamSynchronize(...) AS_HIP(cudaStreamSynchronize(__VA_ARGS__))
 #define hipStreamWaitEvent(...) AS_HIP(cudaStreamWaitEvent(__VA_ARGS__))
 
-typedef void (*hipStreamCallback_t)(hipStream_t queue, hipError_t status, void *data);
-
-static inline hipError_t hipStreamAddCallback(hipStream_t queue, hipStreamCallback_t callback,
-                                              void *data, unsigned flags)
+/* These two are calls of the driver, which a machine that only builds need not have. */
+static inline hipError_t driver_stream_value(const char *name, hipStream_t queue, void *word,
+                                             uint64_t value, unsigned flags)
 {
-    return AS_HIP(
-        cudaStreamAddCallback(queue, (cudaStreamCallback_t)(void *)callback, data, flags));
+    void *call = nullptr;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion(name, &call, 12000, cudaEnableDefault);
+#elif CUDART_VERSION >= 11030
+    cudaGetDriverEntryPoint(name, &call, cudaEnableDefault);
+#endif
+    return AS_HIP(call ? (cudaError_t)((int (*)(hipStream_t, void *, uint64_t, unsigned))call)(
+                             queue, word, value, flags)
+                       : cudaErrorNotSupported);
 }
+
+#define hipStreamWaitValueGte 0
+#define hipStreamWaitValue64(queue, word, value, flags, mask)                                      \
+    driver_stream_value("cuStreamWaitValue64", queue, word, value, flags)
+#define hipStreamWriteValue64(...) driver_stream_value("cuStreamWriteValue64", __VA_ARGS__)
 
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 

@@ -2,7 +2,7 @@
  * __wrap_ functions in the way, to make up nodes and a driver that refuses. */
 #include "on_device.h"
 
-#include "parallel/exchange.h"
+#include "parallel/mpi_exchange.h"
 #include "parallel/relay.h"
 
 #include <mpi.h>
@@ -11,7 +11,7 @@
 
 enum { MOST_RANKS = 8, LONG_BYTES = 1 << 20, MORE_THAN_AN_OUTBOX = 12 << 20 };
 
-static enum transport automatic;
+static enum mpi_path automatic;
 static int ranks_per_node = MOST_RANKS;
 static bool refuses_to_pin;
 
@@ -45,7 +45,7 @@ static uint64_t word_of(int trial, int from, int to, int64_t index)
 
 /* Each rank lists its peers from the next one on. In trial 2, each fills its outbox for that one:
  * ranks that received in the order of their lists would wait in a circle. */
-static void check_exchange(struct exchange *exchange, int trial)
+static void check_exchange(struct mpi_exchange *exchange, int trial)
 {
     const int self = ranks_self(), ranks = ranks_count();
     int64_t words[MOST_RANKS][MOST_RANKS], sent = 0, received = 0;
@@ -54,10 +54,10 @@ static void check_exchange(struct exchange *exchange, int trial)
             words[from][to] = trial != 2                 ? draw_words()
                               : to == (from + 1) % ranks ? MORE_THAN_AN_OUTBOX / 8
                                                          : LONG_BYTES / 8;
-    struct exchange_peer peers[MOST_RANKS];
+    struct mpi_peer peers[MOST_RANKS];
     for (int peer = 0; peer < ranks; peer++) {
         const int rank = (self + 1 + peer) % ranks;
-        peers[peer] = (struct exchange_peer){rank, 8 * words[self][rank], 8 * words[rank][self]};
+        peers[peer] = (struct mpi_peer){rank, 8 * words[self][rank], 8 * words[rank][self]};
         sent += words[self][rank];
         received += words[rank][self];
     }
@@ -68,9 +68,9 @@ static void check_exchange(struct exchange *exchange, int trial)
             *word++ = word_of(trial, self, peers[peer].rank, index);
     struct buffer send = buffer_upload(host, 8 * sent);
     struct buffer receive = buffer_create(MEMORY_DEVICE, 8 * (received + 1));
-    exchange_set_peers(exchange, peers, ranks);
-    exchange_begin(exchange, send.data, receive.data, STREAM_MAIN);
-    exchange_end(exchange);
+    mpi_exchange_set_peers(exchange, peers, ranks);
+    mpi_exchange_begin(exchange, send.data, receive.data, STREAM_MAIN);
+    mpi_exchange_end(exchange);
     buffer_download(word = host, &receive);
 
     int64_t wrong = 0;
@@ -84,19 +84,19 @@ static void check_exchange(struct exchange *exchange, int trial)
     free(host);
 }
 
-static void check_exchanges(enum transport transport, int trials)
+static void check_exchanges(enum mpi_path path, int trials)
 {
-    struct exchange *exchange = exchange_create(transport);
+    struct mpi_exchange *exchange = mpi_exchange_create(path);
     for (int trial = 1; trial <= trials; trial++)
         check_exchange(exchange, trial);
-    exchange_destroy(exchange);
+    mpi_exchange_destroy(exchange);
 }
 
 static void messages_arrive_without_the_relay(void **state)
 {
     (void)state;
     assert_false(relay_takes(ranks_self(), LONG_BYTES));
-    check_exchanges(TRANSPORT_STAGED, 4);
+    check_exchanges(MPI_PATH_STAGED, 4);
     check_exchanges(automatic, 1);
 }
 
@@ -112,7 +112,7 @@ static void messages_arrive_with_the_relay_on_one_node_and_on_several(void **sta
                              rank / ranks_per_node == ranks_self() / ranks_per_node);
             assert_false(relay_takes(rank, 8));
         }
-        check_exchanges(TRANSPORT_STAGED, 12);
+        check_exchanges(MPI_PATH_STAGED, 12);
         relay_close();
     }
 }
@@ -124,7 +124,7 @@ static void one_rank_that_cannot_pin_closes_the_relay_for_all(void **state)
     relay_open();
     refuses_to_pin = false;
     assert_false(relay_is_open());
-    check_exchanges(TRANSPORT_STAGED, 1);
+    check_exchanges(MPI_PATH_STAGED, 1);
 }
 
 static void one_rank_without_room_closes_the_relay_for_all(void **state)
@@ -138,13 +138,16 @@ static void one_rank_without_room_closes_the_relay_for_all(void **state)
     relay_open();
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
     assert_false(relay_is_open());
-    check_exchanges(TRANSPORT_STAGED, 1);
+    check_exchanges(MPI_PATH_STAGED, 1);
 }
 
 int main(void)
 {
     device_tests_begin();
-    automatic = automatic_transport();
+    struct settings settings;
+    struct input *input = job_input(&settings, (const char *[]){NULL});
+    automatic = mpi_path_choose(input, &placement);
+    input_destroy(input);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_arrive_without_the_relay),
         cmocka_unit_test(messages_arrive_with_the_relay_on_one_node_and_on_several),

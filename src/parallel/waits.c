@@ -1,0 +1,118 @@
+#include "parallel/waits.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "parallel/neighbour.h"
+#include "parallel/ranks.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <time.h>
+
+static struct message_guard guard;
+static atomic_bool on_trial;
+static int64_t count;
+
+static char *link_name(int neighbour)
+{
+    if (neighbour >= 0)
+        return text_format("the link from rank %d to rank %d", neighbour, ranks_self());
+    return text_format("loopback link %d of rank %d", neighbour_axes(neighbour), ranks_self());
+}
+
+void waits_give_up(int neighbour)
+{
+    fail(STATUS_FAILED,
+         "a message is missing on %s, after run.stall_timeout = %g s. Check the sender's node. If "
+         "it is only slow, raise that limit.",
+         link_name(neighbour), guard.patience);
+}
+
+static uint64_t fault_word(void)
+{
+    return __atomic_load_n(guard.fault, __ATOMIC_ACQUIRE);
+}
+
+static void after_device(void)
+{
+    count++;
+    const uint64_t word = fault_word();
+    if (word == 0 || on_trial)
+        return;
+    const int neighbour = (int32_t)(uint32_t)word;
+    if (word >> 32 == MESSAGE_MISSING)
+        waits_give_up(neighbour);
+    fail(STATUS_INVALID,
+         "a message arrived %s on %s. No input can cause that: suspect the machine, and go on from "
+         "the last checkpoint with another parallel.transport.",
+         word >> 32 == MESSAGE_STALE ? "stale" : "torn", link_name(neighbour));
+}
+
+void waits_open(double patience, double delay)
+{
+    guard = (struct message_guard){device_alloc_pinned(sizeof *guard.fault), patience, delay};
+    *guard.fault = 0;
+    device_on_wait(after_device);
+}
+
+void waits_close(void)
+{
+    device_on_wait(NULL);
+    device_free_pinned(guard.fault);
+    guard = (struct message_guard){0};
+}
+
+struct message_guard waits_guard(void)
+{
+    enum { TRIAL_PATIENCE_SECONDS = 20 };
+    struct message_guard now = guard;
+    if (on_trial)
+        now.patience = fmin(guard.patience > 0 ? guard.patience : INFINITY, TRIAL_PATIENCE_SECONDS);
+    return now;
+}
+
+void waits_begin_trial(void)
+{
+    on_trial = true;
+}
+
+enum message_fault waits_end_trial(void)
+{
+    on_trial = false;
+    return (enum message_fault)(__atomic_exchange_n(guard.fault, 0, __ATOMIC_ACQ_REL) >> 32);
+}
+
+void waits_for_ranks(void)
+{
+    count += ranks_count() > 1;
+    device_progress();
+}
+
+void waits_complete(MPI_Request *request, int rank)
+{
+    struct waiting waiting = {0};
+    for (int done;;) {
+        MPI_CHECK(MPI_Test(request, &done, MPI_STATUS_IGNORE));
+        if (done)
+            return;
+        if (!waits_go_on(&waiting))
+            waits_give_up(rank);
+    }
+}
+
+bool waits_go_on(struct waiting *waiting)
+{
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    waiting->seconds += waiting->before > 0 ? fmin(now - waiting->before, 1) : 0;
+    waiting->before = now;
+    const double patience = waits_guard().patience;
+    return patience == 0 || waiting->seconds <= patience;
+}
+
+int64_t waits_count(void)
+{
+    return count;
+}

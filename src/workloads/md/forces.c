@@ -1,0 +1,63 @@
+/* Passes over the neighbour list, each with the exchange of ghosts that it needs. */
+#include "workloads/md/state.h"
+
+#include "particles/ghosts.h"
+
+struct pass {
+    struct md_pairs pairs;
+    enum md_pass pass;
+};
+
+static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate gate)
+{
+    return (struct pass){{.atoms = md_atoms(md),
+                          .potential = md->tables.potential,
+                          .closes = gate.halt,
+                          .gate = gate,
+                          .next = md_opening(md, gate.stage + 1),
+                          .histogram = md->rdf.histogram},
+                         pass};
+}
+
+static void run_rows(void *context, int64_t first_row, int64_t rows, enum stream stream)
+{
+    struct pass *pass = context;
+    pass->pairs.first_row = (int32_t)first_row;
+    (pass->pairs.potential.mixed ? md_pairs_mixed : md_pairs_double)(&pass->pairs, pass->pass, rows,
+                                                                     stream);
+}
+
+/* Whether the list is stale travels with the positions, so those go on the word of the step before.
+ */
+void md_sweep_forces(struct md *md, enum md_pass pass, struct gate gate)
+{
+    const bool watches = gate.halt && md->config.rebuild_every == 0;
+    struct pass first = pass_of(md, md->config.is_eam ? MD_PASS_DENSITY : pass, gate);
+    ghosts_sweep(
+        md->particles,
+        &(struct ghost_sweep){.columns = md->config.mixed ? COLUMNS(PARTICLE_POINT, 1)
+                                                          : COLUMNS(PARTICLE_POSITION, 3),
+                              .update = run_rows,
+                              .context = &first,
+                              .gate = {gate.halt, gate.stage - 1},
+                              .along = watches ? ahead_agreement(&md->ahead, gate.stage) : NULL});
+    if (!md->config.is_eam)
+        return;
+    struct pass second = pass_of(md, pass, gate);
+    ghosts_sweep(md->particles, &(struct ghost_sweep){.columns = COLUMNS(ATOM_SLOPE, 1),
+                                                      .update = run_rows,
+                                                      .context = &second,
+                                                      .gate = gate});
+}
+
+void md_compute_forces(struct md *md)
+{
+    md_sweep_forces(md, MD_PASS_TALLY, (struct gate){0});
+}
+
+void md_count_pairs(struct md *md, struct gate gate)
+{
+    struct pass pass = pass_of(md, MD_PASS_HISTOGRAM, gate);
+    run_rows(&pass, 0, md->particles->owned, STREAM_MAIN);
+    md->rdf.samples++;
+}
