@@ -29,6 +29,7 @@ hid_t dataset_creation(const struct store *store)
     const hid_t creation = H5_CHECK(store, H5Pcreate(H5P_DATASET_CREATE));
     H5_CHECK(store, H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
     H5_CHECK(store, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+    H5_CHECK(store, H5Pset_obj_track_times(creation, false));
     return creation;
 }
 

@@ -139,6 +139,11 @@ void timers_release_laps(void)
 
 /* ---- Totals ---- */
 
+void timers_add_hidden_io(double seconds)
+{
+    elapsed[TIMER_IO_HIDDEN] += seconds;
+}
+
 void timers_restart_loop(void)
 {
     settle_laps();
@@ -164,7 +169,7 @@ void timers_spread(struct spread spreads[TIMER_COUNT])
 
 const char *timers_name(enum timer timer)
 {
-    static const char *const names[TIMER_COUNT] = {"setup", "compute",     "halo", "reduce",
-                                                   "io",    "halo_hidden", "loop", "total"};
+    static const char *const names[TIMER_COUNT] = {
+        "setup", "compute", "halo", "reduce", "io", "halo_hidden", "io_hidden", "loop", "total"};
     return names[timer];
 }

@@ -12,10 +12,11 @@ enum timer {
     TIMER_COMPUTE, /* the time steps */
     TIMER_HALO,    /* exchanges, as far as they held up the device */
     TIMER_REDUCE,  /* observables, checks, and agreeing when to stop */
-    TIMER_IO,      /* writing files */
+    TIMER_IO,      /* writing files, as far as it held up the steps */
 
     /* Totals. */
     TIMER_HALO_HIDDEN, /* exchanges behind interior work: a part of compute */
+    TIMER_IO_HIDDEN,   /* writing behind the steps */
     TIMER_LOOP,        /* compute + halo + reduce, which the rate is measured over */
     TIMER_TOTAL,
     TIMER_COUNT
@@ -38,6 +39,8 @@ void timers_mark(struct lap *lap, enum lap_mark mark, enum stream stream);
 
 /* While the device is still open. */
 void timers_release_laps(void);
+
+void timers_add_hidden_io(double seconds);
 
 /* Count the loop's phases so far as set-up: they were warm-up. */
 void timers_restart_loop(void);

@@ -197,7 +197,7 @@ static double finish(struct saving *saving)
     struct writes *writes = &saving->run->writes;
     const double behind = saving->hidden ? writing : 0;
     writes->seconds += writing;
-    writes->hidden += fmax(behind - waited, 0);
+    timers_add_hidden_io(fmax(behind - waited, 0));
     if (saving->hidden) {
         saving->hidden_seconds = writing;
         writes->longest_stop = fmax(writes->longest_stop, saving->stopped);

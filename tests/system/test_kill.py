@@ -69,6 +69,7 @@ def stop_while_writing(process, folder, stem, draw):
 
 def run_and_kill(folder, ranks, moment, draw):
     keys = ["run.steps=1e12", "checkpoint.every=3", f"output.directory={folder}"]
+    keys.append(f"parallel.transport={draw.choice(['auto', 'mpi'])}")
     line = launch_line(ranks, folder.parent / "case.ini", *keys, "--restart", "auto")
     # Killed, MPI leaves its scratch files behind.
     scratch = dict.fromkeys(["TMPDIR", "OMPI_MCA_btl_vader_backing_directory"], str(folder.parent))

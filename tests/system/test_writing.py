@@ -84,6 +84,11 @@ def test_the_background_writes_what_the_foreground_does(miniapp, tmp_path, workl
     behind = miniapp(*keys, *["parallel.decomposition=2 1"] * (workload == "heat"), ranks=2)
     front = miniapp(*keys, out="front", checkpoint_background="no")
     assert [run.results["writes"]["in_background"] for run in (behind, front)] == [2, 0]
+    assert (
+        behind.results["timers"]["io_hidden"]["max"]
+        > front.results["timers"]["io_hidden"]["max"]
+        == 0
+    )
     assert snapshots_in(behind.folder) == snapshots_in(front.folder)
     assert frames_in(behind.folder) == frames_in(front.folder)
     assert arrays_in(behind.path_of("checkpoint", 2)) == arrays_in(front.path_of("checkpoint", 2))
