@@ -26,8 +26,9 @@ echo "Part $((${SLURM_RESTART_COUNT:-0} + 1)) of job $SLURM_JOB_ID"
 signal=${SBATCH_SIGNAL:-USR1@300} notice=60
 [[ $signal != *@* ]] || notice=${signal#*@}
 
-# The hourly checkpoint is for what gives no warning, such as a node that fails.
-srun --kill-on-bad-exit=0 "${MINIAPP_EXE:-build/nvidia/miniapp}" "$1" \
+# The hourly checkpoint is for what gives no warning, such as a node that fails. --wait ends a rank
+# that is frozen, once the others have given up on it.
+srun --kill-on-bad-exit=0 --wait=120 "${MINIAPP_EXE:-build/nvidia/miniapp}" "$1" \
     checkpoint.every_seconds=3600 checkpoint.notice_seconds="$notice" "${@:2}" --restart auto
 status=$?
 

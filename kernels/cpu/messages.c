@@ -33,7 +33,10 @@ static bool goes_on_waiting(struct waiting *waiting)
         usleep(100);
     else if (waiting->waited > SPIN_SECONDS)
         sched_yield();
-    return __atomic_load_n(guard->fault, __ATOMIC_RELAXED) == 0;
+    const uint64_t fault = __atomic_load_n(guard->fault, __ATOMIC_RELAXED);
+    if (fault == MESSAGE_CALLED_OFF)
+        message_fail(guard, MESSAGE_MISSING, waiting->link);
+    return fault == 0;
 }
 
 static void hold_back(const struct message_guard *guard)

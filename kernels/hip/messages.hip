@@ -48,7 +48,10 @@ __device__ static inline bool wait_until(test arrived, const message_guard &guar
         before = now;
         if (!link.polled || (guard.patience > 0 && waited > guard.patience))
             message_fail(&guard, link.polled ? MESSAGE_MISSING : MESSAGE_STALE, &link);
-        if (*(volatile uint64_t *)guard.fault != 0)
+        const uint64_t fault = *(volatile uint64_t *)guard.fault;
+        if (fault == MESSAGE_CALLED_OFF)
+            message_fail(&guard, MESSAGE_MISSING, &link);
+        if (fault != 0)
             return false;
     }
     return true;

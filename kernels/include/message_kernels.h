@@ -10,7 +10,10 @@ enum direction { SENT, RECEIVED };
 /* What has gone wrong with a message. */
 enum message_fault { MESSAGE_MISSING = 1, MESSAGE_STALE, MESSAGE_TORN };
 
-/* Every wait ends: after `patience`, or once any message has failed. */
+/* As a fault, from the host: whatever is being waited for counts as missing. */
+#define MESSAGE_CALLED_OFF UINT64_C(1)
+
+/* Every wait ends: after `patience`, or once there is a fault. */
 struct message_guard {
     uint64_t *fault; /* pinned; 0, or message_fault_word() of the first failure */
     double patience; /* seconds; 0 for no limit */

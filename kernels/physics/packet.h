@@ -198,6 +198,6 @@ PACKET_INLINE void message_fail(const struct message_guard *guard, enum message_
                                 const struct boxes *boxes)
 {
     volatile uint64_t *word = guard->fault;
-    if (*word == 0)
+    if (*word == 0 || (*word == MESSAGE_CALLED_OFF && fault == MESSAGE_MISSING))
         *word = message_fault_word(fault, boxes->neighbour);
 }

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <time.h>
 
 enum { STACK_BYTES = 1 << 20 };
 
@@ -41,4 +42,15 @@ void chore_wait(struct chore *chore)
     if (chore->work)
         pthread_join(chore->thread, NULL);
     chore->work = NULL;
+}
+
+void chore_wait_briefly(struct chore *chore)
+{
+    const long second = 1000000000;
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    const long later = until.tv_nsec + second / 10;
+    until = (struct timespec){until.tv_sec + later / second, later % second};
+    if (chore->work && pthread_timedjoin_np(chore->thread, NULL, &until) == 0)
+        chore->work = NULL;
 }

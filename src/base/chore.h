@@ -19,3 +19,6 @@ bool chore_is_busy(const struct chore *chore);
 
 /* Afterwards the chore is idle. */
 void chore_wait(struct chore *chore);
+
+/* The same, but it gives up after a tenth of a second. */
+void chore_wait_briefly(struct chore *chore);

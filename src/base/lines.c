@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "base/text.h"
 #include "portable.h"
 
@@ -74,6 +75,7 @@ static bool read_line(struct lines *lines)
     int byte = getc_unlocked(lines->file);
     const bool found = byte != EOF;
     lines->number += found;
+    pulse_beat();
     for (int64_t length = 0;; length++, byte = getc_unlocked(lines->file)) {
         if (byte == '\0')
             lines_refuse(lines, "this is not plain text. Save the file as UTF-8.");

@@ -2,6 +2,7 @@
 #include "io/store_private.h"
 
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
@@ -102,6 +103,7 @@ static bool read_by_hdf5(const struct reader *reader, struct range range, char *
 static void read_range(void *context, struct range range, void *values)
 {
     struct reader *reader = context;
+    pulse_beat();
     if (range.count > 0 && !reader->failed)
         reader->failed = reader->offset == NOT_PLAIN ? !read_by_hdf5(reader, range, values)
                                                      : !read_plainly(reader, range, values);

@@ -3,6 +3,7 @@
 #include "base/chore.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "base/text.h"
 #include "io/copy.h"
 #include "io/store_private.h"
@@ -17,11 +18,15 @@
 
 enum { MAX_TARGETS = FILE_KINDS, ENCODING_BYTES = 256 << 10 };
 
+/* The most that one flush has to do, so that it is not taken for a stall. */
+enum { FLUSH_BYTES = 1 << 30 };
+
 /* A target, as this rank writes to it. */
 struct outlet {
     struct target target;
     int descriptor; /* -1 if this rank has nothing for it */
     int cause;      /* the errno of its first failure */
+    int64_t unflushed;
 };
 
 struct writer {
@@ -53,8 +58,17 @@ void target_add_piece(struct target *target, struct piece piece)
 
 /* ---- What the chore does ---- */
 
+/* A full disk or a quota may show only here. */
+static void flush(struct outlet *outlet)
+{
+    if (outlet->cause == 0 && !file_flush(outlet->descriptor))
+        outlet->cause = errno;
+    outlet->unflushed = 0;
+}
+
 static void write_bytes(struct outlet *outlet, const char *bytes, int64_t count, int64_t offset)
 {
+    pulse_mark_disk();
     for (int64_t done = 0; done < count && outlet->cause == 0;) {
         const ssize_t written =
             pwrite(outlet->descriptor, bytes + done, (size_t)(count - done), offset + done);
@@ -63,6 +77,10 @@ static void write_bytes(struct outlet *outlet, const char *bytes, int64_t count,
     }
     /* Only advice: the disk can start, while we hash the next window. */
     sync_file_range(outlet->descriptor, offset, count, SYNC_FILE_RANGE_WRITE);
+    outlet->unflushed += count;
+    if (outlet->unflushed >= FLUSH_BYTES)
+        flush(outlet);
+    pulse_mark_disk();
 }
 
 static void write_encoded(struct outlet *outlet, const struct piece *piece, struct range range,
@@ -104,17 +122,17 @@ static void write_window(struct writer *writer, struct store *draft, int array, 
     }
 }
 
-/* A full disk or a quota may show only here. */
 static void flush_outlets(struct writer *writer)
 {
     for (int index = 0; index < writer->outlet_count; index++) {
         struct outlet *outlet = &writer->outlets[index];
         if (outlet->descriptor < 0)
             continue;
-        if (outlet->cause == 0 && !file_flush(outlet->descriptor))
-            outlet->cause = errno;
+        pulse_mark_disk();
+        flush(outlet);
         if (close(outlet->descriptor) != 0 && outlet->cause == 0)
             outlet->cause = errno;
+        pulse_mark_disk();
     }
     writer->took = now() - writer->began;
 }
@@ -285,6 +303,10 @@ _Noreturn static void give_up(const struct writer *writer, struct file file, int
 
 double writer_wait(struct writer *writer)
 {
+    /* The ranks keep meeting, so that one with a slower disk is not taken for frozen. */
+    do
+        chore_wait_briefly(&writer->chore);
+    while (reduce_any(writer_is_busy(writer)));
     chore_wait(&writer->chore);
     double worst[1 + MAX_TARGETS] = {writer->took}, *causes = worst + 1;
     for (int index = 0; index < writer->outlet_count; index++)

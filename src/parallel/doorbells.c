@@ -54,11 +54,13 @@ static void *keep_deadline(void *unused)
     for (uint64_t sent, sent_before = 0; !closing; sent_before = sent, usleep(LOOK_MICROSECONDS)) {
         uint64_t *fault = waits_guard().fault;
         const int silent = silent_rank(&sent);
-        if (__atomic_load_n(fault, __ATOMIC_RELAXED) != 0)
+        const uint64_t word = __atomic_load_n(fault, __ATOMIC_RELAXED);
+        const bool called_off = word == MESSAGE_CALLED_OFF && silent >= 0;
+        if (word != 0 && !called_off)
             end_all_waits();
-        else if (silent < 0 || sent != sent_before)
+        else if (!called_off && (silent < 0 || sent != sent_before))
             waiting = (struct waiting){0};
-        else if (!waits_go_on(&waiting))
+        else if (called_off || !waits_go_on(&waiting))
             __atomic_store_n(fault, message_fault_word(MESSAGE_MISSING, silent), __ATOMIC_RELEASE);
     }
     return unused;

@@ -8,6 +8,7 @@
 #include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
+#include "parallel/waits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,14 +27,14 @@ static int open_together(MPI_Comm node, int place, int *file)
     if (place == 0)
         *file = shm_open(name, O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
     int error = place == 0 && *file < 0 ? errno : 0;
-    MPI_CHECK(MPI_Bcast(&error, 1, MPI_INT, 0, node));
-    MPI_CHECK(MPI_Bcast(name, sizeof name, MPI_CHAR, 0, node));
+    MPI_WAIT(MPI_Bcast(&error, 1, MPI_INT, 0, node));
+    MPI_WAIT(MPI_Bcast(name, sizeof name, MPI_CHAR, 0, node));
     if (error)
         return error;
     if (place > 0)
         *file = shm_open(name, O_RDWR, 0);
     error = *file < 0 ? errno : 0;
-    MPI_CHECK(MPI_Barrier(node));
+    MPI_WAIT(MPI_Barrier(node));
     return place == 0 && shm_unlink(name) != 0 ? errno : error;
 }
 
@@ -61,11 +62,11 @@ struct node_memory node_memory_create(int64_t piece_bytes, const char **cause)
 {
     struct node_memory memory = {.piece_bytes = piece_bytes};
     MPI_Comm node;
-    MPI_CHECK(
+    MPI_WAIT(
         MPI_Comm_split_type(ranks_communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_size(node, &memory.pieces));
     memory.owners = memory_alloc(memory.pieces, sizeof *memory.owners);
-    MPI_CHECK(MPI_Allgather(&(int){ranks_self()}, 1, MPI_INT, memory.owners, 1, MPI_INT, node));
+    MPI_WAIT(MPI_Allgather(&(int){ranks_self()}, 1, MPI_INT, memory.owners, 1, MPI_INT, node));
     const int error = (int)reduce_max(map_together(&memory, node));
     MPI_CHECK(MPI_Comm_free(&node));
 

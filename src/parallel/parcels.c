@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "parallel/communicator.h"
 #include "parallel/ranks.h"
+#include "parallel/waits.h"
 
 #include <stdlib.h>
 
@@ -20,12 +21,12 @@ void parcels_swap(const struct parcel sent[], int sent_count, const struct parce
     for (const struct parcel *parcel = sent; parcel < sent + sent_count; parcel++)
         MPI_CHECK(MPI_Isend(parcel->data, (int)parcel->bytes, MPI_BYTE, parcel->rank, TAG,
                             ranks_communicator(), next++));
-    MPI_CHECK(MPI_Waitall(sent_count + received_count, requests, MPI_STATUSES_IGNORE));
+    MPI_WAIT(MPI_Waitall(sent_count + received_count, requests, MPI_STATUSES_IGNORE));
     free(requests);
 }
 
 void parcels_transpose(const int32_t to_each[], int32_t from_each[], int count)
 {
-    MPI_CHECK(MPI_Alltoall(to_each, count, MPI_INT32_T, from_each, count, MPI_INT32_T,
-                           ranks_communicator()));
+    MPI_WAIT(MPI_Alltoall(to_each, count, MPI_INT32_T, from_each, count, MPI_INT32_T,
+                          ranks_communicator()));
 }

@@ -6,6 +6,7 @@
 #include "parallel/communicator.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
+#include "parallel/waits.h"
 
 #include <errno.h>
 #include <math.h>
@@ -44,7 +45,7 @@ static int share_of_cores(MPI_Comm node, int ranks_on_node)
     cpu_set_t mine, all;
     if (sched_getaffinity(0, sizeof mine, &mine) != 0)
         fail(STATUS_FAILED, "sched_getaffinity failed: %s", strerror(errno));
-    MPI_CHECK(MPI_Allreduce(&mine, &all, sizeof mine, MPI_BYTE, MPI_BOR, node));
+    MPI_WAIT(MPI_Allreduce(&mine, &all, sizeof mine, MPI_BYTE, MPI_BOR, node));
     return (int)max64(min64(CPU_COUNT(&mine), CPU_COUNT(&all) / ranks_on_node), 1);
 }
 
@@ -53,7 +54,7 @@ static int count_sharers(MPI_Comm node, const struct seat *seat)
 {
     enum { BYTES = sizeof seat->device.address };
     char(*addresses)[BYTES] = memory_alloc(seat->on_node, BYTES);
-    MPI_CHECK(
+    MPI_WAIT(
         MPI_Allgather(seat->device.address, BYTES, MPI_CHAR, addresses, BYTES, MPI_CHAR, node));
     int sharers = 0;
     for (int rank = 0; rank < seat->on_node; rank++)
@@ -99,12 +100,12 @@ static struct seat take_seat(void)
 
     MPI_Comm node;
     int rank_on_node;
-    MPI_CHECK(
+    MPI_WAIT(
         MPI_Comm_split_type(ranks_communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_rank(node, &rank_on_node));
     MPI_CHECK(MPI_Comm_size(node, &seat.on_node));
     seat.node = ranks_self();
-    MPI_CHECK(MPI_Bcast(&seat.node, 1, MPI_INT, 0, node));
+    MPI_WAIT(MPI_Bcast(&seat.node, 1, MPI_INT, 0, node));
     seat.place = rank_on_node;
     seat.index = device_of(rank_on_node, seat.visible);
     device_open(seat.index, share_of_cores(node, seat.on_node), &seat.device);

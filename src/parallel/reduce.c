@@ -10,16 +10,9 @@
 
 static int64_t broken_sums;
 
-/* For a call that blocks. */
-static MPI_Comm everyone(void)
-{
-    waits_for_ranks();
-    return ranks_communicator();
-}
-
 static void combine(void *values, int count, MPI_Datatype type, MPI_Op operation)
 {
-    MPI_CHECK(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, everyone()));
+    MPI_WAIT(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, ranks_communicator()));
 }
 
 void reduce_max_each(double values[], int count)
@@ -111,7 +104,7 @@ struct spread reduce_spread(double mine)
 
 void reduce_broadcast(void *data, int bytes)
 {
-    MPI_CHECK(MPI_Bcast(data, bytes, MPI_BYTE, 0, everyone()));
+    MPI_WAIT(MPI_Bcast(data, bytes, MPI_BYTE, 0, ranks_communicator()));
 }
 
 char *reduce_share_text(char *text)
@@ -134,20 +127,21 @@ char *reduce_first_text(const char *mine)
     char *text = memory_alloc(bytes, 1);
     if (speaks)
         memcpy(text, mine, (size_t)bytes);
-    MPI_CHECK(MPI_Bcast(text, bytes, MPI_BYTE, (int)first, everyone()));
+    MPI_WAIT(MPI_Bcast(text, bytes, MPI_BYTE, (int)first, ranks_communicator()));
     return text;
 }
 
 void *reduce_gather(const void *mine, int bytes)
 {
     void *all = memory_alloc(ranks_count(), bytes);
-    MPI_CHECK(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, everyone()));
+    MPI_WAIT(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, ranks_communicator()));
     return all;
 }
 
 void reduce_transpose(const int32_t to_each[], int32_t from_each[])
 {
-    MPI_CHECK(MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, everyone()));
+    MPI_WAIT(
+        MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, ranks_communicator()));
 }
 
 void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, int *count)
@@ -163,7 +157,8 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
     *count = got[ranks];
     void *mine = memory_alloc(*count, item_bytes);
     MPI_Datatype type = type_of_size(item_bytes);
-    MPI_CHECK(MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type, everyone()));
+    MPI_WAIT(MPI_Alltoallv(items, to_each, sent, type, mine, from_each, got, type,
+                           ranks_communicator()));
     MPI_CHECK(MPI_Type_free(&type));
     free(got);
     free(sent);
@@ -173,5 +168,5 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
 
 void reduce_barrier(void)
 {
-    MPI_CHECK(MPI_Barrier(everyone()));
+    MPI_WAIT(MPI_Barrier(ranks_communicator()));
 }

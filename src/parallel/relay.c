@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "parallel/communicator.h"
 #include "parallel/node_memory.h"
 #include "parallel/ranks.h"
@@ -158,10 +159,14 @@ void relay_run(struct spans out, const char *send, struct spans in, char *receiv
     for (struct waiting waiting = {0}; sending.unfinished + receiving.unfinished > 0;) {
         const bool downloading = start_download(&sending, send, posted, stream);
         const bool uploading = start_upload(&receiving, receive);
-        if (downloading || uploading)
+        if (downloading || uploading) {
             waiting = (struct waiting){0};
-        else if (!waits_go_on(&waiting))
-            waits_give_up(awaited_rank(receiving.unfinished > 0 ? &receiving : &sending));
+            waits_are_over();
+        } else {
+            pulse.awaited = awaited_rank(receiving.unfinished > 0 ? &receiving : &sending);
+            if (!waits_go_on(&waiting))
+                waits_give_up(pulse.awaited);
+        }
         if (downloading) {
             finish_copy(stream);
             posted_to[sending.slot] = sending.rank;

@@ -1,5 +1,6 @@
 #include "parallel/timers.h"
 
+#include "base/pulse.h"
 #include "physics/hash.h"
 
 #include <mpi.h>
@@ -33,6 +34,7 @@ void timers_enter(enum timer phase)
 {
     charge();
     current = phase;
+    pulse.phase = timers_name(phase);
     device_range_pop();
     device_range_push(timers_name(phase));
 }

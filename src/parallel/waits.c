@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "base/text.h"
 #include "parallel/neighbour.h"
 #include "parallel/ranks.h"
@@ -9,6 +10,7 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 static struct message_guard guard;
 static atomic_bool on_trial;
@@ -37,7 +39,10 @@ static uint64_t fault_word(void)
 static void after_device(void)
 {
     count++;
+    pulse_beat();
     const uint64_t word = fault_word();
+    while (word != 0 && pulse.stalled)
+        pause(); /* the watchdog has the last word */
     if (word == 0 || on_trial)
         return;
     const int neighbour = (int32_t)(uint32_t)word;
@@ -68,7 +73,10 @@ struct message_guard waits_guard(void)
     enum { TRIAL_PATIENCE_SECONDS = 20 };
     struct message_guard now = guard;
     if (on_trial)
-        now.patience = fmin(guard.patience > 0 ? guard.patience : INFINITY, TRIAL_PATIENCE_SECONDS);
+        now.patience =
+            fmin(guard.patience > 0 ? guard.patience / 2 : INFINITY, TRIAL_PATIENCE_SECONDS);
+    else if (pulse.watched)
+        now.patience = 0;
     return now;
 }
 
@@ -89,16 +97,30 @@ void waits_for_ranks(void)
     device_progress();
 }
 
+void waits_enter_mpi(void)
+{
+    waits_for_ranks();
+    pulse.awaited = PULSE_ALL_RANKS;
+}
+
+void waits_are_over(void)
+{
+    pulse.awaited = PULSE_NOBODY;
+    pulse_beat();
+}
+
 void waits_complete(MPI_Request *request, int rank)
 {
     struct waiting waiting = {0};
+    pulse.awaited = rank;
     for (int done;;) {
         MPI_CHECK(MPI_Test(request, &done, MPI_STATUS_IGNORE));
         if (done)
-            return;
+            break;
         if (!waits_go_on(&waiting))
             waits_give_up(rank);
     }
+    waits_are_over();
 }
 
 bool waits_go_on(struct waiting *waiting)
@@ -110,6 +132,21 @@ bool waits_go_on(struct waiting *waiting)
     waiting->before = now;
     const double patience = waits_guard().patience;
     return patience == 0 || waiting->seconds <= patience;
+}
+
+void waits_call_off(void)
+{
+    uint64_t none = 0;
+    if (guard.fault)
+        __atomic_compare_exchange_n(guard.fault, &none, MESSAGE_CALLED_OFF, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED);
+}
+
+int waits_missed_rank(void)
+{
+    const uint64_t word = guard.fault ? fault_word() : 0;
+    const int neighbour = (int32_t)(uint32_t)word;
+    return word >> 32 != MESSAGE_MISSING ? PULSE_NOBODY : neighbour < 0 ? ranks_self() : neighbour;
 }
 
 int64_t waits_count(void)

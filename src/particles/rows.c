@@ -3,6 +3,7 @@
 #include "id_row_kernels.h"
 #include "parallel/parcels.h"
 #include "parallel/ranks.h"
+#include "parallel/reduce.h"
 
 #include <stdlib.h>
 
@@ -175,6 +176,7 @@ void rows_fetch(const struct rows_request *request, struct sink *sink)
     for (int64_t round = 0; round < gathering.rounds; round++) {
         fill_window(&gathering, round);
         deliver_window(&gathering, round, sink);
+        reduce_barrier(); /* a rank with nothing to send must not take a long wait for a stall */
     }
     buffer_destroy(&gathering.window);
     buffer_destroy(&gathering.records);

@@ -22,16 +22,17 @@ static char *default_folder(const struct options *options)
     return folder;
 }
 
-char *configure_folder(const struct options *options, const struct asked *asked)
+struct job configure_job(const struct options *options, const struct asked *asked)
 {
     struct settings settings = inherit_settings(asked, &(struct checkpoint){0});
     struct input *input = input_create(&settings);
     input_add_keys(input, job_keys);
     const char *given = input_get(input, "output.directory")->text;
-    char *folder = given ? text_copy(given) : default_folder(options);
+    const struct job job = {given ? text_copy(given) : default_folder(options),
+                            input_real(input, "run.stall_timeout")};
     input_destroy(input);
     settings_destroy(&settings);
-    return folder;
+    return job;
 }
 
 static void resolve_end(struct run *run)

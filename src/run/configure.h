@@ -3,9 +3,13 @@
 
 #include "run/inherit.h"
 
-/* The output folder, which must be known before a checkpoint can be looked for there. The caller
- * frees it. */
-char *configure_folder(const struct options *options, const struct asked *asked);
+/* What must be known before a checkpoint can be looked for. */
+struct job {
+    char *folder; /* for the output; the caller frees it */
+    double stall_timeout;
+};
+
+struct job configure_job(const struct options *options, const struct asked *asked);
 
 /* Set the run's settings, input, sources, workload and state, and where it ends. */
 void configure_run(struct run *run, const struct asked *asked, const struct checkpoint *restart);

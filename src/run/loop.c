@@ -1,5 +1,6 @@
 #include "run/loop.h"
 
+#include "base/pulse.h"
 #include "parallel/reduce.h"
 #include "parallel/waits.h"
 #include "run/audits.h"
@@ -109,7 +110,7 @@ static struct agreement advance(struct run *run, struct loop *loop)
                               ? audits_advance(&loop->audits, run, batch.steps)
                               : run->workload->advance(run->state, batch.steps, batch.end_time);
     device_wait(STREAM_MAIN);
-    run->step += steps;
+    pulse.step = run->step += steps;
     loop->dt = (run->workload->time(run->state) - time) / (double)max64(steps, 1);
 
     timers_enter(TIMER_REDUCE);

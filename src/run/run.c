@@ -2,6 +2,7 @@
 #include "run/run.h"
 
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
@@ -14,6 +15,7 @@
 #include "run/report.h"
 #include "run/results.h"
 #include "run/signals.h"
+#include "run/watchdog.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,7 +55,7 @@ static void warn_of_inherited_end(const struct run *run, const char *kept, const
 static void lay_out(struct run *run, const struct checkpoint *restart)
 {
     run->restarted = restart->store;
-    run->first_step = run->step = restart->step;
+    pulse.step = run->first_step = run->step = restart->step;
     run->plan = run->workload->plan(run->state, run->options->ranks, restart);
     input_report_changes(run->input);
     warn_of_inherited_end(run, "run.steps", "run.end_time");
@@ -128,7 +130,9 @@ enum status run_main(const struct options *options)
     timers_start();
     memory_set_shortage_status(STATUS_BAD_INPUT);
     struct asked asked = read_asked(options);
-    struct run run = {.options = options, .folder = configure_folder(options, &asked)};
+    const struct job job = configure_job(options, &asked);
+    watchdog_start(job.stall_timeout, options->dry_run ? NULL : job.folder);
+    struct run run = {.options = options, .folder = job.folder};
     struct checkpoint restart = open_restart(&run, &asked);
     configure_run(&run, &asked, &restart);
     lay_out(&run, &restart);

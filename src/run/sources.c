@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/lines.h"
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
@@ -37,6 +38,7 @@ static uint64_t hash_of_file(const char *path)
     uint64_t *words = memory_alloc(BLOCK_WORDS, sizeof *words), sum = 0;
     ssize_t bytes = BLOCK_BYTES;
     for (int64_t block = ranks_self(); bytes == BLOCK_BYTES; block += ranks_count()) {
+        pulse_beat();
         memset(words, 0, BLOCK_BYTES);
         bytes = pread(file, words, BLOCK_BYTES, block * BLOCK_BYTES);
         if (bytes < 0)

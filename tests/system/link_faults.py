@@ -62,11 +62,16 @@ def with_switch(file, header):
 LINK_EDITS = [
     *(
         with_switch(f"src/parallel/{name}.c", name)
-        for name in ("exchange", "allreduce", "overlap", "peer", "peer_trial")
+        for name in ("exchange", "allreduce", "mpi_exchange", "overlap", "peer", "peer_trial")
     ),
     (EXCHANGE, "    messages_move(&under_way->messages, MESSAGES_PUT,", SEND),
     (EXCHANGE, "    messages_move(&under_way->messages, MESSAGES_GET,", TEAR),
     ("src/parallel/allreduce.c", "        if (!transfer_is_polled(&transfer)) {", SEND_WORDS),
+    (
+        "src/parallel/mpi_exchange.c",
+        "out->parts[part].rank, TAG_PART",
+        'strikes("lost", 1) ? MPI_PROC_NULL : out->parts[part].rank, TAG_PART',
+    ),
     ("src/parallel/peer.c", "device_share_attach(", ATTACH),
     (
         "src/parallel/peer_trial.c",

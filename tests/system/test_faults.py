@@ -83,7 +83,7 @@ def broken_links(with_link_faults, shipped, monkeypatch):
         ("mpi", "torn", 3, "arrived torn"),
         ("mpi", "unpacked", 3, "arrived stale"),
         ("mpi", "unpacked-words", 3, "arrived stale"),
-        ("mpi", "unsent", 1, "is missing"),
+        ("mpi", "lost", 1, "is missing"),
     ],
 )
 def test_a_bad_message_ends_the_run(broken_links, transport, fault, code, words):

@@ -1,9 +1,12 @@
 """The program, the batch scripts, studies and the ReFrame test, on a real Slurm."""
 
 import json
+import os
 import re
 import shutil
+import time
 from pathlib import Path
+from signal import SIGSTOP
 
 import pytest
 from conftest import EXE, ROOT, needs_cpu
@@ -177,6 +180,33 @@ def test_a_cancelled_job_stays_cancelled(lab):
     execute("scancel", job)
     wait_until_gone(job)
     assert {"JobState": "CANCELLED", "Restarts": "0"}.items() <= job_fields(job).items()
+
+
+def test_a_job_with_a_frozen_rank_ends_and_frees_its_allocation(lab):
+    keys = ["run.steps=1e12", "run.stall_timeout=3"]
+    job = submit("requeue.sh", "heat.ini", *keys, options=["--ntasks-per-node=3"])
+    wait_for(lambda: "Halo transport" in log_of(job), "the start")
+    tasks = (line.split() for line in execute("scontrol", "listpids", f"{job}.0").splitlines())
+    (frozen,) = (int(task[0]) for task in tasks if task[-1] == "1")
+    os.kill(frozen, SIGSTOP)
+    wait_until_gone(job)
+    assert re.search(r"Rank 1 on \S+ did not arrive", log_of(job))
+    assert "Exited with exit code 1" in log_of(job)
+    assert {"JobState": "FAILED", "Restarts": "0"}.items() <= job_fields(job).items()
+    assert not Path(f"/proc/{frozen}").exists()
+    assert execute("sinfo", "-h", "-o%t") == "idle\n"
+
+
+def test_a_job_that_slurm_suspends_has_not_stalled(lab):
+    keys = ["run.steps=1e12", "run.stall_timeout=3"]
+    job = submit("slurm.sh", "heat.ini", *keys, options=["--ntasks-per-node=2"])
+    wait_for(lambda: "Halo transport" in log_of(job), "the start")
+    execute("scontrol", "suspend", job)
+    time.sleep(7)  # Slurm takes two seconds to stop the tasks
+    execute("scontrol", "resume", job)
+    execute("scancel", "--signal=USR1", job)
+    wait_until_gone(job)
+    assert job_fields(job)["ExitCode"] == "75:0"
 
 
 def accept(*settings, case="", exe=EXE, launcher="srun", code=1):
