@@ -39,7 +39,12 @@ if(MINIAPP_SANITIZE)
   target_link_options(miniapp_options INTERFACE ${sanitizers})
 endif()
 
-add_library(miniapp_kernels STATIC kernels/host/cgroup.c)
+# Plain C that every back end has, apart from the flags of their compilers.
+add_library(miniapp_host OBJECT kernels/host/cgroup.c)
+target_include_directories(miniapp_host PRIVATE kernels/include)
+target_link_libraries(miniapp_host PRIVATE miniapp_options)
+
+add_library(miniapp_kernels STATIC $<TARGET_OBJECTS:miniapp_host>)
 target_include_directories(miniapp_kernels PUBLIC kernels/include kernels)
 target_link_libraries(miniapp_kernels PUBLIC miniapp_options m)
 include(cmake/Backend-${MINIAPP_BACKEND}.cmake)
