@@ -126,6 +126,22 @@ KERNEL_INLINE void finish_forces(const struct md_pairs *job, struct variant vari
     vector_store(atoms->velocity, i, v);
 }
 
+KERNEL_INLINE void finish_row(const struct md_pairs *job, struct variant variant, int32_t i,
+                              int32_t its_type, const struct atom_sums *sums)
+{
+    const int32_t type = variant.typed ? its_type : 0;
+    if (variant.pass == MD_PASS_DENSITY)
+        finish_density(job, i, element_of(&job->atoms, type, variant), sums->energy);
+    else
+        finish_forces(job, variant, i, type, sums);
+}
+
+#ifdef EACH_HAS_TEAMS
+#include "md_teams.h"
+#else
+#define RAN_IN_TEAMS(...) false
+#endif
+
 KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct variant variant)
 {
     const struct neighbours *list = &job->atoms.list;
@@ -143,12 +159,7 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct va
             const struct quad quad = row_next(&reader);
             add_quad(job, variant, i, &centre, &quad, &sums);
         }
-
-    const int32_t type = variant.typed ? centre.type : 0;
-    if (variant.pass == MD_PASS_DENSITY)
-        finish_density(job, i, element_of(&job->atoms, type, variant), sums.energy);
-    else
-        finish_forces(job, variant, i, type, &sums);
+    finish_row(job, variant, i, centre.type, &sums);
 }
 
 KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
@@ -189,9 +200,10 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
     }                                                                                              \
     static void name(const struct md_pairs *job, int64_t rows, enum stream stream)                 \
     {                                                                                              \
-        if (job->potential.types > 1)                                                              \
+        const bool typed = job->potential.types > 1;                                               \
+        if (typed && !RAN_IN_TEAMS(pass, eam, true, job, rows, stream))                            \
             FOR_EACH(name##_typed, job, rows, stream);                                             \
-        else                                                                                       \
+        if (!typed && !RAN_IN_TEAMS(pass, eam, false, job, rows, stream))                          \
             FOR_EACH(name##_plain, job, rows, stream);                                             \
     }
 

@@ -75,47 +75,82 @@ KERNEL_INLINE float gap_squared(float within, int offset, float cell_width)
     return gap * cell_width * gap * cell_width;
 }
 
-KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_number, bool has_roles)
-{
-    const struct particle_view *view = &search->view;
-    const int *reach = view->space.reach;
-    const int32_t i = search->list.owned[row_number];
-    const struct seeker seeker = seeker_of(search, i, has_roles);
-    int32_t cell[3];
+/* Where a particle lies among the cells. */
+struct home {
+    const int32_t *cell_start; /* of its own cell */
     float within[3];
+};
+
+KERNEL_INLINE struct home home_of(const struct particle_view *view, int32_t i)
+{
+    struct home home;
+    int32_t cell[3];
     for (int axis = 0; axis < 3; axis++) {
         const double x = view->position[axis][i];
         cell[axis] = space_cell(&view->space, axis, x);
-        within[axis] =
+        home.within[axis] =
             (float)fmin(fmax(space_in_cells(&view->space, axis, x) - cell[axis], 0.0), 1.0);
     }
-    const int32_t *home = view->cell_start + box_cell_number(view->held, cell[0], cell[1], cell[2]);
+    home.cell_start = view->cell_start + box_cell_number(view->held, cell[0], cell[1], cell[2]);
+    return home;
+}
 
+struct candidates {
+    int32_t first, end;
+};
+
+/* In the row of cells that is y and z away. */
+KERNEL_INLINE struct candidates under_chord(const struct search *search, const struct home *home,
+                                            int y, int z)
+{
+    const float reach = (float)search->view.space.reach[0];
+    const float left = search->chord_range_squared -
+                       gap_squared(home->within[2], z, search->cell_width[2]) -
+                       gap_squared(home->within[1], y, search->cell_width[1]);
+    struct candidates found = {0, 0};
+    if (left < 0)
+        return found;
+    const float half_chord = sqrtf(left) * search->cells_per_length;
+    const int32_t offset = z * search->plane_stride + y * search->row_stride;
+    found.first =
+        home->cell_start[offset + (int)larger_float(floorf(home->within[0] - half_chord), -reach)];
+    found.end = home->cell_start[offset + (int)fminf(home->within[0] + half_chord, reach) + 1];
+    return found;
+}
+
+KERNEL_INLINE void note_count(const struct search *search, int32_t row, int32_t i, int32_t count)
+{
+    const bool crowded = count > PARTICLE_MAX_NEIGHBOURS;
+    if (crowded)
+        atomic_raise_word(&search->report->crowded, (uint64_t)i + 1);
+    if (crowded || count > search->list.quads_per_row * QUAD) {
+        atomic_raise_word(&search->report->most_neighbours, (uint64_t)count);
+        close_gate(search->gate);
+    }
+    search->list.quads_used[row] = (uint16_t)((count + QUAD - 1) / QUAD);
+}
+
+KERNEL_INLINE void find_neighbours(const struct search *search, int32_t row_number, bool has_roles)
+{
+    const int *reach = search->view.space.reach;
+    const int32_t i = search->list.owned[row_number];
+    const struct seeker seeker = seeker_of(search, i, has_roles);
+    const struct home home = home_of(&search->view, i);
     OPEN_ROW(row, &search->list, row_number);
     for (int z = -reach[2]; z <= reach[2]; z++)
         for (int y = -reach[1]; y <= reach[1]; y++) {
-            const float left = search->chord_range_squared -
-                               gap_squared(within[2], z, search->cell_width[2]) -
-                               gap_squared(within[1], y, search->cell_width[1]);
-            if (left < 0)
-                continue;
-            const float half_chord = sqrtf(left) * search->cells_per_length;
-            const int first = (int)larger_float(floorf(within[0] - half_chord), (float)-reach[0]);
-            const int last = (int)fminf(within[0] + half_chord, (float)reach[0]);
-            const int32_t offset = z * search->plane_stride + y * search->row_stride;
-            scan(&row, &seeker, home[offset + first], home[offset + last + 1]);
+            const struct candidates candidates = under_chord(search, &home, y, z);
+            scan(&row, &seeker, candidates.first, candidates.end);
         }
-
-    const bool crowded = row.count > PARTICLE_MAX_NEIGHBOURS;
-    if (crowded)
-        atomic_raise_word(&search->report->crowded, (uint64_t)i + 1);
-    if (crowded || row.count > search->list.quads_per_row * QUAD) {
-        atomic_raise_word(&search->report->most_neighbours, (uint64_t)row.count);
-        close_gate(search->gate);
-    }
+    note_count(search, row_number, i, row.count);
     row_close(&row, i);
-    search->list.quads_used[row_number] = (uint16_t)(row.count / QUAD);
 }
+
+#ifdef EACH_HAS_TEAMS
+#include "row_teams.h"
+#else
+#define FOUND_IN_TEAMS(...) false
+#endif
 
 KERNEL_INLINE void find_all(const struct search *search, int32_t row)
 {
@@ -146,6 +181,8 @@ void particle_find_neighbours(const struct particle_view *view, const struct nei
                                   (float)space->per_length[0],
                                   (int32_t)box_size(view->held, 0),
                                   (int32_t)(box_size(view->held, 0) * box_size(view->held, 1))};
+    if (FOUND_IN_TEAMS(&search, rows))
+        return;
     if (list->has_roles)
         FOR_EACH(find_by_role, &search, rows, STREAM_MAIN);
     else

@@ -7,14 +7,15 @@
 #include <unistd.h>
 
 /* Fewer are not worth waking the threads for. */
-enum { THREADED_PACKETS = 32 };
+enum { THREADED_PACKETS = 64 };
 
 /* Ranks may share cores, so one that waits gives way, and after a while sleeps. */
 static const double SPIN_SECONDS = 2e-6, YIELD_SECONDS = 0.02;
 
 struct waiting {
     const struct message_guard *guard;
-    const struct boxes *link;
+    int32_t neighbour;
+    bool polled;
     double waited, before;
 };
 
@@ -25,17 +26,17 @@ static bool goes_on_waiting(struct waiting *waiting)
     const double now = omp_get_wtime();
     waiting->waited += waiting->before > 0 ? fmin(now - waiting->before, 1) : 0;
     waiting->before = now;
-    if (!waiting->link->polled)
-        message_fail(guard, MESSAGE_STALE, waiting->link);
+    if (!waiting->polled)
+        message_fail(guard, MESSAGE_STALE, waiting->neighbour);
     else if (guard->patience > 0 && waiting->waited > guard->patience)
-        message_fail(guard, MESSAGE_MISSING, waiting->link);
+        message_fail(guard, MESSAGE_MISSING, waiting->neighbour);
     else if (waiting->waited > YIELD_SECONDS)
         usleep(100);
     else if (waiting->waited > SPIN_SECONDS)
         sched_yield();
     const uint64_t fault = __atomic_load_n(guard->fault, __ATOMIC_RELAXED);
     if (fault == MESSAGE_CALLED_OFF)
-        message_fail(guard, MESSAGE_MISSING, waiting->link);
+        message_fail(guard, MESSAGE_MISSING, waiting->neighbour);
     return fault == 0;
 }
 
@@ -49,18 +50,15 @@ static void hold_back(const struct message_guard *guard)
 PACKET_INLINE void put(const struct messages *all, const struct packet *one, int bytes)
 {
     const struct copying *copy = &all->copy;
-    const struct item_range *items = &all->items[one->link];
-    const int64_t arrives = one->first - items->first[SENT] + items->first[RECEIVED];
     uint64_t terms = 0;
     for (int at = 0; at < one->count; at++) {
         const struct packet_value value =
-            entry_load(copy, one->column, entry_of(copy, &copy->from, one->first + at), bytes);
+            entry_load(copy, one, at, source_of(copy, one, at), bytes);
         if (one->header) {
             value_store(packet_place(one, at, bytes), value, bytes);
             terms += checksum_term(value, at, bytes);
         } else {
-            entry_store(copy, one->column, entry_of(copy, &copy->to, arrives + at),
-                        entry_image(copy, one->column, arrives + at), value, bytes);
+            entry_store(copy, one, at, target_of(copy, one, at), value, bytes);
         }
     }
     if (!one->header)
@@ -73,7 +71,7 @@ PACKET_INLINE void put(const struct messages *all, const struct packet *one, int
 PACKET_INLINE void get(const struct messages *all, const struct packet *one, int bytes)
 {
     const struct copying *copy = &all->copy;
-    struct waiting waiting = {&all->guard, &all->boxes[one->link], 0, 0};
+    struct waiting waiting = {&all->guard, one->neighbour, one->polled, 0, 0};
     while (__atomic_load_n(&one->header->stamp, __ATOMIC_ACQUIRE) != packet_stamp(one->sequence))
         if (!goes_on_waiting(&waiting))
             return;
@@ -85,20 +83,21 @@ PACKET_INLINE void get(const struct messages *all, const struct packet *one, int
         terms += checksum_term(value_load((char *)held + at * bytes, bytes), (int)at, bytes);
     if (checksum_of(terms, one->sequence) != one->header->checksum ||
         one->header->length != one->length) {
-        message_fail(&all->guard, MESSAGE_TORN, waiting.link);
+        message_fail(&all->guard, MESSAGE_TORN, one->neighbour);
         return;
     }
-    for (int64_t at = 0; at < one->count; at++)
-        entry_store(copy, one->column, entry_of(copy, &copy->to, one->first + at),
-                    entry_image(copy, one->column, one->first + at),
-                    value_load((char *)held + at * bytes, bytes), bytes);
+    for (int at = 0; at < one->count; at++)
+        entry_store(copy, one, at, target_of(copy, one, at),
+                    value_load((char *)held + (int64_t)at * bytes, bytes), bytes);
 }
 
 static void move_packet(const struct messages *restrict all, enum direction way, int number,
                         bool cancelled)
 {
-    const struct packet one = packet_of(all, way, number, cancelled);
-    const int bytes = all->copy.column[one.column].bytes;
+    struct packet one = packet_of(all, way, number);
+    const int bytes = one.column.bytes;
+    if (cancelled)
+        packet_cancel(&one);
     if (one.count < 0)
         return;
     if (bytes == 4)
@@ -130,10 +129,11 @@ static void put_words(const struct reduction_round *round)
 
 static uint64_t get_half(const struct reduction_round *round, int link, int place)
 {
-    struct waiting waiting = {&round->guard, &round->boxes[link], 0, 0};
+    const struct boxes *boxes = &round->boxes[link];
+    struct waiting waiting = {&round->guard, boxes->neighbour, boxes->polled, 0, 0};
     uint64_t tagged;
     do
-        tagged = __atomic_load_n((uint64_t *)waiting.link->in + place, __ATOMIC_ACQUIRE);
+        tagged = __atomic_load_n((uint64_t *)boxes->in + place, __ATOMIC_ACQUIRE);
     while (!half_is_sound(tagged, place, round->boxes[link].sequence) && goes_on_waiting(&waiting));
     return (uint32_t)tagged;
 }

@@ -10,6 +10,9 @@
 #define KERNEL_INLINE __device__ static __forceinline__
 #define UNROLL _Pragma("unroll")
 
+/* Few items can have several threads each: see teams.h. */
+#define EACH_HAS_TEAMS
+
 constexpr int EACH_THREADS = 128;
 
 template <auto body, typename job_type>
@@ -67,10 +70,7 @@ template <auto body, int WORDS, typename job_type>
 __global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type job, int64_t count)
 {
     constexpr int GROUP = 32; /* lanes that add by shuffle */
-    __shared__ unsigned long long of_block[WORDS];
-    if (threadIdx.x < WORDS)
-        of_block[threadIdx.x] = 0;
-    __syncthreads();
+    __shared__ uint64_t of_group[WORDS][CELL_THREADS / GROUP];
     await_earlier_kernels();
     uint64_t sums[WORDS] = {};
     for (int64_t item = (int64_t)blockIdx.x * CELL_THREADS + threadIdx.x; item < count;
@@ -81,11 +81,15 @@ __global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type j
         for (int distance = GROUP / 2; distance > 0; distance /= 2)
             sums[word] += __shfl_down((unsigned long long)sums[word], distance, GROUP);
         if (threadIdx.x % GROUP == 0)
-            atomicAdd(&of_block[word], (unsigned long long)sums[word]);
+            of_group[word][threadIdx.x / GROUP] = sums[word];
     }
     __syncthreads();
-    if (threadIdx.x < WORDS)
-        atomicAdd((unsigned long long *)&job.sums[threadIdx.x], of_block[threadIdx.x]);
+    if (threadIdx.x >= WORDS)
+        return;
+    unsigned long long of_block = 0;
+    for (int group = 0; group < CELL_THREADS / GROUP; group++)
+        of_block += of_group[threadIdx.x][group];
+    atomicAdd((unsigned long long *)&job.sums[threadIdx.x], of_block);
 }
 
 #define DEFINE_SUM(name, body, job_type, words)                                                    \

@@ -54,8 +54,7 @@ KERNEL_INLINE void write_whole_quads(struct row *row)
 
 /* It tests whole quads, which may reach past the last particle, so that no thread waits for
  * another's remainder. */
-KERNEL_INLINE void row_add_run(struct row *row, const struct seeker *seeker, int32_t first,
-                               int count)
+KERNEL_INLINE uint32_t near_in_run(const struct seeker *seeker, int32_t first, int count)
 {
     const point *candidates = seeker->points + first;
     uint32_t near = 0;
@@ -70,6 +69,13 @@ KERNEL_INLINE void row_add_run(struct row *row, const struct seeker *seeker, int
     near &= ~0U << (RUN_LENGTH - count);
     if (seeker->i >= first && seeker->i - first < RUN_LENGTH)
         near &= ~(TOP_BIT >> (seeker->i - first));
+    return near;
+}
+
+KERNEL_INLINE void row_add_run(struct row *row, const struct seeker *seeker, int32_t first,
+                               int count)
+{
+    const uint32_t near = near_in_run(seeker, first, count);
     if (near)
         add_note(row, first, near);
     if (row->notes_added - row->notes_taken > KEPT_NOTES - QUAD) /* row_close() needs the rest */

@@ -22,9 +22,14 @@ struct gate {
 
 #define GATE_NO_HALT UINT64_MAX
 
+SHARED_INLINE bool gate_closes_at(struct gate gate, uint64_t halt)
+{
+    return gate.halt && halt <= gate.stage;
+}
+
 SHARED_INLINE bool gate_is_closed(struct gate gate)
 {
-    return gate.halt && *gate.halt <= gate.stage;
+    return gate.halt && gate_closes_at(gate, *gate.halt);
 }
 
 struct device_info {

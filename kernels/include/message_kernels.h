@@ -36,7 +36,7 @@ struct boxes {
 
 /* ---- Columns ---- */
 
-enum { MESSAGE_MAX_LINKS = 27, PACKET_VALUES = 1024, PACKET_HEADER_BYTES = 32 };
+enum { MESSAGE_MAX_LINKS = 27, PACKET_VALUES = 512, PACKET_HEADER_BYTES = 32 };
 
 /* The items from `first` on, in each direction. */
 struct item_range {

@@ -79,8 +79,8 @@ struct sph_clock {
 /* What the stages decide as they go. A stage halts the next for a new list, a fault or the end. */
 struct sph_control {
     uint64_t halt;
-    struct sph_watch watch;
-    struct sph_clock clock;
+    alignas(128) struct sph_watch watch; /* alone in its cache line, where copies grow stale */
+    alignas(128) struct sph_clock clock;
     double began, dt;       /* of the step under way */
     double acceleration[3]; /* of a free particle, as seen from the tank */
     double pull[3];         /* that over the speed of sound squared */

@@ -32,38 +32,53 @@ PACKET_INLINE uint64_t packet_stamp(uint64_t sequence)
 }
 
 struct packet {
-    int link, column;
-    int64_t first; /* item */
-    int count;     /* -1 for a packet that is not sent */
+    struct column_copying column;
+    int32_t neighbour;
+    bool polled;
+    int64_t first, arrives; /* its first item; in a copy within the device, that at either end */
+    int count;              /* -1 for a packet that is not sent */
+    bool leads;             /* its message */
     uint64_t sequence, length;
     struct packet_header *header; /* the values follow; NULL for a copy within the device */
 };
 
 PACKET_INLINE struct packet packet_of(const struct messages *all, enum direction direction,
-                                      int32_t number, bool cancelled)
+                                      int32_t number)
 {
-    struct packet packet;
-    packet.link = 0;
-    while (number >= all->first_packet[direction][packet.link + 1])
-        packet.link++;
-    number -= all->first_packet[direction][packet.link];
-    const int64_t items = cancelled ? 0 : all->items[packet.link].count[direction];
+    int link = 0;
+    while (number >= all->first_packet[direction][link + 1])
+        link++;
+    number -= all->first_packet[direction][link];
+    const struct item_range *range = &all->items[link];
+    const int64_t items = range->count[direction];
     const int64_t stretch = (uint32_t)number / (uint32_t)all->copy.columns;
-    packet.column = number - (int)stretch * all->copy.columns;
-    packet.first = all->items[packet.link].first[direction] + stretch * PACKET_VALUES;
-    packet.count =
-        cancelled && number > 0 ? -1 : (int)min64(items - stretch * PACKET_VALUES, PACKET_VALUES);
-    packet.sequence = all->boxes[packet.link].sequence;
+    const int column = number - (int)stretch * all->copy.columns;
+
+    struct packet packet;
+    packet.column = all->copy.column[column];
+    packet.neighbour = all->boxes[link].neighbour;
+    packet.polled = all->boxes[link].polled;
+    packet.first = range->first[direction] + stretch * PACKET_VALUES;
+    packet.arrives = range->first[RECEIVED] + stretch * PACKET_VALUES;
+    packet.count = (int)min64(items - stretch * PACKET_VALUES, PACKET_VALUES);
+    packet.leads = number == 0;
+    packet.sequence = all->boxes[link].sequence;
     packet.length = (uint64_t)(items * all->copy.item_bytes);
 
-    const struct column_copying *column = &all->copy.column[packet.column];
-    const int64_t packets_before = packet.column * divide_up(items, PACKET_VALUES) + stretch;
+    const int64_t packets_before = column * divide_up(items, PACKET_VALUES) + stretch;
     const int64_t offset = packets_before * PACKET_HEADER_BYTES +
-                           message_padded_items(items) * column->offset +
-                           stretch * PACKET_VALUES * column->bytes;
-    char *box = direction == SENT ? all->boxes[packet.link].out : all->boxes[packet.link].in;
+                           message_padded_items(items) * packet.column.offset +
+                           stretch * PACKET_VALUES * packet.column.bytes;
+    char *box = direction == SENT ? all->boxes[link].out : all->boxes[link].in;
     packet.header = box ? (struct packet_header *)(box + offset) : NULL;
     return packet;
+}
+
+/* Behind a closed gate a message is one packet, with no values. */
+PACKET_INLINE void packet_cancel(struct packet *packet)
+{
+    packet->count = packet->leads ? 0 : -1;
+    packet->length = 0;
 }
 
 /* ---- Values. `bytes` is known at compile time. ---- */
@@ -113,49 +128,76 @@ PACKET_INLINE uint64_t checksum_of(uint64_t terms, uint64_t sequence)
     return terms ^ hash_mix(sequence);
 }
 
-PACKET_INLINE int64_t entry_of(const struct copying *copy, const struct entries *entries,
-                               int64_t item)
+/* Where an item lies, as read from its lists. Reading needs no branch and no arithmetic on what is
+ * read, so a GPU thread's loads can all be under way at once. */
+struct listed {
+    int32_t low, high;
+    uint8_t image;
+};
+
+PACKET_INLINE struct listed listed_read(const struct copying *copy, const struct entries *entries,
+                                        const uint8_t *images, int64_t item)
 {
-    if (!entries->index)
-        return item;
-    return copy->wide ? ((const int64_t *)entries->index)[item]
-                      : ((const int32_t *)entries->index)[item];
+    const int32_t *words = (const int32_t *)entries->index;
+    const int64_t first = copy->wide ? 2 * item : item;
+    const struct listed listed = {words ? words[first] : 0,
+                                  words && copy->wide ? words[first + 1] : 0,
+                                  images ? images[item] : (uint8_t)0};
+    return listed;
 }
 
-PACKET_INLINE struct packet_value entry_load(const struct copying *copy, int column, int64_t entry,
-                                             int bytes)
+PACKET_INLINE int64_t entry_of(const struct copying *copy, const struct entries *entries,
+                               struct listed listed, int64_t item)
+{
+    const int64_t wide = (int64_t)((uint64_t)(uint32_t)listed.high << 32 | (uint32_t)listed.low);
+    return !entries->index ? item : copy->wide ? wide : listed.low;
+}
+
+PACKET_INLINE struct listed source_of(const struct copying *copy, const struct packet *packet,
+                                      int at)
+{
+    return listed_read(copy, &copy->from, NULL, packet->first + at);
+}
+
+PACKET_INLINE struct listed target_of(const struct copying *copy, const struct packet *packet,
+                                      int at)
+{
+    return listed_read(copy, &copy->to, packet->column.shift != SHIFT_NONE ? copy->image : NULL,
+                       packet->arrives + at);
+}
+
+PACKET_INLINE struct packet_value entry_load(const struct copying *copy,
+                                             const struct packet *packet, int at,
+                                             struct listed source, int bytes)
 {
     const uint64_t ones = bytes == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX;
     const struct packet_value none = {{ones, ones}};
+    const int64_t entry = entry_of(copy, &copy->from, source, packet->first + at);
     const int64_t stride = copy->from.stride ? copy->from.stride : bytes;
-    return entry < 0 ? none : value_load(copy->column[column].from + entry * stride, bytes);
+    return entry < 0 ? none : value_load(packet->column.from + entry * stride, bytes);
 }
 
-/* 0 for an item that stays as it is. */
-PACKET_INLINE int entry_image(const struct copying *copy, int column, int64_t item)
+PACKET_INLINE void entry_store(const struct copying *copy, const struct packet *packet, int at,
+                               struct listed target, struct packet_value value, int bytes)
 {
-    return copy->image && copy->column[column].shift != SHIFT_NONE ? 256 | copy->image[item] : 0;
-}
-
-PACKET_INLINE void entry_store(const struct copying *copy, int column, int64_t entry, int image,
-                               struct packet_value value, int bytes)
-{
-    const int shift = copy->column[column].shift;
-    if (image && bytes == sizeof(double)) {
+    const int shift = packet->column.shift;
+    const bool shifts = copy->image && shift != SHIFT_NONE;
+    if (shifts && bytes == sizeof(double)) {
         double x;
         memcpy(&x, &value.word[0], sizeof x);
         value.word[0] =
-            hash_double_bits(x + image_along((uint8_t)image, shift) * copy->length[shift]);
-    } else if (image && bytes == sizeof(struct point)) {
+            hash_double_bits(x + image_along(target.image, shift) * copy->length[shift]);
+    } else if (shifts && bytes == sizeof(struct point)) {
         struct point point;
         memcpy(&point, &value, sizeof point);
         for (int axis = 0; axis < 3; axis++)
             point.at[axis] +=
-                (uint32_t)image_along((uint8_t)image, axis) * copy->length_in_ticks[axis];
+                (uint32_t)image_along(target.image, axis) * copy->length_in_ticks[axis];
         memcpy(&value, &point, sizeof value);
     }
+    const int64_t entry = entry_of(copy, &copy->to, target, packet->arrives + at);
     const int64_t stride = copy->to.stride ? copy->to.stride : bytes;
-    value_store(copy->column[column].to + entry * stride, value, bytes);
+    value_store(packet->column.to + entry * stride, value, bytes);
 }
 
 /* ---- Reductions ---- */
@@ -195,9 +237,9 @@ PACKET_INLINE void reduction_report(const struct reduction *reduction, int word)
 
 /* The first failure stands. */
 PACKET_INLINE void message_fail(const struct message_guard *guard, enum message_fault fault,
-                                const struct boxes *boxes)
+                                int32_t neighbour)
 {
     volatile uint64_t *word = guard->fault;
     if (*word == 0 || (*word == MESSAGE_CALLED_OFF && fault == MESSAGE_MISSING))
-        *word = message_fault_word(fault, boxes->neighbour);
+        *word = message_fault_word(fault, neighbour);
 }

@@ -35,11 +35,11 @@ const struct reduction *ahead_agreement(const struct ahead *ahead, uint64_t stag
  */
 static int64_t stages_to_risk(const struct ahead *ahead)
 {
-    enum { FEWEST = 4 };
     if (links_block_hosts())
         return 1;
-    const int64_t due = ahead->interval + ahead->interval / 8 - ahead->since_halt;
-    return due > 0 ? due : ahead->since_halt / 2 + FEWEST;
+    const int64_t expected = max64(ahead->intervals[0], ahead->intervals[1]);
+    const int64_t due = expected + expected / 12 - ahead->since_halt;
+    return due > 0 ? due : ahead->since_halt / 4 + 1;
 }
 
 struct burst_end ahead_run(struct ahead *ahead, const struct burst *burst)
@@ -66,7 +66,8 @@ struct burst_end ahead_run(struct ahead *ahead, const struct burst *burst)
     }
     ahead->since_halt += (int64_t)(stage - burst->first);
     if (stage == halt && ahead->since_halt > 0) {
-        ahead->interval = ahead->since_halt;
+        ahead->intervals[1] = ahead->intervals[0];
+        ahead->intervals[0] = ahead->since_halt;
         ahead->since_halt = 0;
     }
     ahead->agreed_for = stage < burst->end ? stage : GATE_NO_HALT;

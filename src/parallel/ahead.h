@@ -13,7 +13,7 @@ struct ahead {
     struct buffer device, host; /* the block, and its copy as of the end of the latest burst */
     struct reduction agreement;
     uint64_t agreed_for; /* the stage whose gate no rank has touched since all agreed on it */
-    int64_t since_halt, interval; /* stages since the latest halt, and between the latest two */
+    int64_t since_halt, intervals[2]; /* stages since the latest halt, and between those before */
 };
 
 /* The block is made of 8-byte words. The ranks agree on the least of each of its first `lowest`.

@@ -7,10 +7,10 @@
 static bool is_on, tunes;
 static struct device_event *updated, *opened, *edges_done;
 
-void overlap_open(bool allowed, bool shares_gpus)
+void overlap_open(bool allowed, bool asked)
 {
     is_on = allowed;
-    tunes = allowed && device_is_gpu() && !shares_gpus && allreduce_has_links();
+    tunes = allowed && device_is_gpu() && !asked && allreduce_has_links();
     updated = device_event_create(false);
     opened = device_event_create(false);
     edges_done = device_event_create(false);
@@ -85,7 +85,12 @@ void overlap_tune(void (*pass)(void *context), void *context)
         is_on = best[true] < best[false];
 }
 
+const char *overlap_description(void)
+{
+    return tunes ? "overlapped where that is faster" : is_on ? "overlapped" : "not overlapped";
+}
+
 bool overlap_is_on(void)
 {
-    return is_on;
+    return is_on && allreduce_has_links();
 }

@@ -15,13 +15,15 @@ struct overlap {
 /* Collective. Call it in TIMER_COMPUTE. Later work in the main stream sees the result. */
 void overlap_run(const struct overlap *overlap);
 
-/* `allowed` is [parallel] overlap. */
-void overlap_open(bool allowed, bool shares_gpus);
+/* By [parallel] overlap: its value, and whether the user gave it. */
+void overlap_open(bool allowed, bool asked);
 void overlap_close(void);
 
 /* A second stream and separate edges cost a GPU some microseconds, which can be more than a small
- * exchange takes. So time a pass both ways, and keep the faster. The pass must call overlap_run(),
- * and change no state. Collective. */
+ * exchange takes, and a whole time slice where ranks share it. So unless the user has chosen, time
+ * a pass both ways, and keep the faster. The pass must call overlap_run(), and change no state.
+ * Collective. */
 void overlap_tune(void (*pass)(void *context), void *context);
 
+const char *overlap_description(void); /* before tuning */
 bool overlap_is_on(void);

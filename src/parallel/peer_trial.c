@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_VALUES = 4 * PACKET_VALUES, FARTHEST = 7, LOAD_BYTES = 1 << 25 };
+enum { MOST_VALUES = 8 * PACKET_VALUES, FARTHEST = 7, LOAD_BYTES = 1 << 25 };
 
 /* Processes that share memory and a clock have little to prove, and take long over it. */
 enum { MESSAGES_BETWEEN_GPUS = 2000, MESSAGES_OTHERWISE = 4, MESSAGES_PER_LOAD = 4 };

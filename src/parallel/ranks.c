@@ -26,11 +26,18 @@ void ranks_on_invalid(void (*handler)(void *context), void *context)
     on_invalid_context = context;
 }
 
-static bool all_ranks_fail(void)
+struct failure {
+    int status, rank;
+};
+
+/* If so, it learns the highest status, and the first rank that has it. A broken message on one rank
+ * can make another miss the next. */
+static bool all_ranks_fail(struct failure *gravest)
 {
     MPI_Request arrival;
     int done = 0;
-    if (MPI_Ibarrier(failures, &arrival) != MPI_SUCCESS)
+    if (MPI_Iallreduce(MPI_IN_PLACE, gravest, 1, MPI_2INT, MPI_MAXLOC, failures, &arrival) !=
+        MPI_SUCCESS)
         return false;
     const double deadline = MPI_Wtime() + PATIENCE_SECONDS;
     while (MPI_Test(&arrival, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
@@ -45,13 +52,15 @@ static void exit_with_failure(int signal_number)
     _Exit(failure_status);
 }
 
-/* Most failures, such as bad input, hit every rank: rank 0 speaks, and MPI ends in good order.
+/* Most failures, such as bad input, hit every rank: one speaks, and MPI ends in good order.
  * A rank that finds itself alone speaks for itself and aborts the job. */
 static void end_all_ranks(enum status status, const char *message)
 {
     failure_status = status;
-    if (all_ranks_fail()) {
-        if (self == 0)
+    struct failure gravest = {(int)status, self};
+    if (all_ranks_fail(&gravest)) {
+        failure_status = status = (enum status)gravest.status;
+        if (self == gravest.rank)
             error_print(message);
         if (status == STATUS_INVALID && on_invalid)
             on_invalid(on_invalid_context);

@@ -121,7 +121,7 @@ void transport_open(const struct input *input, const struct placement *placement
         relay_open();
     router = mpi_exchange_create(path);
     links_open(kind, placement, input_integer(input, "parallel.loopback"));
-    overlap_open(input_integer(input, "parallel.overlap"), shares_gpus);
+    overlap_open(input_integer(input, "parallel.overlap"), input_given(input, "parallel.overlap"));
 }
 
 void transport_close(void)

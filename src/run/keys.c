@@ -123,7 +123,8 @@ const struct key job_keys[] = {
      .type = KEY_FLAG,
      .fallback = "yes",
      .scope = SCOPE_JOB,
-     .help = "Compute the interior while halos travel, unless a GPU is faster without."},
+     .help = "Compute the interior while halos travel. If not given, a GPU does so only where it "
+             "gains."},
     {.name = "parallel.loopback",
      .type = KEY_FLAG,
      .fallback = "no",

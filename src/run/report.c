@@ -1,6 +1,7 @@
 #include "run/report.h"
 
 #include "build_info.h"
+#include "parallel/overlap.h"
 #include "parallel/ranks.h"
 #include "parallel/transport.h"
 #include "run/outliers.h"
@@ -59,8 +60,7 @@ void report_banner(const struct run *run, const struct checkpoint *restart)
         printf("Cores:          %s, %d thread%s per rank", device->name, device->threads,
                plural(device->threads));
     printf(", on %d node%s\n", placement->nodes, plural(placement->nodes));
-    printf("Halo transport: %s, %s\n\n", transport_description(),
-           input_integer(run->input, "parallel.overlap") ? "overlapped" : "not overlapped");
+    printf("Halo transport: %s, %s\n\n", transport_description(), overlap_description());
 }
 
 static void print_measurements(const struct run *run)

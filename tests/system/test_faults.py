@@ -90,6 +90,7 @@ def test_a_bad_message_ends_the_run(broken_links, transport, fault, code, words)
     """Each fault strikes what rank 1 sends to rank 0, once a checkpoint of step 20 exists."""
     command = ["lj_melt", "md.lattice_cells=6", "run.steps=100", "checkpoint.every=20"]
     command += [f"parallel.transport={transport}", "run.stall_timeout=3"]
+    command += ["parallel.overlap=yes"]
     run = broken_links(fault, *command, "checkpoint.background=no", ranks=2, code=code)
     assert any(f"{words} on the link from rank 1 to rank 0" in line for line in run.messages)
     assert run.steps_of("checkpoint") == [20]

@@ -51,7 +51,8 @@ def kinds_of_links(run):
 )
 def test_any_transport(same_bits, case, transport):
     for ranks in [3] if BACKEND == "cpu" else [2, 3, 4, 8]:
-        run = same_bits(case, f"parallel.transport={transport}", ranks=ranks)
+        overlap = f"parallel.overlap={'yes' if ranks == 3 else 'no'}"
+        run = same_bits(case, f"parallel.transport={transport}", overlap, ranks=ranks)
         assert kinds_of_links(run) == {transport}
         assert f"Halo transport: {transport}" in run.stdout
 

@@ -1,0 +1,68 @@
+/* How a team of GPU threads sums a row of the neighbour list, for common/md_pairs.h. The members
+ * take a quad each, and the first adds them up in their order. So the bits are those of one thread.
+ */
+#pragma once
+
+#include "teams.h"
+
+KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, variant variant)
+{
+    __shared__ real of_quad[2][TEAM_MOST_MEMBERS][3][TEAM_ITEMS];
+    const bool densities = variant.pass == MD_PASS_DENSITY;
+    const neighbours *list = &job->atoms.list;
+    const int32_t row = job->first_row + me.item, i = list->owned[row];
+    const int used = list->quads_used[row];
+    const quad *quads = neighbour_row(list, row);
+    quad ahead = quads[(int64_t)min(me.member, list->quads_per_row - 1) * NEIGHBOUR_GROUP];
+    const site centre = site_of(&job->atoms.view, i, variant.typed);
+    if (gate_is_closed(job->gate))
+        return;
+
+    atom_sums sums = {{0, 0, 0}, 0, 0, 0};
+    bool goes_on = true;
+    for (int first = 0, turn = 0; goes_on; first += me.members, turn ^= 1) {
+        const int next = first + me.members + me.member;
+        const quad mine = ahead;
+        if (next < used)
+            ahead = quads[(int64_t)next * NEIGHBOUR_GROUP];
+        atom_sums part = {{0, 0, 0}, 0, 0, 0};
+        if (first + me.member < used)
+            add_quad(job, variant, i, &centre, &mine, &part);
+        for (int axis = 0; axis < (densities ? 1 : 3); axis++)
+            of_quad[turn][me.member][axis][me.seat] =
+                (real)(densities ? part.energy : part.force[axis]);
+
+        goes_on = __syncthreads_or(next < used);
+        for (int member = 0; member < me.members && me.member == 0; member++)
+            for (int axis = 0; axis < (densities ? 1 : 3); axis++)
+                (densities ? sums.energy : sums.force[axis]) +=
+                    of_quad[turn][member][axis][me.seat];
+    }
+    if (me.member == 0 && !me.is_spare)
+        finish_row(job, variant, i, centre.type, &sums);
+}
+
+template <md_pass PASS, bool EAM, bool TYPED>
+KERNEL_INLINE void visit_in_team(const md_pairs *job, teammate me)
+{
+    visit_row_in_team(job, me, variant{PASS, EAM, TYPED});
+}
+
+/* With the largest teams that all run at once. Returns false if there are too many rows for any. */
+template <md_pass PASS, bool EAM, bool TYPED>
+static bool ran_in_teams(const md_pairs *job, int64_t rows, stream queue)
+{
+    constexpr int FEWEST_MEMBERS = 3; /* two lose more of the cache than they gain */
+    if constexpr (PASS != MD_PASS_TALLY) {
+        constexpr auto body = visit_in_team<PASS, EAM, TYPED>;
+        for (int members = TEAM_MOST_MEMBERS; members >= FEWEST_MEMBERS; members--)
+            if (rows <= team_capacity<body, md_pairs>(members)) {
+                launch_teams<body>(job, rows, members, queue);
+                return true;
+            }
+    }
+    return false;
+}
+
+#define RAN_IN_TEAMS(pass, eam, typed, job, rows, queue)                                           \
+    ran_in_teams<pass, eam, typed>(job, rows, queue)
