@@ -8,16 +8,17 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from . import launch, options, slurm
-from .analysis import analyse
-from .bench import bench, find_cases
-from .cluster import Site, read_site
+from . import options
+from .analyse.analysis import analyse
+from .analyse.projection import Request
+from .analyse.scaling import curve_of
 from .errors import BAD_INPUT, FAILED, INTERRUPTED, Refusal
-from .files import INPUT, checksum, read_text
-from .projection import Request
-from .results import Link, read_probe
-from .scaling import curve_of
-from .study import THE_INPUT, Study, kept_sources, sources_of
+from .read.files import INPUT, checksum, read_text
+from .read.results import Link, read_probe
+from .run import launch, slurm
+from .run.bench import bench, find_cases
+from .run.cluster import Site, read_site
+from .run.study import THE_INPUT, Study, kept_sources, sources_of
 
 SBATCH_OPTIONS = ("account", "partition", "reservation", "time")
 SITE_OPTIONS = ("gpus_per_node", "cpus_per_task")
@@ -28,7 +29,7 @@ def _report(folders: list[Path], out: Path, args: Namespace) -> int:
     link = Link(1e-6 * args.link[0], args.link[1]) if args.link else None
     analyses = analyse(folders, args.probe, Request(args.project_to, args.fit_up_to, link))
 
-    from .report import write_report
+    from .report.report import write_report
 
     path = write_report(analyses, out)
     for analysis in analyses:
@@ -124,7 +125,7 @@ def _study(args: Namespace) -> int:
 
 
 def _plot(args: Namespace) -> int:
-    from .plot import Options, plot
+    from .plot.plot import Options, plot
 
     chosen = Options(args.colour, args.step, args.reference, args.scale, not args.no_animation)
     for path in plot(args.folder, args.out or args.folder / "pictures", chosen):

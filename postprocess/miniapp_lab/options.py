@@ -4,9 +4,9 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from . import __version__
-from .cluster import SHIPPED, USUAL_MINUTES
-from .projection import Request
-from .reference import parse_number
+from .analyse.projection import Request
+from .compare.reference import parse_number
+from .run.cluster import SHIPPED, USUAL_MINUTES
 
 MOST_RANKS = 1_000_000
 SITE = f"{', '.join(SHIPPED)}, or a file that describes your own; slurm is a generic cluster"

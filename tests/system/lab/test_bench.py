@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 from conftest import EXE, ROOT
 
-from miniapp_lab.bench import find_cases
+from miniapp_lab.run.bench import find_cases
 
 
 def test_the_table_holds_what_the_runs_measured(lab, tmp_path):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from conftest import EXE, MPIEXEC, ROOT
 
-from miniapp_lab.analysis import analyse
-from miniapp_lab.projection import Request
+from miniapp_lab.analyse.analysis import analyse
+from miniapp_lab.analyse.projection import Request
 
 from .made_up import bench_exe, made_up_results, made_up_study
 from .tools import FIELD_CASE, HERE, Page, execute, results_in, rows_of, script, write_field

@@ -9,7 +9,7 @@ from conftest import EXE
 from matplotlib.figure import Figure
 from PIL import Image
 
-from miniapp_lab.publish import publishing
+from miniapp_lab.publish.publish import publishing
 
 from .made_up import bench_exe, made_up_results, made_up_study
 from .tools import HERE, Page, execute, results_in

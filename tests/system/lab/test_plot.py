@@ -9,10 +9,10 @@ from conftest import EXE, MPIEXEC, ROOT
 from matplotlib import colormaps
 from PIL import Image
 
-from miniapp_lab import fields, stage
-from miniapp_lab.comparison import comparisons
-from miniapp_lab.particles import ParticleView
-from miniapp_lab.plot import UNITS
+from miniapp_lab.compare.comparison import comparisons
+from miniapp_lab.plot import fields, stage
+from miniapp_lab.plot.particles import ParticleView
+from miniapp_lab.plot.plot import UNITS
 
 from .tools import execute
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from miniapp_lab.compare.reference import read_reference
 from miniapp_lab.errors import Refusal
-from miniapp_lab.reference import read_reference
 
 CLEAN = "t,h\n0,0.5\n0.25,-1200\n"
 SPELLINGS = [

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from miniapp_lab import charts
-from miniapp_lab.analysis import analyse
-from miniapp_lab.projection import Request
-from miniapp_lab.results import Link
+from miniapp_lab.analyse.analysis import analyse
+from miniapp_lab.analyse.projection import Request
+from miniapp_lab.read.results import Link
+from miniapp_lab.report import charts
 
 from .made_up import PROBE, made_up_results, made_up_study
 from .tools import Page, execute, reader, rows_of

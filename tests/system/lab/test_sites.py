@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import EXE, ROOT
 
-from miniapp_lab.cluster import SHIPPED
+from miniapp_lab.run.cluster import SHIPPED
 
 from .private_slurm import private_slurm, wait_for
 from .tools import execute, script

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from conftest import EXE, MPIEXEC, ROOT, needs_cpu
 
-from miniapp_lab.messages import layout_of
-from miniapp_lab.results import read_results
+from miniapp_lab.analyse.messages import layout_of
+from miniapp_lab.read.results import read_results
 
 from .tools import CASES, HERE, Page, execute, results_in, rows_of
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from miniapp_lab.comparison import comparisons
+from miniapp_lab.compare.comparison import comparisons
+from miniapp_lab.compare.units import UNITS, RunUnits
 from miniapp_lab.errors import Refusal
-from miniapp_lab.output import Output
-from miniapp_lab.units import UNITS, RunUnits
+from miniapp_lab.read.output import Output
 
 PROBES = {"P1": "pressure", "front": "front", "u": "velocity", "gauge_c": "pressure"}
 FORMS = ["{}_{}", "{} ({})", "{}({})", "{} [{}]", "{} {}", "{}/{}", "{} / {}", "{} in {}", "{}, {}"]

@@ -1,0 +1,1 @@
+"""From runs to curves, a fitted model and findings in words."""

@@ -1,0 +1,78 @@
+"""Whether two runs solved one problem, and whether their times belong to one curve."""
+
+import json
+
+from ..read.results import Json, Results
+
+# The manual promises that these leave a run's digest as it is.
+TUNING = ("parallel.", "output.", "checkpoint.", "run.max_walltime", "run.stall_timeout")
+TUNING_OF_WORKLOADS = (
+    "heat.steps_per_pass",
+    "md.balance",
+    "sph.balance",
+    "pipeline.rows_per_message",
+)
+
+
+def _settings(run: Results) -> Json:
+    """A file counts by its contents, wherever it lay."""
+    settings = {
+        f"{section}.{key}": value
+        for section, keys in run.input.items()
+        for key, value in keys.items()
+    }
+    settings.pop("output.directory", None)
+    return settings | {key: f"a file of hash {text}" for key, text in (run.files or {}).items()}
+
+
+def _differing_settings(run: Results, other: Results) -> dict[str, tuple[object, object]]:
+    ours, theirs = _settings(run), _settings(other)
+    keys = list(ours | theirs)
+    if (run.files is None) != (other.files is None):
+        # Older results have no hashes, and give values to keys that have no effect.
+        hashed = run.files or other.files or {}
+        keys = [k for k in keys if k not in hashed and None not in (ours.get(k), theirs.get(k))]
+    pairs = {key: (ours.get(key), theirs.get(key)) for key in keys}
+    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def _platform(run: Results) -> Json:
+    """For one of these, a problem has one digest."""
+    kinds = sorted({device["name"] for device in run.devices})
+    build = {f"the build's {name}": text for name, text in run.build.items()}
+    return {"the back end": run.backend, "the device": ", ".join(kinds), **build}
+
+
+def _conditions(run: Results) -> Json:
+    threads = max(device["threads"] for device in run.devices) if run.backend == "cpu" else None
+    return _platform(run) | {"the number of threads": threads}
+
+
+def mismatch(run: Results, first: Results) -> str:
+    """Why a run cannot share a curve with the first, or nothing."""
+    ours, theirs = _conditions(run), _conditions(first)
+    pairs = _differing_settings(run, first)
+    pairs |= {name: (ours.get(name), theirs.get(name)) for name in ours | theirs}
+    return "; ".join(
+        f"{name} is {_shown(value)}, not {_shown(wanted)}"
+        for name, (value, wanted) in pairs.items()
+        if value != wanted
+    )
+
+
+def _shown(value: object) -> str:
+    return "unset" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+
+def same_problem(run: Results, other: Results, weak: bool) -> bool:
+    """Under weak scaling, each grid of ranks has a problem of its own."""
+    if weak and run.decomposition != other.decomposition:
+        return False
+    if (run.files is None) != (other.files is None) and (run.files or other.files):
+        return False
+    tuning = TUNING + TUNING_OF_WORKLOADS
+    return all(key.startswith(tuning) for key in _differing_settings(run, other))
+
+
+def same_platform(run: Results, other: Results) -> bool:
+    return _platform(run) == _platform(other)

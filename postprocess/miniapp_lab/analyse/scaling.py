@@ -1,0 +1,142 @@
+"""From a study's valid runs to its curve, and what the curve says."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+from ..errors import FAILED, INVALID
+from ..read.results import Results
+from ..run.runs import Run
+from ..run.study import Study
+
+GOOD_EFFICIENCY = 0.75
+PHASES = ("compute", "halo", "reduce")
+LOSSES = {
+    "compute": "slower computing (less work per rank, ghost layers, or shared hardware)",
+    "imbalance": "load imbalance",
+    "halo": "the halo exchange",
+    "reduce": "global sums and checks",
+}
+
+
+class Range(NamedTuple):
+    """Over repeats."""
+
+    median: float
+    min: float
+    max: float
+
+
+def range_of(values: Iterable[float]) -> Range:
+    ordered = sorted(values)
+    return Range(median(ordered), ordered[0], ordered[-1])
+
+
+@dataclass(frozen=True)
+class Point:
+    ranks: int
+    runs: list[Results]
+
+    def over(self, measure: Callable[[Results], float]) -> Range:
+        return range_of(map(measure, self.runs))
+
+    @property
+    def seconds(self) -> Range:
+        return self.over(lambda run: run.seconds)
+
+    @property
+    def rate(self) -> Range:
+        return self.over(lambda run: run.rate)
+
+    @property
+    def imbalance(self) -> Range:
+        return self.over(lambda run: run.imbalance)
+
+    def phase(self, name: str) -> float:
+        return self.over(lambda run: run.timers[name].mean).median
+
+    def cost(self, name: str) -> float:
+        return self.over(lambda run: _costs(run)[name]).median
+
+
+def _costs(run: Results) -> dict[str, float]:
+    """The loop's rank-seconds per unit of work, by cause.
+
+    Waiting for the slowest rank shows in the others' halo and reduce timers. So that is counted as
+    imbalance, and the rest is split as on the ranks that waited least.
+    """
+    compute, halo, reduce = (run.timers[name] for name in PHASES)
+    rest = run.seconds - compute.max
+    halo_share = halo.min / (halo.min + reduce.min) if halo.min else 0
+    seconds = (compute.mean, compute.max - compute.mean, rest * halo_share, rest * (1 - halo_share))
+    return {name: run.ranks * part / run.work for name, part in zip(LOSSES, seconds, strict=True)}
+
+
+@dataclass(frozen=True)
+class Curve:
+    study: Study
+    label: str
+    runs: list[Run]
+    points: list[Point]
+
+    @property
+    def example(self) -> Results:
+        return self.points[0].runs[0]
+
+    @property
+    def rate_per_rank(self) -> float:
+        """The base of speed-up and efficiency, from the smallest rank count."""
+        return self.points[0].rate.median / self.points[0].ranks
+
+    def speed_up(self, point: Point) -> Range:
+        return range_of(run.rate / self.rate_per_rank for run in point.runs)
+
+    def efficiency(self, point: Point) -> Range:
+        return Range(*(value / point.ranks for value in self.speed_up(point)))
+
+    def largest_efficient(self) -> Point:
+        return [p for p in self.points if self.efficiency(p).median >= GOOD_EFFICIENCY][-1]
+
+    def limiting_point(self) -> Point:
+        """The first past the largest efficient one, or else the last."""
+        later = [p for p in self.points if p.ranks > self.largest_efficient().ranks]
+        return later[0] if later else self.points[-1]
+
+    def losses(self, point: Point) -> dict[str, float]:
+        """The shares of the loop's time that the smallest rank count did not need."""
+        total = point.ranks / point.rate.median
+        return {name: (point.cost(name) - self.points[0].cost(name)) / total for name in LOSSES}
+
+    def digests(self) -> dict[str, list[int]]:
+        """Each digest, with the rank counts that gave it."""
+        found: dict[str, list[int]] = {}
+        for point in self.points:
+            for digest in dict.fromkeys(run.digest for run in point.runs):
+                found.setdefault(digest, []).append(point.ranks)
+        return found
+
+    @property
+    def digests_agree(self) -> bool:
+        """Under weak scaling each rank count has its own problem, so only repeats must agree."""
+        if self.study.mode == "strong":
+            return len(self.digests()) <= 1
+        return all(len({run.digest for run in point.runs}) == 1 for point in self.points)
+
+    @property
+    def short_of_runs(self) -> list[int]:
+        return [ranks for ranks in self.study.ranks if self.study.missing(ranks, self.runs)]
+
+    @property
+    def exit_code(self) -> int:
+        if not self.digests_agree or any(run.state == "invalid" for run in self.runs):
+            return INVALID
+        return FAILED if self.short_of_runs else 0
+
+
+def curve_of(study: Study, label: str) -> Curve:
+    runs = study.runs()
+    valid = [run.results for run in runs if run.results]
+    counts = sorted({run.ranks for run in valid})
+    points = [Point(ranks, [run for run in valid if run.ranks == ranks]) for ranks in counts]
+    return Curve(study, label, runs, points)

@@ -1,0 +1,1 @@
+"""Holding a run against measurements."""

@@ -1,0 +1,1 @@
+"""Choosing and drawing the pictures of one run."""

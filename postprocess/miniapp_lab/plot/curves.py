@@ -1,0 +1,81 @@
+"""Pictures of series.csv and rdf.csv."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..compare.comparison import Comparison
+from ..compare.reference import Columns
+from ..compare.units import PROBE_QUANTITIES, UNITS
+from ..style import GREY, legend_text, panels
+
+MOST_MARKERS = 80
+
+
+def observables(series: Columns, probes: list[str], time_label: str) -> Figure:
+    """Those that change, or all if none does."""
+    names = [name for name in series if name not in ("step", "time", *probes)]
+    names = [name for name in names if np.ptp(series[name]) != 0] or names or ["step"]
+    figure, all_axes = panels(len(names), (4, 2.8) if len(names) > 1 else (6, 3.8))
+    for axes, name in zip(all_axes, names, strict=True):
+        axes.plot(series["time"], series[name], marker="." if len(series[name]) < 30 else "")
+        axes.set(title=name.replace("_", " "), xlabel=time_label)
+        axes.locator_params("x", nbins=5)
+    return figure
+
+
+def energies(series: Columns, time_label: str, unit: str) -> Figure:
+    figure, (parts, drift) = panels(2, (5, 3.6))
+    for name in ("kinetic", "potential", "total"):
+        parts.plot(series["time"], series[f"{name}_energy"] / series["atoms"], label=name)
+    parts.set(title=f"Energy per atom ({unit})", xlabel=time_label)
+    parts.legend()
+    total = series["total_energy"] / series["atoms"]
+    drift.plot(series["time"], total - total[0], color="C2")
+    drift.set(title=f"Change of the total energy per atom ({unit})", xlabel=time_label)
+    return figure
+
+
+def radial_distribution(table: Columns, unit: str) -> Figure:
+    figure, (axes,) = panels(1, (6, 3.8))
+    axes.axhline(1, color=GREY, linestyle="--", linewidth=1)
+    axes.plot(table["r"], table["g"], color="black", label="all atoms", zorder=3)
+    pairs = [name for name in table if name.startswith("g_")]
+    for name in pairs:
+        axes.plot(table["r"], table[name], linewidth=1.2, label=name[2:].replace("_", " with "))
+    axes.set(title="Radial distribution function", xlabel=f"r ({unit})", ylabel="g(r)")
+    axes.set_xlim(0, table["r"][-1])
+    axes.set_ylim(bottom=0)
+    if pairs:
+        axes.legend(ncols=1 + len(pairs) // 10)
+    return figure
+
+
+def probes(
+    series: Columns, kinds: dict[str, str], compared: list[Comparison], time_label: str
+) -> Figure:
+    names = list(dict.fromkeys([*kinds, *(each.column for each in compared)]))
+    figure, all_axes = panels(len(names), (4.8, 3.2) if len(names) > 1 else (6, 3.8))
+    for axes, name in zip(all_axes, names, strict=True):
+        axes.plot(series["time"], series[name], label="miniapp", zorder=3)
+        theirs = [each for each in compared if each.column == name]
+        for each in theirs:
+            # A record that is much longer than the run would squeeze it into a corner.
+            shown = (each.time <= 1.1 * series["time"][-1]) | (
+                each.time == each.time.min(initial=np.inf)
+            )
+            dense = np.count_nonzero(shown) > MOST_MARKERS
+            axes.plot(
+                each.time[shown],
+                each.values[shown],
+                "-" if dense else "o",
+                linewidth=1,
+                markerfacecolor="none",
+                label=legend_text(each.label),
+            )
+        kind = kinds.get(name, "")
+        axes.set(title=name, xlabel=time_label)
+        if kind in PROBE_QUANTITIES:
+            axes.set_ylabel(f"{kind} ({UNITS['si'][PROBE_QUANTITIES[kind]]})")
+        if theirs:
+            axes.legend(fontsize=8)
+    return figure

@@ -1,0 +1,142 @@
+"""Atoms and SPH particles as coloured discs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.colors import ListedColormap, Normalize, to_rgba
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from ..read.snapshots import evenly, moment, opened
+from ..style import GREY, panels
+from .stage import FLUID, WALL, Array, Stage, stride_of
+
+WALL_COLOUR = "#b5b5b5"
+DISC_SPACINGS = {2: 1.5, 3: 1.1}  # flat discs must overlap, or sheared fluid looks striped
+# The dataset behind each colouring.
+COLOURS = {
+    "pressure": "pressure",
+    "speed": "velocity",
+    "rank": "rank",
+    "density": "density",
+    "type": "type",
+    "energy": "potential_energy",
+}
+COUNTED = ("rank", "type")
+
+
+@dataclass(frozen=True)
+class Frame:
+    position: Array
+    values: Array
+    wall: NDArray[np.bool_]
+    stride: int
+
+
+def colours_in(path: Path) -> list[str]:
+    with opened(path) as file:
+        return [name for name, dataset in COLOURS.items() if dataset in file]
+
+
+def _read(file: h5py.File, colour: str) -> Frame:
+    stride = stride_of(file)
+    position, values = file["position"][::stride], file[COLOURS[colour]][::stride]
+    if colour == "speed":
+        values = np.linalg.norm(values, axis=1)
+    kind = file["kind"][::stride] if "kind" in file else np.full(len(position), FLUID)
+    shown = np.isin(kind, (FLUID, WALL)) & np.isfinite(position).all(axis=1)
+    return Frame(position[shown], values[shown].astype(float), kind[shown] == WALL, stride)
+
+
+def _colour_scale(colour: str, frames: list[Frame]) -> ScalarMappable:
+    values = np.concatenate([frame.values[~frame.wall] for frame in frames])
+    values = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+    if colour not in COUNTED:
+        # A few particles in a splash would otherwise take the whole scale.
+        low, high = np.percentile(values, [0.5, 99.5])
+        return ScalarMappable(Normalize(low, high), "plasma" if colour == "speed" else "viridis")
+    low, high = values.min(), values.max()
+    count = int(high - low) + 1
+    table = colormaps["tab10" if count <= 10 else "tab20"]
+    cycle = ListedColormap(table(np.arange(count) % table.N))
+    return ScalarMappable(Normalize(low - 0.5, high + 0.5), cycle)
+
+
+class ParticleView:
+    def __init__(self, paths: list[Path], stage: Stage, colour: str, units: dict[str, str]) -> None:
+        """The colours span the values in these snapshots."""
+        self.stage, self.colour, self.time_unit = stage, colour, units["time"]
+        frames = []
+        for path in evenly(paths, 8):
+            with opened(path) as file:
+                frames.append(_read(file, colour))
+        self.scale = _colour_scale(colour, frames)
+        self.discs: EllipseCollection | None = None
+
+        corners = stage.edges().reshape(-1, 3)[:, :2]
+        margin = 0.02 * np.ptp(corners, axis=0).max()
+        low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+        inches_per_length = min(np.array([7.5, 5]) / (high - low))
+        width, height = (high - low) * inches_per_length
+        self.points_per_length = 72 * inches_per_length
+        self.figure, (self.axes,) = panels(1, (max(width + 1.8, 5), max(height + 0.9, 2.4)))
+        self.axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+        _draw_stage(self.axes, stage, units["length"])
+        label = f"{colour} ({units[colour]})" if colour in units else colour
+        bar = self.figure.colorbar(self.scale, ax=self.axes, label=label, shrink=0.8)
+        if colour in COUNTED:
+            bar.locator = MaxNLocator(integer=True, min_n_ticks=1)
+
+    def show(self, snapshot: Path) -> None:
+        with opened(snapshot) as file:
+            frame = _read(file, self.colour)
+            sampled = f" (one particle in {frame.stride})" * (frame.stride > 1)
+            self.axes.set_title(moment(file, self.time_unit) + sampled)
+        stage = self.stage
+        colours = self.scale.to_rgba(frame.values)
+        colours[frame.wall] = to_rgba(WALL_COLOUR)
+        seen = frame.position @ stage.camera
+
+        # From the back to the front, and without the tank's walls, which would hide the rest.
+        order = np.argsort(seen[:, 2], kind="stable")
+        if stage.dims == 3:
+            inside = ((frame.position > stage.low) & (frame.position < stage.high)).all(axis=1)
+            order = order[(inside | ~frame.wall)[order]]
+        rims = colours * (0.45, 0.45, 0.45, 1) if stage.dims == 3 else colours
+        diameter = DISC_SPACINGS[stage.dims] * stage.spacing * frame.stride ** (1 / stage.dims)
+        if self.discs:
+            self.discs.remove()
+        self.discs = EllipseCollection(
+            diameter,
+            diameter,
+            0,
+            units="xy",
+            offsets=seen[order, :2],
+            offset_transform=self.axes.transData,
+            facecolors=colours[order],
+            edgecolors=rims[order],
+            linewidths=min(0.07 * diameter * self.points_per_length, 0.6),
+            zorder=2,
+        )
+        self.axes.add_collection(self.discs, autolim=False)
+
+
+def _draw_stage(axes: Axes, stage: Stage, unit: str) -> None:
+    axes.grid(False)
+    if stage.dims == 2:
+        axes.set(xlabel=f"x ({unit})", ylabel=f"y ({unit})")
+        return
+    edges = stage.edges()
+    hidden = (edges[:, :, 2] == edges[:, :, 2].min()).any(axis=1)  # those at the farthest corner
+    for chosen, order in ((hidden, 1), (~hidden, 3)):
+        lines = list(edges[chosen, :, :2])
+        axes.add_collection(LineCollection(lines, colors="#333333", linewidths=0.7, zorder=order))
+    axes.set(xticks=[], yticks=[], frame_on=False)
+    lengths = " × ".join(f"{length:.3g}" for length in stage.high - stage.low)
+    axes.set_xlabel(f"{lengths} {unit}; x runs to the right and z up", color=GREY)

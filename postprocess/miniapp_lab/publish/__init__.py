@@ -1,0 +1,1 @@
+"""Replacing or removing only the files that a command itself wrote."""

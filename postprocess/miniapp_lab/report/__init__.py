@@ -1,0 +1,1 @@
+"""One HTML file, its figures, and the same numbers for other programs."""

@@ -1,0 +1,1 @@
+"""Keeping a study's folder, and making the runs that it lacks."""

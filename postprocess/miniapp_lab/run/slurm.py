@@ -1,0 +1,100 @@
+"""Making the runs that a study lacks, as one Slurm job per rank count."""
+
+import os
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+from ..errors import Refusal
+from ..read.files import unused
+from ..words import counted
+from .cluster import Site
+from .launch import CHANGED, Progress, environment
+from .runs import EXIT_CODE, JOB, LOG, Run, read_run
+from .study import Study
+
+LONGEST_POLL_SECONDS = 30
+
+
+def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str:
+    lines = [
+        "#!/bin/bash",
+        *site.header("miniapp-study", ranks),
+        "#SBATCH --no-requeue",
+        *site.exports(),
+        # Where the ranks do not fill their nodes, srun ignores --ntasks-per-node and may pack them.
+        "unset SLURM_NTASKS_PER_NODE",
+        "export SLURM_DISTRIBUTION=${SLURM_DISTRIBUTION:-*,NoPack}",
+        f"cd {shlex.quote(str(Path.cwd()))} || exit",
+        f'same() {{ [[ $(sha256sum <"$1") = "$2 "* ]] || ! echo "$1 {CHANGED}"; }}',
+    ]
+    same = [shlex.join(["same", str(path), sha256]) for path, sha256 in study.checksums().items()]
+    for folder in map(Path.resolve, folders):
+        log, code = shlex.quote(str(folder / LOG)), shlex.quote(str(folder / EXIT_CODE))
+        steps = [*same, f"{study.launcher} -n {ranks} {shlex.join(study.command(folder))}"]
+        lines += ["{", " &&\n".join(f"    {step}" for step in steps), f"}} >{log} 2>&1"]
+        lines.append(f"echo $? >{code}.tmp && mv {code}.tmp {code}")
+    return "\n".join(lines) + "\n"
+
+
+def _submit(study: Study, site: Site, options: list[str], ranks: int, count: int) -> None:
+    folders = [study.add_run(ranks) for _ in range(count)]
+    script = folders[0].parent / "job.sh"
+    if os.path.lexists(script):
+        script = unused(script.parent, "job-again-{}.sh")
+    script.write_text(job_script(study, site, ranks, folders))
+    line = ["sbatch", "--parsable", *options, script.name]
+    done = subprocess.run(
+        line, cwd=script.parent, env=environment(), capture_output=True, text=True
+    )
+    if done.returncode != 0:
+        for folder in folders:
+            folder.rmdir()
+        raise Refusal(
+            f"Slurm refused {script}: {' '.join(done.stderr.split())}\n"
+            "Jobs that it took go on. Mend the options, and run the study again for the rest."
+        )
+    job = done.stdout.strip().split(";")[0]
+    for folder in folders:
+        (folder / JOB).write_text(job)
+    print(f"{script.parent.name}: {counted(count, 'run')} submitted as job {job}", flush=True)
+
+
+def _still_queued(runs: list[Run]) -> list[Run]:
+    """Those whose job may yet finish them. The rest of the unfinished ones are marked as failed."""
+    line = ["squeue", "--me", "--all", "--noheader", "--format=%i"]
+    queue = subprocess.run(line, capture_output=True, text=True)
+    if queue.returncode != 0:
+        print(f"squeue failed, so the jobs count as queued: {queue.stderr.strip()}", flush=True)
+    for run in runs:
+        gone = queue.returncode == 0 and run.job not in queue.stdout.split()
+        if gone and not (run.folder / EXIT_CODE).exists():
+            cause = f"job {run.job} ended before this run did: see slurm-{run.job}.out"
+            (run.folder / EXIT_CODE).write_text(cause)
+    return [run for run in runs if not (run.folder / EXIT_CODE).exists()]
+
+
+def submit(study: Study, site: Site, options: list[str]) -> list[Run]:
+    """Returns the runs that are in the queue, from earlier calls too."""
+    _still_queued(study.unfinished())
+    runs = study.runs()
+    for ranks in study.ranks:
+        coming = sum(run.ranks == ranks and run.state == "unfinished" for run in runs)
+        if (count := study.missing(ranks, runs) - coming) > 0:
+            _submit(study, site, options, ranks, count)
+    queued = study.unfinished()
+    print(f"{study.label}: {counted(len(queued), 'run')} in the queue", flush=True)
+    return queued
+
+
+def wait(queued: list[Run]) -> None:
+    progress, pause = Progress(len(queued)), 0.5
+    while queued:
+        time.sleep(pause)
+        pause = min(1.2 * pause, LONGEST_POLL_SECONDS)
+        left = _still_queued(queued)
+        for run in queued:
+            if run not in left:
+                progress.show(read_run(run.folder))
+        queued = left
