@@ -20,7 +20,7 @@ check() {
         compute-sanitizer --tool "$tool" --error-exitcode 9 --report-api-errors no \
             "$miniapp" "$inputs/$2.ini" --overwrite \
             "run.steps=$3" "checkpoint.every=$3" "output.snapshot_every=$3" parallel.loopback=yes \
-            parallel.gpu_aware=no "output.directory=$folder" "${@:4}" >"$folder.log" 2>&1 ||
+            "output.directory=$folder" "${@:4}" >"$folder.log" 2>&1 ||
             verdict=FAILED status=1
         echo "$1 $tool: $verdict"
     done
@@ -31,6 +31,8 @@ check heat-3d heat3d 5 heat.cells=70x45x33 heat.boundary=periodic
 check lj kob_andersen 25 md.lattice_cells=6 md.thermostat=langevin md.rdf_every=20
 check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose-hoover \
     md.rebuild_every=5
+check lj-staged lj_melt 25 md.lattice_cells=6 md.thermostat=nose-hoover parallel.gpu_aware=no
+check lj-large lj_melt 12 md.lattice_cells=30 md.temperature=4 parallel.overlap=yes
 check sph-2d cavity 6 sph.spacing=0.04 sph.integrator=symplectic sph.precision=double
 check sph-3d spheric2 40 sph.spacing=0.07 sph.precision=mixed tank.periodic=y \
     "fluid.reservoir.velocity=-3 3 0"
