@@ -13,7 +13,7 @@ option(MINIAPP_TESTS "Build the tests" OFF)
 option(MINIAPP_WERROR "Treat compiler warnings as errors" OFF)
 option(MINIAPP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-if(NOT MINIAPP_BACKEND MATCHES "^(cpu|nvidia|amd)$")
+if(NOT MINIAPP_BACKEND MATCHES "^(cpu|nvidia|amd|emulated)$")
   message(FATAL_ERROR "MINIAPP_BACKEND is '${MINIAPP_BACKEND}'. Use cpu, nvidia or amd.")
 endif()
 if(NOT CMAKE_BUILD_TYPE)

@@ -65,6 +65,11 @@ need_backend() {
     cpu | sanitize)
         need librandom123-dev has_header Random123/philox.h
         ;;
+    wave32 | wave64)
+        need_backend cpu
+        need libboost-context-dev compgen -G '/usr/lib/*/libboost_context.so' >/dev/null
+        need librocrand-dev test -d /usr/include/rocrand
+        ;;
     nvidia)
         need nvidia-cuda-toolkit has nvcc
         need libhiprand-dev test -d /usr/include/hiprand

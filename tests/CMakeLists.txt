@@ -11,7 +11,7 @@ set(environment
   OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
   MINIAPP_EXE=$<TARGET_FILE:miniapp> MINIAPP_MPIEXEC=${MPIEXEC_EXECUTABLE}
   MINIAPP_CMAKE=${CMAKE_COMMAND} "MINIAPP_GPU_ARCH=${first_gpu}")
-if(MINIAPP_BACKEND STREQUAL cpu)
+if(MINIAPP_BACKEND MATCHES "cpu|emulated")
   # Looking for networks doubles the time that Open MPI takes to start. Naming PCI devices, under
   # ASan, makes it seven times as long.
   list(APPEND environment OMPI_MCA_pml=ob1 HWLOC_COMPONENTS=-pci)
@@ -36,6 +36,13 @@ function(unit_test name)
   endforeach()
 endfunction()
 
+set(system ${CMAKE_CURRENT_SOURCE_DIR}/system)
+set(pytest ${Python3_EXECUTABLE} -B -m pytest)
+if(MINIAPP_BACKEND STREQUAL emulated)
+  include(emulator/Tests.cmake)
+  return()
+endif()
+
 unit_test(number 1)
 unit_test(exact_sum 1)
 unit_test(decomposition 1)
@@ -59,8 +66,6 @@ add_library(mishaps MODULE system/mishaps.c)
 target_compile_definitions(mishaps PRIVATE _GNU_SOURCE)
 target_link_libraries(mishaps PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
 
-set(system ${CMAKE_CURRENT_SOURCE_DIR}/system)
-set(pytest ${Python3_EXECUTABLE} -B -m pytest)
 set(program_tests ${pytest} ${system} --ignore ${system}/lab)
 # Most of a system test is waiting for MPI to start.
 set(parallel -n auto --maxprocesses 6)

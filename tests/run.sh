@@ -3,8 +3,8 @@
 #
 #   tests/run.sh [quick | full | faults | long] [CMAKE_OPTION...]
 #
-# The default tier is full. MINIAPP_BACKEND (cpu, nvidia, amd, or sanitize for the CPU under ASan
-# and UBSan) overrides the choice of build.
+# The default tier is full. MINIAPP_BACKEND (cpu, nvidia, amd, sanitize for the CPU under ASan and
+# UBSan, or wave32 or wave64 for the GPU kernels on the host) overrides the choice of build.
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 . "$(dirname "$0")/../jobs/setup.sh"
@@ -17,6 +17,7 @@ fi
 
 need_test_tools
 prepare_backend
+[[ $backend != wave* ]] || build cpu # to compare with
 build "$backend" -DMINIAPP_TESTS=ON "-DPython3_EXECUTABLE=$(test_python)" "${@:2}"
 ctest --test-dir "$root/build/$backend" --label-regex "$tier" --no-tests=error --output-on-failure
 # CTest shows no output of a test that passes, and so hides what was skipped.

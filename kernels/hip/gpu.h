@@ -53,6 +53,6 @@ static int64_t resident_blocks(kernel_pointer kernel, int threads)
 /* With this many bytes for the kernel's `extern __shared__` array. */
 #define LAUNCH_SHARING(kernel, blocks, threads, shared_bytes, queue, ...)                          \
     do {                                                                                           \
-        kernel<<<blocks, threads, shared_bytes, gpu.stream[queue]>>>(__VA_ARGS__);                 \
+        hipLaunchKernelGGL(kernel, blocks, threads, shared_bytes, gpu.stream[queue], __VA_ARGS__); \
         gpu_check(hipGetLastError(), "launching " #kernel);                                        \
     } while (0)

@@ -34,6 +34,9 @@ max = 2 1
 max = 0.5 0.6
 """
 
+if BACKEND != "emulated":
+    collect_ignore = ["emulated"]
+
 needs_gpu = pytest.mark.skipif(BACKEND == "cpu", reason="needs a GPU build")
 needs_cpu = pytest.mark.skipif(BACKEND != "cpu", reason="is about the CPU build")
 too_slow_sanitized = pytest.mark.skipif(

@@ -96,6 +96,9 @@ static inline hipError_t driver_stream_value(const char *name, hipStream_t queue
     driver_stream_value("cuStreamWaitValue64", queue, word, value, flags)
 #define hipStreamWriteValue64(...) driver_stream_value("cuStreamWriteValue64", __VA_ARGS__)
 
+#define hipLaunchKernelGGL(kernel, blocks, threads, shared_bytes, queue, ...)                      \
+    kernel<<<blocks, threads, shared_bytes, queue>>>(__VA_ARGS__)
+
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 
 /* Our kernels shuffle only where the whole warp does. */
