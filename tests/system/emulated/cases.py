@@ -8,6 +8,7 @@ import conftest
 import pytest
 
 WIDE = os.environ.get("MINIAPP_GPU_ARCH") == "wave64"
+cpu_runs = {}
 
 
 @dataclass
@@ -29,8 +30,10 @@ class Case:
         return shipped(*self.command.split(), ranks=self.ranks, env=env, **keys)
 
     def run_on_cpu(self, shipped):
-        with mock.patch.object(conftest, "EXE", os.environ["MINIAPP_CPU_EXE"]):
-            return shipped(*self.command.split(), out="cpu", code=self.code)
+        if self.command not in cpu_runs:
+            with mock.patch.object(conftest, "EXE", os.environ["MINIAPP_CPU_EXE"]):
+                cpu_runs[self.command] = shipped(*self.command.split(), out="cpu", code=self.code)
+        return cpu_runs[self.command]
 
     def agree(self, found, wanted):
         return found.results["valid"] == wanted.results["valid"] and (
@@ -65,12 +68,15 @@ def particle_cases(precision, tolerance):
     }
     return {
         **{
-            f"{name}, {thermostat}": Case(f"{keys} md.thermostat={thermostat}", tolerance=allowed)
+            f"{name}, {thermostat}{teams}": Case(
+                f"{keys} md.thermostat={thermostat}", processors=processors, tolerance=allowed
+            )
             for name, (keys, allowed) in potentials.items()
             for thermostat in ["none", "langevin" if "EAM" in name else "nose-hoover"]
+            for teams, processors in [("", 1), (", in teams", 99)]
         },
         "dam break": Case(f"spheric2 sph.spacing=0.14 sph.integrator=symplectic {sph}"),
-        "cavity": Case(f"cavity sph.spacing=0.05 {sph}"),
+        "cavity": Case(f"cavity sph.spacing=0.05 {sph}", processors=99),
     }
 
 

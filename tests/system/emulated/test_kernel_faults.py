@@ -118,6 +118,15 @@ FAULTS = [
         "sgemm, small tiles",
         says="heap-buffer-overflow",
     ),
+    Fault(
+        "teams that fill the last block leave early",
+        "teams.h",
+        "    body(&job, me);",
+        "    if (!me.is_spare) body(&job, me);",
+        "EAM, none, in teams, double",
+        says="a barrier that not all threads of the block reach",
+        within="common/particle_neighbours.c",
+    ),
 ]
 
 OF_32_LANES = Fault(
