@@ -23,4 +23,4 @@
 
 export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
 export MPICH_GPU_SUPPORT_ENABLED=1
-srun --cpu-bind=map_cpu:49,57,17,25,1,9,33,41 "${MINIAPP_EXE:-build/amd/miniapp}" "$@"
+srun --cpu-bind=map_cpu:49,57,17,25,1,9,33,41 --wait=120 "${MINIAPP_EXE:-build/amd/miniapp}" "$@"

@@ -22,4 +22,4 @@
 #SBATCH --partition=gputest
 
 export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
-srun "${MINIAPP_EXE:-build/nvidia/miniapp}" "$@"
+srun --wait=120 "${MINIAPP_EXE:-build/nvidia/miniapp}" "$@"

@@ -110,7 +110,8 @@ class Site:
             "HDF5 must be the parallel one. Submit with the modules loaded. Options of sbatch",
             f"override those below. This file is the output of `miniapp-lab script {self.name}`.",
         ]
-        srun = shlex.join(self.launcher(["srun"]))
+        # Without --wait, a frozen rank could hold the nodes after the others have given up on it.
+        srun = shlex.join(self.launcher(["srun", "--wait=120"]))
         lines = [
             "#!/bin/bash",
             *(f"# {line}".rstrip() for line in comments),
