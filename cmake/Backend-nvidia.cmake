@@ -32,6 +32,7 @@ if(MINIAPP_HIP_ROOT)
     message(FATAL_ERROR "MINIAPP_HIP_ROOT is '${MINIAPP_HIP_ROOT}', which has no include/hip/hip_runtime.h.")
   endif()
   target_include_directories(miniapp_kernels SYSTEM PRIVATE ${MINIAPP_HIP_ROOT}/include)
+  target_link_libraries(miniapp_kernels PRIVATE CUDA::cuda_driver) # for hipStreamWaitValue64
 else()
   target_include_directories(miniapp_kernels BEFORE PRIVATE kernels/hip/nvidia)
 endif()

@@ -113,7 +113,8 @@ void device_free(void *memory)
 void *device_alloc_pinned(int64_t bytes)
 {
     void *memory = nullptr;
-    HIP_CHECK(hipHostMalloc(&memory, (size_t)max64(bytes, 1), hipHostMallocDefault));
+    /* On AMD the default may be memory whose changes show only between kernels. */
+    HIP_CHECK(hipHostMalloc(&memory, (size_t)max64(bytes, 1), hipHostMallocCoherent));
     return memory;
 }
 

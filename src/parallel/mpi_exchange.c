@@ -16,6 +16,7 @@ enum { DIRECT_PART_BYTES = 1 << 30, STAGED_PART_BYTES = 1 << 20 };
 
 /* All that is sent, or all that is received. */
 struct traffic {
+    enum mpi_path path;
     struct spans relayed;
     struct span *parts; /* of the others */
     MPI_Request *requests;
@@ -26,7 +27,6 @@ struct traffic {
 };
 
 struct mpi_exchange {
-    bool staged;
     struct traffic out, in;
 
     /* Of the exchange under way. */
@@ -39,12 +39,13 @@ struct mpi_exchange {
 struct mpi_exchange *mpi_exchange_create(enum mpi_path path)
 {
     struct mpi_exchange *exchange = memory_alloc(1, sizeof *exchange);
-    exchange->staged = path == MPI_PATH_STAGED;
+    exchange->out.path = exchange->in.path = path;
     return exchange;
 }
 
-static void add_message(struct traffic *traffic, int rank, int64_t bytes, bool staged)
+static void add_message(struct traffic *traffic, int rank, int64_t bytes)
 {
+    const bool staged = mpi_path_stages(traffic->path, rank);
     const struct span whole = {rank, traffic->bytes, bytes};
     traffic->bytes += bytes;
     if (staged && relay_takes(rank, bytes)) {
@@ -67,10 +68,15 @@ static int64_t end_of(const struct span *part)
     return part->at + part->bytes;
 }
 
+static bool is_staged(const struct traffic *traffic, int part)
+{
+    return mpi_path_stages(traffic->path, traffic->parts[part].rank);
+}
+
 /* A part has the same place there as on the device. */
 static void reserve_staging(struct traffic *traffic)
 {
-    if (traffic->count > 0)
+    if (traffic->count > 0 && traffic->path != MPI_PATH_DIRECT)
         buffer_reserve(&traffic->staging, MEMORY_PINNED,
                        end_of(&traffic->parts[traffic->count - 1]));
 }
@@ -82,13 +88,11 @@ void mpi_exchange_set_peers(struct mpi_exchange *exchange, const struct mpi_peer
     out->bytes = out->count = out->relayed.count = 0;
     in->bytes = in->count = in->relayed.count = 0;
     for (int peer = 0; peer < peer_count; peer++) {
-        add_message(out, peers[peer].rank, peers[peer].send_bytes, exchange->staged);
-        add_message(in, peers[peer].rank, peers[peer].receive_bytes, exchange->staged);
+        add_message(out, peers[peer].rank, peers[peer].send_bytes);
+        add_message(in, peers[peer].rank, peers[peer].receive_bytes);
     }
-    if (exchange->staged) {
-        reserve_staging(out);
-        reserve_staging(in);
-    }
+    reserve_staging(out);
+    reserve_staging(in);
 }
 
 static void traffic_destroy(struct traffic *traffic)
@@ -106,35 +110,40 @@ void mpi_exchange_destroy(struct mpi_exchange *exchange)
     free(exchange);
 }
 
-/* The end of the parts to copy next. Short ones share a copy, if nothing relayed lies between. */
+/* The end of the parts to take next. Direct ones need no copy, and go together. Short staged ones
+ * share a copy, if nothing else lies between. */
 static int batch_end(const struct traffic *traffic)
 {
     const struct span *parts = traffic->parts;
     const int first = traffic->copied;
     int end = first + (first < traffic->count);
-    while (end < traffic->count && parts[end].at == end_of(&parts[end - 1]) &&
-           parts[end].at - parts[first].at < STAGED_PART_BYTES)
+    while (end < traffic->count && is_staged(traffic, end) == is_staged(traffic, first) &&
+           (!is_staged(traffic, first) || (parts[end].at == end_of(&parts[end - 1]) &&
+                                           parts[end].at - parts[first].at < STAGED_PART_BYTES)))
         end++;
     return end;
 }
 
 static void copy_batch(struct traffic *traffic, char *to, const char *from, enum stream stream)
 {
-    const int end = batch_end(traffic);
-    if (end == traffic->copied)
-        return;
-    const int64_t at = traffic->parts[traffic->copied].at;
-    device_copy(to + at, from + at, end_of(&traffic->parts[end - 1]) - at, stream);
+    const int first = traffic->copied, end = batch_end(traffic);
+    if (end > first && is_staged(traffic, first)) {
+        const int64_t at = traffic->parts[first].at;
+        device_copy(to + at, from + at, end_of(&traffic->parts[end - 1]) - at, stream);
+    }
     traffic->copied = end;
 }
 
 static void download_batch(struct mpi_exchange *exchange)
 {
-    struct traffic *out = &exchange->out;
-    if (exchange->staged)
-        copy_batch(out, out->staging.data, exchange->send, exchange->stream);
-    else
-        out->copied = out->count;
+    copy_batch(&exchange->out, exchange->out.staging.data, exchange->send, exchange->stream);
+}
+
+/* Where MPI finds a part, or leaves it. */
+static char *place_of(const struct traffic *traffic, int part, const char *on_device)
+{
+    return (char *)(is_staged(traffic, part) ? traffic->staging.data : on_device) +
+           traffic->parts[part].at;
 }
 
 static void complete(struct traffic *traffic, int first, int end)
@@ -154,22 +163,17 @@ static void upload_batch(struct mpi_exchange *exchange, bool wait)
     else
         MPI_CHECK(MPI_Testall(end - in->copied, in->requests + in->copied, &arrived,
                               MPI_STATUSES_IGNORE));
-    if (arrived && exchange->staged)
+    if (arrived)
         copy_batch(in, exchange->receive, in->staging.data, exchange->stream);
-    else if (arrived)
-        in->copied = end;
 }
 
 static void post(struct mpi_exchange *exchange)
 {
     struct traffic *out = &exchange->out, *in = &exchange->in;
-    char *receive = exchange->staged ? in->staging.data : exchange->receive;
-    const char *send = exchange->staged ? out->staging.data : exchange->send;
-
     device_wait(exchange->stream);
     for (int part = 0; part < in->count; part++)
-        MPI_CHECK(MPI_Irecv(receive + in->parts[part].at, (int)in->parts[part].bytes, MPI_BYTE,
-                            in->parts[part].rank, TAG_PART, ranks_communicator(),
+        MPI_CHECK(MPI_Irecv(place_of(in, part, exchange->receive), (int)in->parts[part].bytes,
+                            MPI_BYTE, in->parts[part].rank, TAG_PART, ranks_communicator(),
                             &in->requests[part]));
     for (int part = 0; part < out->count;) {
         const bool first = part == 0;
@@ -180,8 +184,8 @@ static void post(struct mpi_exchange *exchange)
         if (!first)
             upload_batch(exchange, false);
         for (; part < ready; part++)
-            MPI_CHECK(MPI_Isend(send + out->parts[part].at, (int)out->parts[part].bytes, MPI_BYTE,
-                                out->parts[part].rank, TAG_PART, ranks_communicator(),
+            MPI_CHECK(MPI_Isend(place_of(out, part, exchange->send), (int)out->parts[part].bytes,
+                                MPI_BYTE, out->parts[part].rank, TAG_PART, ranks_communicator(),
                                 &out->requests[part]));
     }
     exchange->posted = true;

@@ -14,6 +14,8 @@
 /* In rising order of doubt. */
 enum support { SUPPORT_PRESENT, SUPPORT_UNKNOWN, SUPPORT_ABSENT };
 
+static const struct seat *seats;
+
 static enum support ask_library(bool nvidia)
 {
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
@@ -49,6 +51,7 @@ static bool hides_neighbours(const struct seat *seat)
 
 enum mpi_path mpi_path_choose(const struct input *input, const struct placement *placement)
 {
+    seats = placement->seats;
     const bool asked = input_is(input, "parallel.gpu_aware", "yes");
     if (input_is(input, "parallel.gpu_aware", "no"))
         return MPI_PATH_STAGED;
@@ -66,8 +69,18 @@ enum mpi_path mpi_path_choose(const struct input *input, const struct placement 
                      "is impossible: %s cannot take GPU memory here. Use auto, which stages halos "
                      "through the host, or load a GPU-aware MPI.",
                      ranks_library());
-    const bool hidden = reduce_any(hides_neighbours(&placement->seats[ranks_self()]));
-    return asked || (support == SUPPORT_PRESENT && !hidden) ? MPI_PATH_DIRECT : MPI_PATH_STAGED;
+    const bool hidden = reduce_any(hides_neighbours(&seats[ranks_self()]));
+    if (asked || (support == SUPPORT_PRESENT && !hidden))
+        return MPI_PATH_DIRECT;
+    return support == SUPPORT_PRESENT && placement->nodes > 1 ? MPI_PATH_STAGED_WITHIN_NODE
+                                                              : MPI_PATH_STAGED;
+}
+
+bool mpi_path_stages(enum mpi_path path, int rank)
+{
+    if (path == MPI_PATH_STAGED_WITHIN_NODE)
+        return seats[rank].node == seats[ranks_self()].node;
+    return path == MPI_PATH_STAGED;
 }
 
 bool mpi_path_wants_relay(const struct input *input, const struct placement *placement)
@@ -81,5 +94,7 @@ const char *mpi_path_name(enum mpi_path path)
 {
     if (path == MPI_PATH_STAGED)
         return "staged";
+    if (path == MPI_PATH_STAGED_WITHIN_NODE)
+        return "gpu-aware between nodes";
     return device_is_gpu() ? "gpu-aware" : "host";
 }

@@ -117,7 +117,7 @@ void transport_open(const struct input *input, const struct placement *placement
     else
         try_peer(input, placement, shares_gpus);
 
-    if (path == MPI_PATH_STAGED && mpi_path_wants_relay(input, placement))
+    if (path != MPI_PATH_DIRECT && mpi_path_wants_relay(input, placement))
         relay_open();
     router = mpi_exchange_create(path);
     links_open(kind, placement, input_integer(input, "parallel.loopback"));

@@ -29,6 +29,19 @@ int __wrap_MPI_Comm_split_type(MPI_Comm all, int type, int key, MPI_Info info, M
     return MPI_Comm_split(all, ranks_self() / ranks_per_node, key, node);
 }
 
+/* Counts the messages that MPI takes from the device, by whether they leave the made-up node. */
+static struct buffer watched;
+static int direct_sends[2], sends_between_nodes;
+
+int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm all,
+              MPI_Request *request)
+{
+    const bool leaves = to / ranks_per_node != ranks_self() / ranks_per_node;
+    direct_sends[leaves] += (uintptr_t)data - (uintptr_t)watched.data < (uintptr_t)watched.bytes;
+    sends_between_nodes += leaves;
+    return PMPI_Isend(data, count, type, to, tag, all, request);
+}
+
 /* Nothing, a short message, one of a few parts, or one that is longer than an outbox. */
 static int64_t draw_words(void)
 {
@@ -66,7 +79,7 @@ static void check_exchange(struct mpi_exchange *exchange, int trial)
     for (int peer = 0; peer < ranks; peer++)
         for (int64_t index = 0; index < peers[peer].send_bytes / 8; index++)
             *word++ = word_of(trial, self, peers[peer].rank, index);
-    struct buffer send = buffer_upload(host, 8 * sent);
+    struct buffer send = watched = buffer_upload(host, 8 * sent);
     struct buffer receive = buffer_create(MEMORY_DEVICE, 8 * (received + 1));
     mpi_exchange_set_peers(exchange, peers, ranks);
     mpi_exchange_begin(exchange, send.data, receive.data, STREAM_MAIN);
@@ -117,6 +130,25 @@ static void messages_arrive_with_the_relay_on_one_node_and_on_several(void **sta
     }
 }
 
+static void only_messages_within_a_node_can_be_staged(void **state)
+{
+    (void)state;
+    if (automatic != MPI_PATH_DIRECT)
+        return; /* this MPI takes no device memory */
+    ranks_per_node = 2;
+    for (int rank = 0; rank < ranks_count(); rank++)
+        placement.seats[rank].node = rank / ranks_per_node * ranks_per_node;
+    direct_sends[false] = direct_sends[true] = sends_between_nodes = 0;
+    check_exchanges(MPI_PATH_STAGED_WITHIN_NODE, 4);
+    relay_open();
+    check_exchanges(MPI_PATH_STAGED_WITHIN_NODE, 4);
+    relay_close();
+    assert_int_equal(direct_sends[false], 0);
+    assert_int_equal(direct_sends[true], sends_between_nodes);
+    assert_int_equal(sends_between_nodes > 0, ranks_count() > ranks_per_node);
+    ranks_per_node = MOST_RANKS;
+}
+
 static void one_rank_that_cannot_pin_closes_the_relay_for_all(void **state)
 {
     (void)state;
@@ -151,6 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_arrive_without_the_relay),
         cmocka_unit_test(messages_arrive_with_the_relay_on_one_node_and_on_several),
+        cmocka_unit_test(only_messages_within_a_node_can_be_staged),
         cmocka_unit_test(one_rank_that_cannot_pin_closes_the_relay_for_all),
         cmocka_unit_test(one_rank_without_room_closes_the_relay_for_all)};
     return device_tests_end(cmocka_run_group_tests(tests, NULL, NULL));

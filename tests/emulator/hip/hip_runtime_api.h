@@ -58,7 +58,7 @@ hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t from, hipEvent_t 
 
 /* ---- Memory ---- */
 
-enum { hipHostMallocDefault = 0, hipHostRegisterDefault = 0, hipDeviceMallocFinegrained = 1 };
+enum { hipHostMallocCoherent = 0, hipHostRegisterDefault = 0, hipDeviceMallocFinegrained = 1 };
 enum hipMemcpyKind { hipMemcpyDefault };
 
 hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total_bytes);

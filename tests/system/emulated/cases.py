@@ -85,7 +85,7 @@ def named(precision, cases):
 
 
 DAM = "dambreak2d sph.spacing=0.07 run.steps=9"
-SOLID = "heat3d heat.cells=37x41x29 heat.initial=random heat.boundary=periodic run.steps=6"
+RING = "heat2d heat.cells=331x47 heat.initial=random heat.boundary=periodic run.steps=21"
 CASES = {
     **named("double", heat_cases("double") | particle_cases("double", 1e-11)),
     **named("single", heat_cases("single")),
@@ -95,9 +95,9 @@ CASES = {
         "eam_copper md.lattice_cells=9x5x5 run.steps=5 output.snapshot_every=5", ranks=2
     ),
     "SPH on ranks": Case(f"{DAM} output.snapshot_every=9", ranks=2),
-    "ranks that share a GPU": Case(f"{SOLID} parallel.transport=peer", ranks=2, devices=1),
-    "messages by MPI": Case(f"{SOLID} parallel.transport=mpi heat.precision=single", ranks=2),
-    "messages to oneself": Case(f"{SOLID} parallel.loopback=yes"),
+    "ranks that share a GPU": Case(f"{RING} parallel.transport=peer", ranks=2, devices=1),
+    "messages by MPI": Case(f"{RING} parallel.transport=mpi heat.precision=single", ranks=2),
+    "messages to oneself": Case(f"{RING} parallel.loopback=yes"),
     "SPH that fails": Case("cavity sph.spacing=0.05 sph.density_tolerance=1e-6", code=3),
     "pipeline": Case("pipeline pipeline.cells=531x67 pipeline.edges=random run.steps=2", ranks=2),
     "sgemm, small tiles": Case("sgemm sgemm.size=131 run.steps=2", processors=9),

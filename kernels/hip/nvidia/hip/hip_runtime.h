@@ -32,6 +32,7 @@ static inline const char *hipGetErrorString(hipError_t result)
 #define hipEventDefault cudaEventDefault
 #define hipEventDisableTiming cudaEventDisableTiming
 #define hipFuncAttributeMaxDynamicSharedMemorySize cudaFuncAttributeMaxDynamicSharedMemorySize
+#define hipHostMallocCoherent cudaHostAllocDefault
 #define hipHostMallocDefault cudaHostAllocDefault
 #define hipHostRegisterDefault cudaHostRegisterDefault
 #define hipIpcMemLazyEnablePeerAccess cudaIpcMemLazyEnablePeerAccess
