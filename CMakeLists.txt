@@ -55,7 +55,7 @@ list(REMOVE_ITEM host_sources ${PROJECT_SOURCE_DIR}/src/main.c)
 add_library(miniapp_core STATIC ${host_sources})
 target_include_directories(miniapp_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(miniapp_core PUBLIC miniapp_kernels HDF5::HDF5 MPI::MPI_C deps::inih deps::jansson
-                      Threads::Threads rt)
+                      Threads::Threads rt ${CMAKE_DL_LIBS})
 
 add_executable(miniapp src/main.c)
 target_link_libraries(miniapp PRIVATE miniapp_core)

@@ -23,6 +23,10 @@ int main(int argc, char **argv)
     store_prepare();
     ranks_start();
     struct options options = options_parse(argc, argv);
+    if (options.each) {
+        setvbuf(stdout, NULL, _IOFBF, 0); /* each rank's report in one piece */
+        ranks_go_alone();
+    }
     enum status status = STATUS_OK;
     if (options.probe)
         probe_main(&options);

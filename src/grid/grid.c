@@ -75,3 +75,9 @@ bool grid_has_halo(const struct grid *grid, int axis, int side)
     return axis < grid->layout.dims &&
            (grid->faces[axis][side] != FACE_RIM || box_cells(grid_own_rim(grid, axis, side)) == 0);
 }
+
+double grid_share(const struct grid *grid)
+{
+    return (double)box_cells(grid->layout.owned) /
+           (double)box_cells(box_of_shape(grid->layout.shape));
+}

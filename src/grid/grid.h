@@ -39,3 +39,6 @@ struct box grid_within_rims(const struct grid *grid);
 
 /* Whether the ghost cells on one side of this rank's box need a halo exchange. */
 bool grid_has_halo(const struct grid *grid, int axis, int side);
+
+/* This rank's fraction of the cells. */
+double grid_share(const struct grid *grid);

@@ -63,6 +63,8 @@ static const struct form {
 } FORMS[FILE_KINDS] = {
     [FILE_RESULTS] = {"results", ".json", ROLE_ENDING,
                       .pattern = "{*\"format_version\":*\"workload\":*\"backend\":*"},
+    [FILE_TRACE] = {"trace", ".json", ROLE_ENDING,
+                    .pattern = "{\"otherData\": {\"creator\": \"miniapp\"*"},
     [FILE_FINAL_DATA] = {"final", ".data", ROLE_ENDING,
                          .pattern = "LAMMPS data file from miniapp*"},
     [FILE_RDF] = {"rdf", ".csv", ROLE_AVERAGE, .pattern = "r,g[,\r\n]*", .has_marks = has_our_bins},

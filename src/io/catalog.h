@@ -9,6 +9,7 @@
  * results and checkpoints go before the output that they vouch for, an index before its files. */
 enum file_kind {
     FILE_RESULTS,
+    FILE_TRACE,
     FILE_FINAL_DATA,
     FILE_RDF,
     FILE_CHECKPOINT,

@@ -6,6 +6,7 @@
 #include "parallel/neighbour.h"
 #include "parallel/ranks.h"
 #include "parallel/timers.h"
+#include "parallel/trace.h"
 #include "parallel/waits.h"
 
 enum { RADIX = REDUCTION_MAX_LINKS + 1, MAX_ROUNDS = 13 };
@@ -94,8 +95,10 @@ bool allreduce_all_but(const struct reduction *reduction, enum stream stream,
 void allreduce(const struct reduction *reduction)
 {
     struct lap *lap = allreduce_has_links() ? timers_begin_lap(TIMER_REDUCE) : NULL;
+    struct traced *traced = trace_begin("reduce", STREAM_MAIN);
     struct reduction_round last;
     if (allreduce_all_but(reduction, STREAM_MAIN, &last))
         messages_reduce(&last, MESSAGES_SWAP, STREAM_MAIN);
     timers_mark(lap, LAP_ARRIVED, STREAM_MAIN);
+    trace_end(traced);
 }

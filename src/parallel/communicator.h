@@ -8,3 +8,6 @@ enum { TAG_PART, TAG_MAILBOX };
 
 /* From ranks_start() to ranks_finish(). */
 MPI_Comm ranks_communicator(void);
+
+/* The same, unless ranks_go_alone() has parted them. */
+MPI_Comm ranks_communicator_of_launch(void);

@@ -2,6 +2,7 @@
 
 #include "parallel/allreduce.h"
 #include "parallel/timers.h"
+#include "parallel/trace.h"
 #include "parallel/waits.h"
 
 enum parts { PARTS_LOCAL = 1, PARTS_REMOTE = 2, PARTS_ALL = PARTS_LOCAL | PARTS_REMOTE };
@@ -59,16 +60,20 @@ static void swap_with_reduction(const struct messages *messages, const struct re
 void exchange_run(const struct exchange *exchange)
 {
     struct lap *lap = exchange_has_messages(exchange) ? timers_begin_lap(TIMER_HALO) : NULL;
+    struct traced *traced =
+        trace_begin(exchange_has_messages(exchange) ? "halo" : "copy", STREAM_MAIN);
     struct exchange_under_way under_way;
     prepare(exchange, PARTS_ALL, STREAM_MAIN, &under_way);
     if (transfer_is_polled(&under_way.transfer)) {
         swap_with_reduction(&under_way.messages, exchange->along, STREAM_MAIN);
         timers_mark(lap, LAP_ARRIVED, STREAM_MAIN);
+        trace_end(traced);
         return;
     }
     exchange_send(&under_way);
     exchange_receive(&under_way);
     timers_mark(lap, LAP_ARRIVED, STREAM_MAIN);
+    trace_end(traced);
     if (exchange->along)
         allreduce(exchange->along);
 }

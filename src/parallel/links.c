@@ -18,11 +18,12 @@ static struct links {
     bool loopback;
     struct link **all;
     int count;
+    int64_t sent_bytes;
 } links;
 
 void links_open(enum link_kind kind, const struct placement *placement, bool loopback)
 {
-    links = (struct links){kind, placement, loopback, NULL, 0};
+    links = (struct links){kind, placement, loopback, NULL, 0, 0};
 }
 
 void links_close(void)
@@ -64,6 +65,11 @@ void links_count(int64_t counts[LINK_KINDS])
         counts[links.all[index]->kind] += links.all[index]->pairs[CHANNEL_COLUMNS] > 0;
 }
 
+int64_t links_sent_bytes(void)
+{
+    return links.sent_bytes;
+}
+
 static struct link *link_to(int neighbour)
 {
     for (int index = 0; index < links.count; index++)
@@ -84,6 +90,8 @@ static struct link *link_to(int neighbour)
 void transfer_add(struct transfer *transfer, int neighbour, int64_t sent, int64_t received)
 {
     struct link *link = link_to(neighbour);
+    if (link->kind != LINK_LOCAL && transfer->channel == CHANNEL_COLUMNS)
+        links.sent_bytes += sent;
     transfer->pair[transfer->count++] =
         (struct pair){link,
                       {sent, received},

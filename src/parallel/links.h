@@ -19,6 +19,9 @@ const char *links_kind_name(enum link_kind kind);
 /* How many of this rank's links of each kind have carried columns. */
 void links_count(int64_t counts[LINK_KINDS]);
 
+/* The bytes of columns that this rank has sent so far, to others or by loopback. */
+int64_t links_sent_bytes(void);
+
 /* A pair of messages on each of some links. Their other ends must do the same, in the same order.
  * One transfer is under way at a time, unless all its links are polled. */
 struct transfer {

@@ -3,6 +3,7 @@
 #include "parallel/allreduce.h"
 #include "parallel/reduce.h"
 #include "parallel/timers.h"
+#include "parallel/trace.h"
 
 static bool is_on, tunes;
 static struct device_event *updated, *opened, *edges_done;
@@ -23,6 +24,16 @@ void overlap_close(void)
     device_event_destroy(edges_done);
 }
 
+static void update(const struct overlap *overlap, bool interior, bool edges, enum stream stream)
+{
+    struct traced *traced = trace_begin(!edges     ? "interior"
+                                        : interior ? "update"
+                                                   : "edges",
+                                        stream);
+    overlap->update(overlap->context, interior, edges, stream);
+    trace_end(traced);
+}
+
 /* The urgent stream starts first, so that the interior cannot keep its packing off the GPU.
  *
  *     main    --updated                  opened--interior----------------------edges_done--
@@ -35,18 +46,20 @@ static void run_overlapped(const struct overlap *overlap)
     struct lap *lap = timers_begin_lap(TIMER_HALO);
     device_record(updated, STREAM_MAIN);
     device_await(STREAM_URGENT, updated);
+    struct traced *halo = trace_begin("halo", STREAM_URGENT);
     exchange_open(overlap->exchange, STREAM_URGENT, &under_way);
     device_record(opened, STREAM_URGENT);
     exchange_send(&under_way);
 
     device_await(STREAM_MAIN, opened);
     timers_mark(lap, LAP_INTERIOR_BEGINS, STREAM_MAIN);
-    overlap->update(overlap->context, true, false, STREAM_MAIN);
+    update(overlap, true, false, STREAM_MAIN);
     timers_mark(lap, LAP_INTERIOR_ENDS, STREAM_MAIN);
 
     exchange_receive(&under_way);
     timers_mark(lap, LAP_ARRIVED, STREAM_URGENT);
-    overlap->update(overlap->context, false, true, STREAM_URGENT);
+    trace_end(halo);
+    update(overlap, false, true, STREAM_URGENT);
     device_record(edges_done, STREAM_URGENT);
     device_await(STREAM_MAIN, edges_done);
 }
@@ -58,7 +71,7 @@ void overlap_run(const struct overlap *overlap)
         return;
     }
     exchange_run(overlap->exchange);
-    overlap->update(overlap->context, true, true, STREAM_MAIN);
+    update(overlap, true, true, STREAM_MAIN);
 }
 
 static double time_passes(void (*pass)(void *context), void *context, int passes)

@@ -100,8 +100,8 @@ static struct seat take_seat(void)
 
     MPI_Comm node;
     int rank_on_node;
-    MPI_WAIT(
-        MPI_Comm_split_type(ranks_communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    MPI_WAIT(MPI_Comm_split_type(ranks_communicator_of_launch(), MPI_COMM_TYPE_SHARED, 0,
+                                 MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_rank(node, &rank_on_node));
     MPI_CHECK(MPI_Comm_size(node, &seat.on_node));
     seat.node = ranks_self();
@@ -111,6 +111,10 @@ static struct seat take_seat(void)
     device_open(seat.index, share_of_cores(node, seat.on_node), &seat.device);
     seat.sharing = count_sharers(node, &seat);
     MPI_CHECK(MPI_Comm_free(&node));
+    if (ranks_count() == 1) { /* also if the node has others, which are on their own */
+        seat.on_node = 1;
+        seat.place = 0;
+    }
     seat.ulimit = room_under_ulimit(seat.device.threads);
     return seat;
 }
@@ -137,7 +141,7 @@ struct placement placement_create(void)
         devices += 1.0 / placement.seats[rank].sharing;
     }
     placement.nodes = (int)round(nodes);
-    placement.devices = (int)round(devices);
+    placement.devices = (int)fmax(round(devices), 1);
 
     if (device_is_gpu() && placement.devices < ranks_count())
         warn("%d ranks share %d GPU%s. The results are right, but the timings are not those of one "

@@ -13,7 +13,8 @@
 /* How long a failing rank waits to learn whether all the others have failed too. */
 enum { PATIENCE_SECONDS = 3 };
 
-static int self, count = 1;
+static int self, self_in_launch, count = 1;
+static bool alone;
 static MPI_Comm everyone;
 static MPI_Comm failures; /* carries nothing else, so it is free whatever the others are doing */
 static volatile sig_atomic_t failure_status;
@@ -60,7 +61,9 @@ static void end_all_ranks(enum status status, const char *message)
     struct failure gravest = {(int)status, self};
     if (all_ranks_fail(&gravest)) {
         failure_status = status = (enum status)gravest.status;
-        if (self == gravest.rank)
+        if (alone)
+            fprintf(stderr, "miniapp: rank %d: %s\n", self_in_launch, message);
+        else if (self == gravest.rank)
             error_print(message);
         if (status == STATUS_INVALID && on_invalid)
             on_invalid(on_invalid_context);
@@ -133,13 +136,38 @@ void ranks_start(void)
     MPI_CHECK(MPI_Comm_dup(everyone, &failures));
     MPI_CHECK(MPI_Comm_rank(everyone, &self));
     MPI_CHECK(MPI_Comm_size(everyone, &count));
+    self_in_launch = self;
     error_set_ending(end_all_ranks);
     error_set_speaking(self == 0);
     refuse_lone_tasks();
 }
 
+void ranks_go_alone(void)
+{
+    MPI_CHECK(MPI_Comm_free(&failures));
+    MPI_CHECK(MPI_Comm_free(&everyone));
+    MPI_CHECK(MPI_Comm_split(MPI_COMM_WORLD, self, 0, &everyone));
+    MPI_CHECK(MPI_Comm_dup(everyone, &failures));
+    alone = true;
+    self = 0;
+    count = 1;
+    error_set_speaking(true);
+}
+
+int ranks_self_in_launch(void)
+{
+    return self_in_launch;
+}
+
+MPI_Comm ranks_communicator_of_launch(void)
+{
+    return alone ? MPI_COMM_WORLD : everyone;
+}
+
 void ranks_finish(void)
 {
+    if (alone) /* a launcher kills the rest when one ends with an error */
+        MPI_CHECK(MPI_Barrier(MPI_COMM_WORLD));
     error_set_ending(NULL);
     MPI_CHECK(MPI_Comm_free(&failures));
     MPI_CHECK(MPI_Comm_free(&everyone));

@@ -7,6 +7,11 @@
 void ranks_start(void);
 void ranks_finish(void);
 
+/* From here on each rank is a job of its own, with one rank. They still share out a node's devices,
+ * and end together. The second gives the rank that this one was. */
+void ranks_go_alone(void);
+int ranks_self_in_launch(void);
+
 /* If all ranks fail with STATUS_INVALID, they first call this together. NULL for nothing. */
 void ranks_on_invalid(void (*handler)(void *context), void *context);
 

@@ -1,11 +1,13 @@
 #include "parallel/timers.h"
 
 #include "base/pulse.h"
+#include "parallel/trace.h"
 #include "physics/hash.h"
 
 #include <mpi.h>
+#include <string.h>
 
-static double elapsed[TIMER_COUNT];
+static double elapsed[TIMER_COUNT], as_spread[TIMER_COUNT];
 static double started, entered;
 static enum timer current;
 
@@ -35,6 +37,7 @@ void timers_enter(enum timer phase)
     charge();
     current = phase;
     pulse.phase = timers_name(phase);
+    trace_phase(timers_name(phase));
     device_range_pop();
     device_range_push(timers_name(phase));
 }
@@ -53,6 +56,29 @@ static struct lap {
 
 static int64_t laps_begun, laps_settled;
 static int64_t calls[TIMER_COUNT], unsampled[TIMER_COUNT];
+
+/* How many exchanges held up the device for how long, on a logarithmic scale. */
+enum { BINS_PER_OCTAVE = 8, BINS = 28 * BINS_PER_OCTAVE };
+static const double SHORTEST_BIN_SECONDS = 1e-7;
+static int64_t exchanges_in_bin[BINS];
+
+static void count_exchanges(int64_t count, double seconds)
+{
+    const double octaves = log2(fmax(seconds / (double)count / SHORTEST_BIN_SECONDS, 1));
+    exchanges_in_bin[min64(lround(BINS_PER_OCTAVE * octaves), BINS - 1)] += count;
+}
+
+struct exchanges timers_exchanges(void)
+{
+    int64_t all = 0;
+    for (int bin = 0; bin < BINS; bin++)
+        all += exchanges_in_bin[bin];
+    int bin = 0;
+    for (int64_t quicker = exchanges_in_bin[0]; 4 * quicker < all;)
+        quicker += exchanges_in_bin[++bin];
+    return (struct exchanges){calls[TIMER_HALO],
+                              bin ? SHORTEST_BIN_SECONDS * exp2((double)bin / BINS_PER_OCTAVE) : 0};
+}
 
 static double seconds_between(const struct lap *lap, enum lap_mark from, enum lap_mark to)
 {
@@ -73,6 +99,8 @@ static void settle(const struct lap *lap)
     exposed = fmin(fmax(exposed, 0), elapsed[TIMER_COMPUTE]);
     elapsed[TIMER_COMPUTE] -= exposed;
     elapsed[lap->phase] += exposed;
+    if (lap->phase == TIMER_HALO)
+        count_exchanges(lap->stands_for, exposed);
 }
 
 static void settle_laps(void)
@@ -151,6 +179,7 @@ void timers_restart_loop(void)
     settle_laps();
     for (int timer = 0; timer < TIMER_COUNT; timer++)
         calls[timer] = unsampled[timer] = 0;
+    memset(exchanges_in_bin, 0, sizeof exchanges_in_bin);
     elapsed[TIMER_SETUP] += elapsed[TIMER_LOOP];
     elapsed[TIMER_COMPUTE] = elapsed[TIMER_HALO] = elapsed[TIMER_REDUCE] = 0;
     elapsed[TIMER_HALO_HIDDEN] = elapsed[TIMER_LOOP] = 0;
@@ -162,9 +191,21 @@ double timers_seconds(enum timer timer)
     return elapsed[timer];
 }
 
+double timers_compute_seconds(void)
+{
+    settle_laps();
+    return elapsed[TIMER_COMPUTE];
+}
+
+double timers_as_spread(enum timer timer)
+{
+    return as_spread[timer];
+}
+
 void timers_spread(struct spread spreads[TIMER_COUNT])
 {
     settle_laps();
+    memcpy(as_spread, elapsed, sizeof elapsed);
     for (int timer = 0; timer < TIMER_COUNT; timer++)
         spreads[timer] = reduce_spread(elapsed[timer]);
 }

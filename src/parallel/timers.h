@@ -48,7 +48,20 @@ void timers_restart_loop(void);
 /* This rank's time so far. */
 double timers_seconds(enum timer timer);
 
-/* All timers so far, over all ranks. Collective. */
+/* The same once the streams are idle, with all laps moved out of it. */
+double timers_compute_seconds(void);
+
+/* All timers so far, over all ranks. Collective. The second gives this rank's part in that. */
 void timers_spread(struct spread spreads[TIMER_COUNT]);
+double timers_as_spread(enum timer timer);
+
+/* This rank's, in the time loop. Waiting for a late neighbour only ever lengthens one, so the quick
+ * ones show what the link itself costs. */
+struct exchanges {
+    int64_t count;
+    double quick_seconds; /* a quarter of them held up the device for no longer */
+};
+
+struct exchanges timers_exchanges(void);
 
 const char *timers_name(enum timer timer);

@@ -65,6 +65,10 @@ static void take_ccl(const struct input *input, bool shares_gpus)
         input_refuse(input, KEY,
                      "can deadlock beside GPU-aware MPI. Remove parallel.gpu_aware, or use mpi.");
     const char *cause = link_ccl_open(shares_gpus);
+    if (cause && input_is(input, KEY, "auto")) {
+        take_mpi(cause);
+        return;
+    }
     if (cause)
         input_refuse(input, KEY, "is impossible: %s does not start (%s). Use auto.", ccl_name(),
                      cause);
@@ -102,18 +106,22 @@ static void try_peer(const struct input *input, const struct placement *placemen
                                        : text_copy(needed ? "peer" : "local copies");
 }
 
-void transport_open(const struct input *input, const struct placement *placement)
+static bool shares_any_gpu(const struct placement *placement)
 {
-    const bool shares_gpus = device_is_gpu() && placement->devices < ranks_count();
+    return device_is_gpu() && placement->devices < ranks_count();
+}
+
+static void open_as(const struct input *input, const struct placement *placement,
+                    enum link_kind wanted, const char *reason)
+{
+    const bool shares_gpus = shares_any_gpu(placement);
     waits_open(input_real(input, "run.stall_timeout"), input_real(input, "parallel.delay"));
     path = mpi_path_choose(input, placement);
     link_mpi_open(path);
-    if (input_is(input, KEY, "ccl"))
+    if (wanted == LINK_CCL)
         take_ccl(input, shares_gpus);
-    else if (input_is(input, KEY, "mpi"))
-        take_mpi(NULL);
-    else if (input_is(input, KEY, "auto") && reason_for_mpi(input))
-        take_mpi(reason_for_mpi(input));
+    else if (wanted == LINK_MPI)
+        take_mpi(reason);
     else
         try_peer(input, placement, shares_gpus);
 
@@ -122,6 +130,31 @@ void transport_open(const struct input *input, const struct placement *placement
     router = mpi_exchange_create(path);
     links_open(kind, placement, input_integer(input, "parallel.loopback"));
     overlap_open(input_integer(input, "parallel.overlap"), input_given(input, "parallel.overlap"));
+}
+
+void transport_open(const struct input *input, const struct placement *placement)
+{
+    const char *reason = input_is(input, KEY, "auto") ? reason_for_mpi(input) : NULL;
+    open_as(input, placement,
+            input_is(input, KEY, "ccl")             ? LINK_CCL
+            : input_is(input, KEY, "mpi") || reason ? LINK_MPI
+                                                    : LINK_PEER,
+            reason);
+}
+
+bool transport_try(const struct input *input, const struct placement *placement,
+                   enum link_kind wanted)
+{
+    const bool has_ccl = ccl_name() && device_is_gpu() && !shares_any_gpu(placement);
+    const bool offered =
+        wanted == LINK_MPI || (!reason_for_mpi(input) && (wanted == LINK_PEER || has_ccl));
+    if (!input_is(input, KEY, links_kind_name(wanted)) &&
+        !(input_is(input, KEY, "auto") && offered))
+        return false;
+    open_as(input, placement, wanted, NULL);
+    if (kind != wanted)
+        transport_close();
+    return kind == wanted;
 }
 
 void transport_close(void)

@@ -15,6 +15,8 @@ enum { REBUILDS_OF_REST = 7 };
 void balance_note_work(struct particles *particles, double most, double all)
 {
     particles->imbalance = all > 0 ? most * ranks_count() / all : 1;
+    const int64_t active = particles->groups[ROWS_ACTIVE].count;
+    particles->share = (double)(PARTICLE_ACTIVE_WORK * active + particles->owned - active) / all;
 }
 
 /* Over all ranks: the work in the layers of cells before each one, and in all. The caller frees it.
@@ -77,7 +79,14 @@ void balance_cuts(struct particles *particles)
 void balance_count_steps(struct particles *particles, int64_t steps)
 {
     particles->summed_imbalance += (double)steps * particles->imbalance;
+    particles->summed_share += (double)steps * particles->share;
     particles->summed_steps += steps;
+}
+
+double balance_mean_share(const struct particles *particles)
+{
+    return particles->summed_steps > 0 ? particles->summed_share / (double)particles->summed_steps
+                                       : particles->share;
 }
 
 double balance_mean_imbalance(const struct particles *particles)

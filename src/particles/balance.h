@@ -12,3 +12,4 @@ void balance_cuts(struct particles *particles);
 /* Count every step, so that the mean is of this job's steps. Neither is collective. */
 void balance_count_steps(struct particles *particles, int64_t steps);
 double balance_mean_imbalance(const struct particles *particles);
+double balance_mean_share(const struct particles *particles);

@@ -85,7 +85,8 @@ struct particles {
     bool balances;
     int rests;        /* rebuilds until the cuts are looked at again */
     double imbalance; /* the busiest rank's work over the mean, since the last rebuild */
-    double summed_imbalance;
+    double share;     /* this rank's of the work, likewise */
+    double summed_imbalance, summed_share;
     int64_t summed_steps;
     struct buffer work;
 };

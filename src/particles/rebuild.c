@@ -3,6 +3,7 @@
 #include "parallel/allreduce.h"
 #include "parallel/ranks.h"
 #include "parallel/timers.h"
+#include "parallel/trace.h"
 #include "particles/balance.h"
 #include "particles/ghosts.h"
 #include "particles/migrate.h"
@@ -134,7 +135,9 @@ static int64_t rows_of(const struct particles *particles)
 
 static int64_t sort_and_place(struct particles *particles)
 {
+    struct traced *traced = trace_begin("sort", STREAM_MAIN);
     const int64_t crowded = particles_sort(particles);
+    trace_end(traced);
     if (crowded >= 0)
         return crowded;
     const struct particle_report *report = particles->host_report.data;
@@ -161,7 +164,9 @@ static void list_neighbours(struct particles *particles, struct gate gate)
                                  rows * list->quads_per_row * (int64_t)sizeof *list->quads);
     list->quads_used = buffer_reserve(&particles->quads_used, MEMORY_DEVICE,
                                       rows * (int64_t)sizeof *list->quads_used);
+    struct traced *traced = trace_begin("neighbours", STREAM_MAIN);
     particle_find_neighbours(&view, list, rows_of(particles), particles->report.data, gate);
+    trace_end(traced);
 }
 
 /* A list whose rows have turned out too short is built again with longer ones. */

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "parallel/hints.h"
+#include "parallel/ranks.h"
 #include "run/keys.h"
 #include "run/sources.h"
 
@@ -28,8 +29,10 @@ struct job configure_job(const struct options *options, const struct asked *aske
     struct input *input = input_create(&settings);
     input_add_keys(input, job_keys);
     const char *given = input_get(input, "output.directory")->text;
-    const struct job job = {given ? text_copy(given) : default_folder(options),
-                            input_real(input, "run.stall_timeout")};
+    struct job job = {given ? text_copy(given) : default_folder(options),
+                      input_real(input, "run.stall_timeout")};
+    if (options->each)
+        text_append(&job.folder, "/rank-%d", ranks_self_in_launch());
     input_destroy(input);
     settings_destroy(&settings);
     return job;

@@ -1,6 +1,8 @@
 #include "run/loop.h"
 
 #include "base/pulse.h"
+#include "parallel/links.h"
+#include "parallel/ranks.h"
 #include "parallel/reduce.h"
 #include "parallel/waits.h"
 #include "run/audits.h"
@@ -8,6 +10,7 @@
 #include "run/progress.h"
 #include "run/saving.h"
 #include "run/signals.h"
+#include "run/timeline.h"
 
 /* Steps run in batches of about this long. Within one the host need not wait for the device, and
  * between two the ranks agree on whether to stop. */
@@ -21,6 +24,8 @@ struct loop {
     int64_t batch;
     struct saving *saving;
     double saved_at; /* wall time, of the latest checkpoint */
+    struct timeline timeline;
+    struct meter meter;
     struct audits audits;
     bool audit_is_afforded;
     double dt; /* on average over the latest batch */
@@ -79,7 +84,9 @@ static struct batch plan_batch(const struct run *run, const struct loop *loop)
         min64(run->last_step - run->step, steps_until_due(run->step, loop->checkpoint_every));
     const int64_t to_output = min64(steps_until_due(run->step, loop->report_every),
                                     steps_until_due(run->step, loop->snapshot_every));
-    const int64_t most = min64(to_landmark, to_output), audited = run->plan.audit_steps;
+    const int64_t to_edge = timeline_steps_to_edge(&loop->timeline, run->step);
+    const int64_t most = min64(min64(to_landmark, to_output), to_edge),
+                  audited = run->plan.audit_steps;
     if (!run->workload->audit)
         return (struct batch){min64(most, loop->batch), run->end_time, false};
 
@@ -104,7 +111,9 @@ static void fit_batch(const struct run *run, struct loop *loop, int64_t steps, d
 static struct agreement advance(struct run *run, struct loop *loop)
 {
     const struct batch batch = plan_batch(run, loop);
+    timeline_follow(&loop->timeline, run->step);
     timers_enter(TIMER_COMPUTE);
+    const double computed = timers_seconds(TIMER_COMPUTE);
     const double began = timers_seconds(TIMER_TOTAL), time = run->workload->time(run->state);
     const int64_t steps = batch.audited
                               ? audits_advance(&loop->audits, run, batch.steps)
@@ -118,6 +127,7 @@ static struct agreement advance(struct run *run, struct loop *loop)
     const bool out_of_time =
         loop->max_walltime > 0 &&
         now + took + saving_seconds_to_stop(loop->saving) >= loop->max_walltime;
+    const double compute = timers_compute_seconds() - computed;
     enum { TOOK, STOP, CHECKPOINT, WRITING, AUDIT, VOTES };
     double votes[VOTES] = {[TOOK] = took,
                            [STOP] = out_of_time || signals_ask_to_stop(),
@@ -128,8 +138,10 @@ static struct agreement advance(struct run *run, struct loop *loop)
     reduce_max_each(votes, VOTES);
 
     loop->audit_is_afforded = votes[AUDIT] > 0;
-    if (!batch.audited)
+    if (!batch.audited) {
         fit_batch(run, loop, steps, votes[TOOK]);
+        spells_add(&run->spells, (struct spell){steps, votes[TOOK], compute});
+    }
     const bool cut_short = steps < batch.steps &&
                            run->workload->time(run->state) < workload_end_threshold(batch.end_time);
     return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0, votes[WRITING] > 0,
@@ -206,6 +218,7 @@ static bool begin(struct run *run, struct loop *loop)
     loop->saving = saving_open(run);
     if (valid && !ended && (foreseen(run, loop) || loop->max_walltime > 0))
         saving_prepare(loop->saving, foreseen(run, loop));
+    loop->timeline = timeline_prepare(run);
     timers_restart_loop();
     loop->audits = audits_start();
 
@@ -222,6 +235,8 @@ static bool begin(struct run *run, struct loop *loop)
     const bool unsaved = !run->continues_output || input_anything_changed(run->input);
     const bool checkpoint = unsaved && ended && valid && loop->saves_the_end;
     save(loop, (snapshot ? SAVE_FRAME : 0) | (checkpoint ? SAVE_CHECKPOINT : 0), valid && !ended);
+    timers_enter(TIMER_SETUP);
+    meter_start(&loop->meter, device_backend(), run->placement.seats[ranks_self()].device.address);
     reduce_barrier();
     loop->saved_at = timers_seconds(TIMER_TOTAL);
     return valid && !ended;
@@ -242,12 +257,15 @@ void loop_run(struct run *run)
         (loop.checkpoint_seconds > 0 && input_given(run->input, "checkpoint.every_seconds"));
     bool going = begin(run, &loop);
     struct progress progress = progress_start(run);
-    const int64_t waits_before = waits_count();
+    const int64_t waits_before = waits_count(), sent_before = links_sent_bytes();
     while (going) {
         going = check_and_write(run, &loop, advance(run, &loop));
         progress_show(&progress, run);
     }
     run->host_waits = waits_count() - waits_before;
+    run->sent_bytes = links_sent_bytes() - sent_before;
     timers_enter(TIMER_IO);
+    run->metered = meter_stop(&loop.meter);
     saving_close(loop.saving);
+    timeline_write(&loop.timeline, run);
 }

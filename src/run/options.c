@@ -63,7 +63,9 @@ struct options options_parse(int argc, char **argv)
 {
     struct options options = {.overrides = memory_alloc(argc, sizeof *options.overrides),
                               .dry_run = options_ask_dry_run(argc, argv),
-                              .ranks = ranks_count()};
+                              .ranks = ranks_count(),
+                              .command = argv,
+                              .started = time(NULL)};
     const char *restart_path = NULL;
     for (char **argument = argv + 1; *argument; argument++) {
         const char *restart = take_value(&argument, "--restart");
@@ -75,6 +77,8 @@ struct options options_parse(int argc, char **argv)
             options.ranks = planned_ranks(&options, ranks);
         else if (strcmp(text, "--overwrite") == 0)
             options.overwrite = true;
+        else if (strcmp(text, "--each") == 0)
+            options.each = true;
         else if (strcmp(text, "--probe") == 0)
             options.probe = true;
         else if (text[0] == '-' && strcmp(text, "--dry-run") != 0)
@@ -86,8 +90,8 @@ struct options options_parse(int argc, char **argv)
     }
     if (restart_path)
         options.restart = resolved(restart_path);
-    if (options.probe &&
-        (options.input_path || options.restart || options.overwrite || options.dry_run))
+    if (options.probe && (options.input_path || options.restart || options.overwrite ||
+                          options.dry_run || options.each))
         fail(STATUS_BAD_INPUT, "--probe takes no input file and no other option. See --help.");
     if (!options.input_path && options_restart_is_auto(&options))
         fail(STATUS_BAD_INPUT,
@@ -95,6 +99,10 @@ struct options options_parse(int argc, char **argv)
     if (!options.probe && !options.input_path && !options.restart)
         fail(STATUS_BAD_INPUT, "no input file. Usage: miniapp INPUT.ini [section.key=value ...] "
                                "[options]. See --help.");
+    if (options.each && options.dry_run)
+        fail(STATUS_BAD_INPUT,
+             "--each does not go with --dry-run. Leave it out, and use one rank.");
+    options.ranks = options.each ? 1 : options.ranks;
     return options;
 }
 

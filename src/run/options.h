@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <time.h>
 
 /* The paths are expanded copies. The overrides are borrowed from argv. */
 struct options {
@@ -12,7 +13,10 @@ struct options {
     bool overwrite;
     bool dry_run;
     bool probe;
-    int ranks; /* to plan for */
+    bool each;      /* rank solves the whole problem alone */
+    int ranks;      /* to plan for */
+    char **command; /* argv */
+    time_t started;
 };
 
 /* Call it once MPI runs, so that a mistake is reported once. */

@@ -20,6 +20,7 @@ unsigned output_files(const struct run *run)
     const unsigned frames = FILE_BIT(FILE_SNAPSHOT) | FILE_BIT(FILE_SNAPSHOT_INDEX);
     return run->plan.files | FILE_BIT(FILE_RESULTS) | FILE_BIT(FILE_SERIES) |
            FILE_BIT(FILE_CHECKPOINT) |
+           (input_integer(run->input, "output.trace") ? FILE_BIT(FILE_TRACE) : 0) |
            (input_integer(run->input, "output.snapshot_every") > 0 ? frames : 0);
 }
 

@@ -5,21 +5,20 @@
 #include "base/text.h"
 #include "build_info.h"
 #include "io/folder.h"
+#include "parallel/links.h"
 #include "parallel/ranks.h"
 #include "parallel/relay.h"
 #include "parallel/timers.h"
 #include "run/ceilings.h"
 #include "run/keys.h"
 #include "run/outliers.h"
+#include "run/survey_report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Fields may be added without raising it. */
 enum { FORMAT_VERSION = 1 };
-
-/* Links vary far more than devices do. */
-#define LINK_TOLERANCE 0.5
 
 static const struct column {
     const char *link; /* NULL for a figure of the device */
@@ -41,6 +40,7 @@ struct probe {
     struct placement placement;
     struct ceilings *ranks;
     double typical[CEILINGS][2]; /* by leaves_node() */
+    json_t *transports;
 };
 
 /* A link is compared with those of its kind: within a node, or between two. */
@@ -113,8 +113,9 @@ static json_t *rank_json(const struct probe *probe, int rank)
 {
     const struct seat *seat = &probe->placement.seats[rank];
     json_t *all =
-        json_checked(json_pack("{si ss ss ss}", "rank", rank, "host", seat->host, "device",
-                               seat->device.name, "address", seat->device.address));
+        json_checked(json_pack("{si ss ss ss sI}", "rank", rank, "host", seat->host, "device",
+                               seat->device.name, "address", seat->device.address, "free_bytes",
+                               (json_int_t)(seat->device.free_bytes / seat->sharing)));
     json_t *links = json_checked(json_object()), *outliers = json_checked(json_array());
     for (int ceiling = 0; ceiling < CEILINGS; ceiling++) {
         const struct column *column = &COLUMNS[ceiling];
@@ -138,8 +139,9 @@ static void write_json(const struct probe *probe, struct folder *folder)
     json_t *ranks = json_checked(json_array());
     for (int rank = 0; rank < ranks_count(); rank++)
         json_push(ranks, rank_json(probe, rank));
-    json_t *all = json_checked(json_pack("{si ss so}", "format_version", FORMAT_VERSION, "backend",
-                                         device_backend(), "ranks", ranks));
+    json_t *all =
+        json_checked(json_pack("{si ss so sO}", "format_version", FORMAT_VERSION, "backend",
+                               device_backend(), "ranks", ranks, "transports", probe->transports));
     const struct file file = {.kind = FILE_PROBE};
     char *path = catalog_path(folder_path(folder), file), *text = json_text(all, JSON_INDENT(2));
     text_append(&text, "\n");
@@ -160,14 +162,30 @@ static struct input *read_input(const struct options *options, struct settings *
     for (int index = 0; index < settings->count; index++) {
         const char *name = settings->items[index].name;
         if (strcmp(name, "output.directory") != 0 && strcmp(name, "parallel.gpu_aware") != 0 &&
-            strcmp(name, "parallel.shared_staging") != 0)
+            strcmp(name, "parallel.shared_staging") != 0 &&
+            strcmp(name, "parallel.transport") != 0 && strcmp(name, "parallel.delay") != 0)
             input_refuse(input, name,
-                         "does not go with --probe, which takes output.directory, "
-                         "parallel.gpu_aware and parallel.shared_staging.");
+                         "does not go with --probe, which takes output.directory, and of "
+                         "[parallel] transport, gpu_aware, shared_staging and delay.");
     }
     if (!input_given(input, "output.directory"))
         input_resolve_text(input, "output.directory", "out/probe");
     return input;
+}
+
+static json_t *survey_transports(const struct input *input, const struct placement *placement)
+{
+    json_t *all = json_checked(json_object());
+    for (int kind = LINK_PEER; ranks_count() > 1 && kind < LINK_KINDS; kind++) {
+        struct survey mine;
+        if (!survey_take(input, placement, kind, &mine))
+            continue;
+        struct survey *surveys = reduce_gather(&mine, sizeof mine);
+        if (ranks_is_root())
+            json_put(all, links_kind_name(kind), survey_describe(surveys, placement));
+        free(surveys);
+    }
+    return all;
 }
 
 void probe_main(const struct options *options)
@@ -188,15 +206,18 @@ void probe_main(const struct options *options)
         relay_open();
     const struct ceilings mine = ceilings_measure(&probe.placement, path);
     relay_close();
+    probe.transports = survey_transports(input, &probe.placement);
     probe.ranks = reduce_gather(&mine, sizeof mine);
     if (ranks_is_root()) {
         find_typical(&probe);
         print_table(&probe);
+        survey_print(probe.transports, &probe.placement);
         write_json(&probe, folder);
     }
     reduce_barrier();
 
     folder_close(folder);
+    json_decref(probe.transports);
     free(probe.ranks);
     placement_destroy(&probe.placement);
     input_destroy(input);

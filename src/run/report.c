@@ -133,6 +133,8 @@ void report_results(const struct run *run, const struct results *results)
                run->workload->imbalance(run->state));
     printf("\nAchieved: %.1f GB/s and %.1f GFlop/s in %s precision\n", results->gb_per_s,
            results->gflop_per_s, run->plan.single_precision ? "single" : "double");
+    if (results->joules > 0)
+        printf("Energy of the GPUs: %.0f J\n", results->joules);
     printf("Rate: %.1f %s\n", results->rate, run->workload->rate_unit);
     printf("Digest: %s\n", results->digest.text);
 

@@ -9,6 +9,7 @@
 #include "parallel/relay.h"
 #include "parallel/transport.h"
 #include "run/history.h"
+#include "run/per_rank.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -37,11 +38,14 @@ struct results results_gather(const struct run *run)
     results.rate = speed * run->plan.work_per_step;
     results.gb_per_s = speed * run->plan.bytes_per_step * 1e-9;
     results.gflop_per_s = speed * run->plan.flops_per_step * 1e-9;
-    if (run->workload->share) {
+    if (run->workload->rates_each_rank) {
         const double mine = steps_per_second(run, timers_seconds(TIMER_COMPUTE)) *
                             run->plan.work_per_step * run->workload->share(run->state);
         results.rank_rates = reduce_gather(&mine, sizeof mine);
     }
+    results.records = per_rank_gather(run);
+    results.joules = ranks_is_root() ? per_rank_joules(run, results.records) : NAN;
+    results.work_per_joule = results.rate * results.timers[TIMER_LOOP].max / results.joules;
     snprintf(results.digest.text, sizeof results.digest.text, "%016" PRIx64,
              run->workload->digest(run->state));
     links_count(results.links);
@@ -55,6 +59,7 @@ struct results results_gather(const struct run *run)
 void results_destroy(struct results *results)
 {
     free(results->rank_rates);
+    free(results->records);
 }
 
 static json_t *vector_json(int dims, const int64_t values[])
@@ -141,6 +146,17 @@ static json_t *writes_json(const struct writes *writes)
                      writes->longest_stop);
 }
 
+/* The unit of a rate ends in /s. */
+static json_t *energy_json(const struct run *run, const struct results *results)
+{
+    const char *unit = run->workload->rate_unit;
+    if (isnan(results->joules))
+        return json_null();
+    return json_pack("{sf so so}", "joules", results->joules, "work_per_joule",
+                     json_real_or_null(results->work_per_joule), "unit",
+                     json_sprintf("%.*sJ", (int)strlen(unit) - 1, unit));
+}
+
 static json_t *devices_json(const struct placement *placement)
 {
     json_t *all = json_checked(json_array());
@@ -192,6 +208,9 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "observables", observables_json(&run->latest));
     json_put(all, "checks", checks_json(&run->latest));
     json_put(all, "compared", compared_json(&run->latest));
+    json_put(all, "explanation",
+             json_string(json_takes_text(run->latest.explanation) ? run->latest.explanation : ""));
+    json_put(all, "energy", energy_json(run, results));
     json_put(all, "timers", timers_json(results));
     json_put(all, "writes", writes_json(&results->writes));
     json_put(all, "memory",
@@ -202,6 +221,7 @@ static json_t *results_json(const struct run *run, const struct results *results
     json_put(all, "history", json_incref(history_so_far(run)));
     json_put(all, "build", build_json());
     json_put(all, "devices", devices_json(&run->placement));
+    per_rank_describe(run, results->records, all);
     return all;
 }
 

@@ -10,7 +10,9 @@ struct results {
     enum status status;
     struct label digest;
     double rate, gb_per_s, gflop_per_s;
-    double *rank_rates; /* over each rank's compute time; NULL unless the workload has shares */
+    double *rank_rates; /* over each rank's compute time; NULL unless the workload rates each */
+    struct rank_record *records;   /* on the root */
+    double joules, work_per_joule; /* likewise; NaN without counters */
     struct spread timers[TIMER_COUNT];
     struct writes writes;      /* with the times of the rank that had most */
     int64_t links[LINK_KINDS]; /* each counted from both its ends */

@@ -3,7 +3,9 @@
 
 #include "parallel/placement.h"
 #include "parallel/timers.h"
+#include "run/meter.h"
 #include "run/options.h"
+#include "run/spells.h"
 #include "workloads/workload.h"
 
 /* Of checkpoints and frames; those of one step are one write. Times are this rank's seconds. */
@@ -36,7 +38,11 @@ struct run {
     struct measurement first, latest;
     struct writes writes;
     bool stopped_early;
-    int64_t host_waits; /* of this rank, in the time loop */
+
+    /* Of this rank, in the time loop. */
+    int64_t host_waits, sent_bytes;
+    struct spells spells;
+    struct metered metered;
 };
 
 /* Set up, run and report. Collective. */

@@ -83,6 +83,7 @@ struct workload {
     const struct key *keys;
     const char *rate_unit;
     int64_t default_steps; /* when the input gives neither steps nor end_time */
+    bool rates_each_rank;  /* the report gives each rank's rate, and marks slow ones */
     bool reseeds;          /* a new seed may take effect at a restart */
 
     /* Check the input, and resolve the defaults that depend on other keys. Returns `self`, which
@@ -120,7 +121,7 @@ struct workload {
     /* The share of the plan's work that this job's steps really had to do. NULL for all of it. */
     double (*work_done)(const void *self);
 
-    /* This rank's fraction of the work, if the report is to give each rank's rate. May be NULL. */
+    /* This rank's fraction of the work, on average over this job's steps. */
     double (*share)(const void *self);
 
     /* Add to a checkpoint everything that later steps and checks depend on. The arrays of this and

@@ -39,6 +39,16 @@ def test_table_and_json_give_the_same_figures_for_every_rank(miniapp, tmp_path, 
         assert row.split()[:9] == cells + ["-"] * (9 - len(cells))
         assert row.endswith(entry["device"])
 
+    assert {"peer", "mpi"} <= set(probe["transports"]) or ranks == 1 or BACKEND == "amd"
+    for transport in probe["transports"].values():
+        pairs = transport["pairs"]
+        assert sorted(pair["ranks"] for pair in pairs) == [[0, 1], [0, 2], [1, 2]]
+        assert min(transport["global_sum_s"], *transport["together_gb_per_s"]) > 0
+        latency = sorted(pair["latency_s"] for pair in pairs)[1]
+        assert transport["within_node"]["latency_s"] == latency
+        for pair in pairs:
+            assert ("latency_s" in pair["outliers"]) == (pair["latency_s"] > 2 * latency)
+
     for name in OF_THE_DEVICE:
         median = sorted(entry[name] for entry in probe["ranks"])[ranks // 2]
         for entry in probe["ranks"]:

@@ -133,6 +133,12 @@ static void heat_warm_up(void *self)
     (void)field_check_ghosts(&heat->now);
 }
 
+static double heat_share(const void *self)
+{
+    const struct heat *heat = self;
+    return grid_share(&heat->grid);
+}
+
 static double heat_time(const void *self)
 {
     const struct heat *heat = self;
@@ -190,6 +196,7 @@ const struct workload heat_workload = {
     .time = heat_time,
     .measure = heat_measure,
     .digest = heat_digest,
+    .share = heat_share,
     .save = heat_save,
     .snapshot = heat_snapshot,
     .destroy = heat_destroy,

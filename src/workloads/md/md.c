@@ -130,6 +130,12 @@ static void md_start(void *self, const struct checkpoint *restart)
     md->config.file_atoms.items = NULL;
 }
 
+static double md_share(const void *self)
+{
+    const struct md *md = self;
+    return balance_mean_share(md->particles);
+}
+
 static double md_imbalance(const void *self)
 {
     const struct md *md = self;
@@ -183,6 +189,7 @@ const struct workload md_workload = {
     .measure = md_measure,
     .digest = md_digest,
     .imbalance = md_imbalance,
+    .share = md_share,
     .save = md_save,
     .snapshot = md_snapshot,
     .frame_facts = md_frame_facts,

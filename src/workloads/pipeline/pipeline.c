@@ -138,6 +138,12 @@ static void pipeline_start(void *self, const struct checkpoint *restart)
     pipeline->gain = pipeline_expected_gain(pipeline);
 }
 
+static double pipeline_share(const void *self)
+{
+    const struct pipeline *pipeline = self;
+    return grid_share(&pipeline->grid);
+}
+
 static double pipeline_time(const void *self)
 {
     return (double)((const struct pipeline *)self)->step;
@@ -188,6 +194,7 @@ const struct workload pipeline_workload = {
     .time = pipeline_time,
     .measure = pipeline_measure,
     .digest = pipeline_digest,
+    .share = pipeline_share,
     .save = pipeline_save,
     .snapshot = pipeline_snapshot,
     .destroy = pipeline_destroy,

@@ -212,6 +212,7 @@ const struct workload sgemm_workload = {
     .keys = KEYS,
     .rate_unit = "GFlop/s",
     .default_steps = 10,
+    .rates_each_rank = true,
     .configure = sgemm_configure,
     .plan = sgemm_plan,
     .start = sgemm_start,

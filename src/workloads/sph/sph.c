@@ -135,6 +135,12 @@ static double sph_time(const void *self)
     return ((const struct sph *)self)->clock.time;
 }
 
+static double sph_share(const void *self)
+{
+    const struct sph *sph = self;
+    return balance_mean_share(sph->particles);
+}
+
 static double sph_imbalance(const void *self)
 {
     const struct sph *sph = self;
@@ -175,6 +181,7 @@ const struct workload sph_workload = {
     .measure = sph_measure,
     .digest = sph_digest,
     .imbalance = sph_imbalance,
+    .share = sph_share,
     .work_done = sph_work_done,
     .save = sph_save,
     .snapshot = sph_snapshot,
