@@ -33,6 +33,9 @@ target_compile_definitions(miniapp_options INTERFACE $<$<COMPILE_LANGUAGE:C>:_GN
 target_compile_options(miniapp_options INTERFACE
   $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off -Wall -Wextra -Wshadow>
   $<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${MINIAPP_WERROR}>>:-Werror>)
+if(MINIAPP_TESTS) # assert() checks what headers ask of their callers
+  target_compile_options(miniapp_options INTERFACE $<$<COMPILE_LANGUAGE:C>:-UNDEBUG>)
+endif()
 if(MINIAPP_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(miniapp_options INTERFACE "$<$<COMPILE_LANGUAGE:C>:${sanitizers}>")
@@ -47,6 +50,7 @@ target_link_libraries(miniapp_host PRIVATE miniapp_options)
 add_library(miniapp_kernels STATIC $<TARGET_OBJECTS:miniapp_host>)
 target_include_directories(miniapp_kernels PUBLIC kernels/include kernels)
 target_link_libraries(miniapp_kernels PUBLIC miniapp_options m)
+include(cmake/CommonKernels.cmake)
 include(cmake/Backend-${MINIAPP_BACKEND}.cmake)
 
 configure_file(cmake/build_info.h.in generated/build_info.h)
@@ -67,7 +71,8 @@ endif()
 
 include(GNUInstallDirs)
 install(TARGETS miniapp)
-install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/miniapp)
+install(DIRECTORY inputs jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/miniapp USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

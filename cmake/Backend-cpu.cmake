@@ -2,8 +2,8 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 miniapp_find_random123()
 
-file(GLOB cpu_sources CONFIGURE_DEPENDS kernels/cpu/*.c)
-file(GLOB common_sources CONFIGURE_DEPENDS kernels/common/*.c)
+file(GLOB cpu_sources CONFIGURE_DEPENDS kernels/cpu/*.c kernels/variants/heat_*.c kernels/variants/sgemm_*.c)
+miniapp_common_kernels(common_sources)
 target_sources(miniapp_kernels PRIVATE ${cpu_sources} ${common_sources})
 target_compile_definitions(miniapp_kernels PUBLIC MINIAPP_ON_CPU)
 target_include_directories(miniapp_kernels PRIVATE kernels/cpu)

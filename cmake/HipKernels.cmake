@@ -1,6 +1,8 @@
 # Add the kernels in kernels/hip and kernels/common, to be compiled as `language`.
 function(miniapp_add_hip_kernels language)
-  file(GLOB sources CONFIGURE_DEPENDS kernels/hip/*.hip kernels/common/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS kernels/hip/*.hip kernels/variants/*.hip)
+  miniapp_common_kernels(common)
+  list(APPEND sources ${common})
   set_source_files_properties(${sources} PROPERTIES LANGUAGE ${language})
   target_sources(miniapp_kernels PRIVATE ${sources})
   target_include_directories(miniapp_kernels PRIVATE kernels/hip)

@@ -43,7 +43,7 @@ KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool la
     vector_store(atoms->velocity, i, v);
 }
 
-KERNEL_INLINE void open_plain(const struct opening_job *job, int32_t row)
+KERNEL_INLINE void open_without_noise(const struct opening_job *job, int32_t row)
 {
     open_step(job, row, false);
 }
@@ -60,7 +60,31 @@ void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening
     if (thermostat->langevin)
         FOR_EACH(open_langevin, &job, atoms->owned, STREAM_MAIN);
     else
-        FOR_EACH(open_plain, &job, atoms->owned, STREAM_MAIN);
+        FOR_EACH(open_without_noise, &job, atoms->owned, STREAM_MAIN);
+}
+
+struct closing_job {
+    struct md_atoms atoms;
+    struct gate gate;
+};
+
+KERNEL_INLINE void close_step(const struct closing_job *job, int32_t row)
+{
+    if (gate_is_closed(job->gate))
+        return;
+    const struct md_atoms *atoms = &job->atoms;
+    const int32_t i = atoms->list.owned[row];
+    double v[3], force[3];
+    vector_load(v, atoms->velocity, i);
+    vector_load(force, atoms->force, i);
+    half_kick(v, force, &atoms->species[atoms->view.type[i]]);
+    vector_store(atoms->velocity, i, v);
+}
+
+void md_close_step(const struct md_atoms *atoms, struct gate gate)
+{
+    const struct closing_job job = {*atoms, gate};
+    FOR_EACH(close_step, &job, atoms->owned, STREAM_MAIN);
 }
 
 struct noise_job {

@@ -24,7 +24,7 @@ KERNEL_INLINE void prepare_stage(const struct sph_timing *timing, bool begins_st
     for (int axis = 0; axis < 3; axis++)
         control->pull[axis] = control->acceleration[axis] / (c * c);
     for (int index = 0; index < SPH_MAXIMA; index++)
-        control->watch.highest[index] = 0;
+        control->extremes.highest[index] = 0;
 }
 
 KERNEL_INLINE void set_clock(const struct clock_job *job, int32_t only)
@@ -49,7 +49,7 @@ KERNEL_INLINE void advance_clock(const struct clock_job *job, int32_t only)
         return;
     clock->shifting_speed = sqrt(clock->highest[SPH_SPEED_SQUARED]);
     for (int index = 0; index < SPH_MAXIMA; index++) {
-        const uint32_t bits = (uint32_t)control->watch.highest[index];
+        const uint32_t bits = (uint32_t)control->extremes.highest[index];
         float highest;
         memcpy(&highest, &bits, sizeof highest);
         clock->highest[index] = highest;
@@ -61,7 +61,7 @@ KERNEL_INLINE void advance_clock(const struct clock_job *job, int32_t only)
 
     const struct gate next = {job->gate.halt, job->gate.stage + 1};
     if (clock->highest[SPH_LIST_IS_STALE] > 0 || clock->highest[SPH_ABOVE_CEILING] > 0 ||
-        sph_is_faulty(&control->watch) || (ends_step && clock->time >= job->end_time))
+        sph_is_faulty(&control->extremes) || (ends_step && clock->time >= job->end_time))
         close_gate(next);
 }
 

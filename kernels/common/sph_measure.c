@@ -1,5 +1,5 @@
 /* Sums over the particles for observables and probes, and the columns of snapshots. */
-#include "precision_double.h"
+#include "physics/precision.h"
 
 #include "physics/sph.h"
 #include "physics/vector.h"

@@ -1,10 +1,11 @@
-/* Lennard-Jones sums over a row of the neighbour list, for a CPU's vector lanes. md_pairs.h
- * includes this.
+/* Lennard-Jones sums over a row of the neighbour list, for a CPU's vector lanes.
  *
  * One loop fetches a run of neighbours, and another does their arithmetic, a quad at a time. In a
  * single loop the loads would become gather instructions, which are very slow on some processors,
  * and each quad would wait for its own. Every lane keeps its own sums to the end of the row. */
 #pragma once
+
+#include "pairs/md_row.h"
 
 enum { RUN_QUADS = 32, PREFETCH_QUADS = 32 };
 
@@ -38,21 +39,21 @@ KERNEL_INLINE void fetch_quad(const struct particle_view *view, bool typed, cons
     }
 }
 
-KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct variant variant,
+KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct pass_kind kind,
                              struct lennard_jones plain, struct lane_sums *lanes)
 {
     PRAGMA(GCC unroll 1) /* unrolled, it would not be vectorised */
     for (int k = 0; k < QUAD; k++) {
         const struct lennard_jones typed = {quad->repulsion[k], quad->attraction[k],
                                             quad->cutoff_squared[k], quad->energy_at_cutoff[k]};
-        const struct lennard_jones pair = variant.typed ? typed : plain;
+        const struct lennard_jones pair = kind.typed ? typed : plain;
         const real apart[3] = {quad->apart[0][k], quad->apart[1][k], quad->apart[2][k]};
         const real r2 = real_dot(apart, apart);
         const struct pair_terms near = lennard_jones_terms(&pair, r2), none = {0, 0, 0};
         const struct pair_terms terms = r2 < pair.cutoff_squared ? near : none;
         for (int axis = 0; axis < 3; axis++)
             lanes->force[axis][k] = fma(terms.force_over_r, apart[axis], lanes->force[axis][k]);
-        if (variant.pass == MD_PASS_TALLY) {
+        if (kind.pass == MD_PASS_TALLY) {
             lanes->energy[k] += terms.energy;
             lanes->virial[k] = fma(terms.force_over_r, r2, lanes->virial[k]);
             lanes->cut_energy[k] += terms.cut_energy;
@@ -60,7 +61,7 @@ KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct variant var
     }
 }
 
-KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct variant variant, int32_t row,
+KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct pass_kind kind, int32_t row,
                                     const site *centre, struct atom_sums *sums)
 {
     const struct neighbours *list = &job->atoms.list;
@@ -75,13 +76,13 @@ KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct variant v
         struct fetched_quad run[RUN_QUADS];
         for (int q = 0; q < count; q++, next++) {
             __builtin_prefetch(next + PREFETCH_QUADS); /* in a row to come */
-            fetch_quad(&job->atoms.view, variant.typed, centre, partners, next, &run[q]);
+            fetch_quad(&job->atoms.view, kind.typed, centre, partners, next, &run[q]);
         }
         /* The last quad is filled up with the atom itself: move that out of range. */
         for (int k = 1; k < QUAD; k++)
             run[count - 1].apart[0][k] += beyond * (real)(next[-1].index[k] == list->owned[row]);
         for (int q = 0; q < count; q++)
-            add_lanes(&run[q], variant, *partners, &lanes);
+            add_lanes(&run[q], kind, *partners, &lanes);
     }
     for (int k = 0; k < QUAD; k++) {
         for (int axis = 0; axis < 3; axis++)

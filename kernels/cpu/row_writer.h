@@ -1,6 +1,8 @@
 /* How a core fills a row of the neighbour list, for common/particle_neighbours.c. */
 #pragma once
 
+#include "common/neighbour_search.h"
+
 struct row {
     int32_t count, room; /* neighbours */
     struct quad *quads;

@@ -1,20 +1,21 @@
-/* How a team of GPU threads sums a row of the neighbour list, for common/md_pairs.h. The members
+/* How a team of GPU threads sums a row of the neighbour list. The members
  * take a quad each, and the first adds them up in their order. So the bits are those of one thread.
  */
 #pragma once
 
+#include "pairs/md_row.h"
 #include "teams.h"
 
-KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, variant variant)
+KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind kind)
 {
     __shared__ real of_quad[2][TEAM_MOST_MEMBERS][3][TEAM_ITEMS];
-    const bool densities = variant.pass == MD_PASS_DENSITY;
+    const bool densities = kind.pass == MD_PASS_DENSITY;
     const neighbours *list = &job->atoms.list;
     const int32_t row = job->first_row + me.item, i = list->owned[row];
     const int used = list->quads_used[row];
     const quad *quads = neighbour_row(list, row);
     quad ahead = quads[(int64_t)min(me.member, list->quads_per_row - 1) * NEIGHBOUR_GROUP];
-    const site centre = site_of(&job->atoms.view, i, variant.typed);
+    const site centre = site_of(&job->atoms.view, i, kind.typed);
     if (gate_is_closed(job->gate))
         return;
 
@@ -27,7 +28,7 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, variant v
             ahead = quads[(int64_t)next * NEIGHBOUR_GROUP];
         atom_sums part = {{0, 0, 0}, 0, 0, 0};
         if (first + me.member < used)
-            add_quad(job, variant, i, &centre, &mine, &part);
+            add_quad(job, kind, i, &centre, &mine, &part);
         for (int axis = 0; axis < (densities ? 1 : 3); axis++)
             of_quad[turn][me.member][axis][me.seat] =
                 (real)(densities ? part.energy : part.force[axis]);
@@ -39,13 +40,13 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, variant v
                     of_quad[turn][member][axis][me.seat];
     }
     if (me.member == 0 && !me.is_spare)
-        finish_row(job, variant, i, centre.type, &sums);
+        finish_row(job, kind, i, centre.type, &sums);
 }
 
 template <md_pass PASS, bool EAM, bool TYPED>
 KERNEL_INLINE void visit_in_team(const md_pairs *job, teammate me)
 {
-    visit_row_in_team(job, me, variant{PASS, EAM, TYPED});
+    visit_row_in_team(job, me, pass_kind{PASS, EAM, TYPED});
 }
 
 /* With the largest teams that all run at once. Returns false if there are too many rows for any. */

@@ -3,6 +3,7 @@
  * it have, and writes its own behind theirs. */
 #pragma once
 
+#include "row_writer.h"
 #include "teams.h"
 
 KERNEL_INLINE uint32_t near_from(const seeker *seeker, int32_t first, int32_t end)

@@ -5,6 +5,8 @@
  * and store their quads side by side. */
 #pragma once
 
+#include "common/neighbour_search.h"
+
 /* A bit for each neighbour in a run of particles. The first particle has the top bit. */
 struct alignas(8) note {
     int32_t first;

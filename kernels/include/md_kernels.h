@@ -99,7 +99,7 @@ struct md_opening {
     uint64_t step; /* that it opens, unless the step before is halted */
     double dt;
     double longest_move_squared; /* an atom that would go further stays, as a runaway */
-    double stale_squared;        /* a distance from the anchor; 0 to keep no watch */
+    double stale_squared;        /* a distance from the anchor; 0 not to look */
     struct md_control *control;
 };
 
@@ -127,7 +127,8 @@ struct md_chain_steps {
 
 C_LINKAGE void md_step_chain(const struct md_chain_steps *steps);
 
-/* From the stored forces. */
+/* Both from the stored forces. */
+C_LINKAGE void md_close_step(const struct md_atoms *atoms, struct gate gate);
 C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening,
                             const struct md_thermostat_action *thermostat);
 

@@ -218,6 +218,17 @@ SHARED_INLINE struct quad *neighbour_row(const struct neighbours *list, int32_t 
            row % NEIGHBOUR_GROUP;
 }
 
+/* With the padding. */
+SHARED_INLINE int neighbour_count(const struct neighbours *list, int32_t row)
+{
+    return list->quads_used[row] * QUAD;
+}
+
+SHARED_INLINE int32_t neighbour_at(const struct neighbours *list, int32_t row, int k)
+{
+    return neighbour_row(list, row)[(int64_t)(k / QUAD) * NEIGHBOUR_GROUP].index[k % QUAD];
+}
+
 /* If a row is too short or a particle is crowded, the report says so, and the gate closes. */
 C_LINKAGE void particle_find_neighbours(const struct particle_view *view,
                                         const struct neighbours *list, int64_t rows,

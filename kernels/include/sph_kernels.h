@@ -56,16 +56,16 @@ enum {
 };
 
 /* What the ranks reduce after each stage. */
-struct sph_watch {
+struct sph_extremes {
     uint64_t faulty[SPH_FAULTS];  /* the lowest id with each fault; all bits are set for none */
     uint64_t highest[SPH_MAXIMA]; /* floats' bits, which for those from 0 on order as they do */
 };
 
-SHARED_INLINE bool sph_is_faulty(const struct sph_watch *watch)
+SHARED_INLINE bool sph_is_faulty(const struct sph_extremes *extremes)
 {
     bool faulty = false;
     for (int fault = 0; fault < SPH_FAULTS; fault++)
-        faulty = faulty || watch->faulty[fault] != UINT64_MAX;
+        faulty = faulty || extremes->faulty[fault] != UINT64_MAX;
     return faulty;
 }
 
@@ -79,7 +79,8 @@ struct sph_clock {
 /* What the stages decide as they go. A stage halts the next for a new list, a fault or the end. */
 struct sph_control {
     uint64_t halt;
-    alignas(128) struct sph_watch watch; /* alone in its cache line, where copies grow stale */
+    alignas(
+        128) struct sph_extremes extremes; /* alone in its cache line, where copies grow stale */
     alignas(128) struct sph_clock clock;
     double began, dt;       /* of the step under way */
     double acceleration[3]; /* of a free particle, as seen from the tank */
@@ -146,7 +147,7 @@ struct sph_timing {
 /* Get ready for a step. */
 C_LINKAGE void sph_set_clock(const struct sph_timing *timing, const struct sph_clock *clock);
 
-/* End a stage whose watch has been reduced. A step that reaches `end_time` halts the next. */
+/* End a stage whose extremes have been reduced. A step that reaches `end_time` halts the next. */
 C_LINKAGE void sph_advance_clock(const struct sph_timing *timing, enum sph_stage stage,
                                  double end_time, struct gate gate);
 

@@ -1,9 +1,8 @@
-/* What one pair of atoms contributes, for Lennard-Jones and the embedded atom method.
- * Include precision_double.h or precision_mixed.h first. */
+/* What one pair of atoms contributes, for Lennard-Jones and the embedded atom method. */
 #pragma once
 
-#include "each.h"
 #include "md_kernels.h"
+#include "precision.h"
 
 struct pair_terms {
     real force_over_r; /* positive for repulsion */

@@ -1,8 +1,8 @@
-/* The kernel function and the equation of state. Include precision_double.h or precision_mixed.h
- * first. Densities are an `excess`, density / rest density - 1, and a `head` is a pressure over
- * (rest density * sound speed^2). */
+/* The kernel function and the equation of state. Densities are an `excess`, density / rest density
+ * - 1, and a `head` is a pressure over (rest density * sound speed^2). */
 #pragma once
 
+#include "precision.h"
 #include "sph_kernels.h"
 
 /* Wendland's C2 kernel is W = peak * shape. With closeness = 1 - r / 2h, which is 0 beyond 2h,

@@ -16,7 +16,7 @@ from .errors import BAD_INPUT, FAILED, INTERRUPTED, Refusal
 from .read.files import INPUT, checksum, read_text
 from .read.results import Link, read_probe
 from .run import launch, slurm
-from .run.bench import bench, find_cases
+from .run.bench import bench, find_cases, usual_inputs
 from .run.cluster import Site, read_site
 from .run.study import THE_INPUT, Study, kept_sources, sources_of
 
@@ -145,7 +145,9 @@ def main(arguments: list[str] | None = None) -> int:
             args.overrides += rest  # they may come after the options, as with miniapp
             return _study(args)
         if args.command == "bench":
-            return bench(_miniapp(args), find_cases(args.inputs, args.only), args.repeats, args.out)
+            exe = _miniapp(args)
+            cases = find_cases(args.inputs or usual_inputs(exe), args.only)
+            return bench(exe, cases, args.repeats, args.out)
         if args.command == "plot":
             return _plot(args)
         if args.command == "script":

@@ -88,8 +88,8 @@ def _add_run_options(parser: ArgumentParser) -> None:
 def _add_bench(parser: ArgumentParser) -> None:
     add = parser.add_argument
     _add_run_options(parser)
-    for name, usual in (("--inputs", "inputs/bench"), ("--out", "out/bench")):
-        add(name, type=Path, default=Path(usual), metavar="DIR", help=f"(default: {usual})")
+    add("--inputs", type=Path, metavar="DIR", help="(default: inputs/bench, or the installed ones)")
+    add("--out", type=Path, default=Path("out/bench"), metavar="DIR", help="(default: out/bench)")
     add(
         "--only",
         nargs="+",

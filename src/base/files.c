@@ -88,15 +88,3 @@ void file_make_folder(const char *path)
     if (mkdir(path, 0777) != 0 && errno != EEXIST)
         file_fail_to("create the folder", path);
 }
-
-int64_t file_bytes_in_line(const char *path, const char *name)
-{
-    int64_t bytes = 0;
-    FILE *file = fopen(path, "r");
-    for (char line[256]; file && fgets(line, sizeof line, file);)
-        if (strncmp(line, name, strlen(name)) == 0)
-            bytes = 1024 * strtoll(line + strlen(name), NULL, 10);
-    if (file)
-        fclose(file);
-    return bytes;
-}

@@ -29,6 +29,3 @@ void file_visit_folder(const char *path, void (*visit)(const char *name, void *c
 
 /* With its parents. */
 void file_make_folder(const char *path);
-
-/* From a line such as "MemAvailable: 12 kB" of a file in /proc, or 0 if there is none. */
-int64_t file_bytes_in_line(const char *path, const char *name);

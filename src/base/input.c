@@ -8,27 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *input_key_part(const char *name)
-{
-    return strrchr(name, '.') + 1;
-}
-
-struct label input_section_part(const char *name)
-{
-    struct label section;
-    snprintf(section.text, sizeof section.text, "%.*s", (int)(input_key_part(name) - 1 - name),
-             name);
-    return section;
-}
-
-struct entry *input_entry(const struct input *input, const char *name)
-{
-    const int index = lookup_find(input->by_name, name);
-    if (index < 0)
-        fail(STATUS_FAILED, "internal error: no table has the key %s", name);
-    return &input->entries[index];
-}
-
 struct input *input_create(const struct settings *settings)
 {
     struct input *input = memory_alloc(1, sizeof *input);
@@ -193,37 +172,6 @@ const char *input_key_in(const struct input *input, const char *section, const c
     return lasting;
 }
 
-const struct value *input_get(const struct input *input, const char *name)
-{
-    return &input_entry(input, name)->value;
-}
-
-int64_t input_integer(const struct input *input, const char *name)
-{
-    return input_get(input, name)->integer[0];
-}
-
-double input_real(const struct input *input, const char *name)
-{
-    return input_get(input, name)->real[0];
-}
-
-bool input_is(const struct input *input, const char *name, const char *word)
-{
-    return value_is(input_get(input, name), word);
-}
-
-static enum origin origin_of(const struct input *input, const char *name)
-{
-    const struct setting *setting = settings_find(input->settings, name);
-    return setting && !input_entry(input, name)->excluded ? setting->origin : ORIGIN_DEFAULT;
-}
-
-bool input_given(const struct input *input, const char *name)
-{
-    return origin_of(input, input_entry(input, name)->name) != ORIGIN_DEFAULT;
-}
-
 static void set_value(struct entry *entry, const struct value *value)
 {
     const struct value copy = value_copy(value);
@@ -233,7 +181,7 @@ static void set_value(struct entry *entry, const struct value *value)
 
 void input_exclude(struct input *input, const char *name, const char *cause, const char *reason)
 {
-    if (input_is_new(input, name) && origin_of(input, name) >= origin_of(input, cause))
+    if (input_is_new(input, name) && input_origin(input, name) >= input_origin(input, cause))
         input_refuse(input, name, "would have no effect: %s. Remove it.", reason);
     set_value(input_entry(input, name), &(struct value){0});
     input_entry(input, name)->excluded = true;
@@ -258,44 +206,6 @@ void input_resolve_number(struct input *input, const char *name, double number)
     if (input_entry(input, name)->key->type == KEY_INTEGER)
         value.integer[0] = (int64_t)number;
     input_resolve(input, name, &value);
-}
-
-/* 15 digits show a number as it was most likely written. */
-char *input_show(const struct key *key, const struct value *value)
-{
-    json_t *json = key_to_json(key, value);
-    char *text = json_is_null(json) ? text_copy("none") : json_text(json, JSON_REAL_PRECISION(15));
-    json_decref(json);
-    return text;
-}
-
-void input_refuse(const struct input *input, const char *name, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = text_format_list(format, arguments);
-    va_end(arguments);
-    const struct setting *setting = settings_find(input->settings, name);
-    const struct label section = input_section_part(name);
-    if (setting)
-        fail(STATUS_BAD_INPUT, "%s: [%s] %s = %.500s %s", setting->place, section.text,
-             input_key_part(name), setting->text, message);
-    const struct entry *entry = input_entry(input, name);
-    if (!value_is_set(&entry->value))
-        fail(STATUS_BAD_INPUT, "%s: [%s] %s %s", input->settings->path, section.text,
-             input_key_part(name), message);
-    fail(STATUS_BAD_INPUT, "by default: [%s] %s = %.500s %s", section.text, input_key_part(name),
-         input_show(entry->key, &entry->value), message);
-}
-
-void input_refuse_section(const struct input *input, const char *section, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = text_format_list(format, arguments);
-    va_end(arguments);
-    fail(STATUS_BAD_INPUT, "%s: [%s] %s", settings_first_in(input->settings, section)->place,
-         section, message);
 }
 
 json_t *input_to_json(const struct input *input)

@@ -1,4 +1,4 @@
-/* What input.c and input_changes.c share. */
+/* What the parts of the input share. */
 #pragma once
 
 #include "base/input_changes.h"
@@ -26,6 +26,7 @@ struct input {
 };
 
 struct entry *input_entry(const struct input *input, const char *name);
+enum origin input_origin(const struct input *input, const char *name);
 
 /* The parts of section.key. */
 struct label input_section_part(const char *name);

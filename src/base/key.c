@@ -82,6 +82,8 @@ static void describe_numbers(const struct key *key, char **text)
         text_append(text, " above 0");
     else if (key->min > -DBL_MAX)
         text_append(text, " of at least %.10g", key->min);
+    if (key->wildcard)
+        text_append(text, " or *");
 }
 
 char *key_describe(const struct key *key)
@@ -118,6 +120,8 @@ static const char *parse_number(const struct key *key, const char *text, struct 
 {
     const int at = value->count++;
     const char *problem;
+    if (key->wildcard && strcmp(text, "*") == 0)
+        return NULL;
     if (key->type == KEY_INTEGER) {
         problem = number_parse_integer(text, &value->integer[at]);
         value->real[at] = (double)value->integer[at];
@@ -214,6 +218,8 @@ char *key_parse(const struct key *key, const char *text, const char *folder, str
 
 static json_t *number_to_json(const struct key *key, const struct value *value, int at)
 {
+    if (key->wildcard && value->integer[at] == 0)
+        return json_checked(json_string("*"));
     return json_checked(key->type == KEY_INTEGER ? json_integer(value->integer[at])
                                                  : json_real(value->real[at]));
 }

@@ -1,7 +1,7 @@
 #include "base/memory.h"
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/proc.h"
 #include "base/text.h"
 #include "base/ulimit.h"
 #include "cgroup.h"
@@ -113,8 +113,8 @@ int64_t memory_to_spare(int ranks_on_node)
 {
     const int64_t of_job =
         cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup") / ranks_on_node -
-        file_bytes_in_line("/proc/self/status", "VmRSS:");
-    const int64_t of_node = file_bytes_in_line("/proc/meminfo", "MemAvailable:") / ranks_on_node;
+        proc_bytes("/proc/self/status", "VmRSS:");
+    const int64_t of_node = proc_bytes("/proc/meminfo", "MemAvailable:") / ranks_on_node;
     return min64(min64(of_job, of_node), ulimit_room(false).bytes) / 4 * 3;
 }
 

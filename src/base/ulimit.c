@@ -1,6 +1,6 @@
 #include "base/ulimit.h"
 
-#include "base/files.h"
+#include "base/proc.h"
 #include "portable.h"
 
 #include <ctype.h>
@@ -15,7 +15,7 @@ static int64_t left_of(int resource, const char *name)
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= INT64_MAX)
         return INT64_MAX;
-    return max64((int64_t)limit.rlim_cur - file_bytes_in_line("/proc/self/status", name), 0);
+    return max64((int64_t)limit.rlim_cur - proc_bytes("/proc/self/status", name), 0);
 }
 
 struct ulimit_room ulimit_room(bool on_gpu)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 void grid_check_size(const struct input *input, const char *key, int dims, const int64_t shape[3])
@@ -18,6 +19,7 @@ void grid_check_size(const struct input *input, const char *key, int dims, const
 struct grid grid_create(const struct decomposition *decomposition, int rank, enum face faces[3][2],
                         int depth, int real_bytes)
 {
+    assert(depth <= GRID_MAX_DEPTH);
     struct grid grid = {.decomposition = decomposition, .rank = rank, .depth = depth};
     memcpy(grid.faces, faces, sizeof grid.faces);
 

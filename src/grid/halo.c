@@ -3,6 +3,7 @@
 
 #include "grid/halo_plan.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct halo {
@@ -114,6 +115,7 @@ int64_t halo_device_bytes(const struct grid *grid)
 
 struct exchange halo_exchange(const struct halo *halo, struct field *field)
 {
+    assert(field->grid->rank == halo->rank);
     struct exchange exchange = {.copy = {.from = {halo->offsets[SENT].data},
                                          .to = {halo->offsets[RECEIVED].data},
                                          .wide = halo->wide}};

@@ -144,3 +144,20 @@ struct halo_pieces halo_plan_receives(const struct grid *grid)
 {
     return plan(grid, false);
 }
+
+struct halo_traffic halo_plan_traffic(const struct grid *grid, int steps)
+{
+    const struct halo_pieces pieces = halo_plan_receives(grid);
+    int neighbours = 0;
+    double cells = 0;
+    for (const struct halo_piece *piece = pieces.items; piece < pieces.items + pieces.count;
+         piece++)
+        if (piece->neighbour != NEIGHBOUR_SELF) {
+            neighbours += piece == pieces.items || piece[-1].neighbour != piece->neighbour;
+            cells += (double)box_cells(box_of_shape(piece->size));
+        }
+    free(pieces.items);
+    return (struct halo_traffic){neighbours, (double)neighbours / steps,
+                                 cells * grid->layout.real_bytes / steps,
+                                 cells / (double)box_cells(grid->layout.owned)};
+}

@@ -21,3 +21,6 @@ struct halo_pieces {
 
 struct halo_pieces halo_plan_sends(const struct grid *grid);
 struct halo_pieces halo_plan_receives(const struct grid *grid);
+
+/* With an exchange in so many steps. */
+struct halo_traffic halo_plan_traffic(const struct grid *grid, int steps);

@@ -18,6 +18,14 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *ca
     return 0;
 }
 
+const struct note *draft_note(const struct store *draft, const char *name)
+{
+    for (int index = 0; index < draft->note_count; index++)
+        if (strcmp(draft->notes[index].name, name) == 0)
+            return &draft->notes[index];
+    return NULL;
+}
+
 hid_t store_check(const struct store *store, hid_t result, const char *call)
 {
     if (result >= 0)

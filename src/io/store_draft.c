@@ -132,14 +132,6 @@ void entry_fetch(const struct entry *entry, struct sink *sink)
         ranges_fetch(&entry->array, sink);
 }
 
-const struct note *draft_note(const struct store *draft, const char *name)
-{
-    for (int index = 0; index < draft->note_count; index++)
-        if (strcmp(draft->notes[index].name, name) == 0)
-            return &draft->notes[index];
-    return NULL;
-}
-
 const struct entry *draft_entry(const struct store *draft, const char *name)
 {
     for (int index = 0; index < draft->entry_count; index++)

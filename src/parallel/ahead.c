@@ -2,10 +2,12 @@
 
 #include "parallel/allreduce.h"
 
+#include <assert.h>
 #include <string.h>
 
 struct ahead ahead_create(const void *block, int64_t bytes, int lowest)
 {
+    assert(bytes % sizeof(uint64_t) == 0 && *(const uint64_t *)block == GATE_NO_HALT);
     struct ahead ahead = {.device = buffer_upload(block, bytes),
                           .host = buffer_create(MEMORY_PINNED, bytes),
                           .agreed_for = GATE_NO_HALT};
@@ -44,6 +46,7 @@ static int64_t stages_to_risk(const struct ahead *ahead)
 
 struct burst_end ahead_run(struct ahead *ahead, const struct burst *burst)
 {
+    assert(0 < burst->first && burst->first < burst->end);
     const int64_t wanted = (int64_t)(burst->end - burst->first);
     uint64_t stage = burst->first;
     for (int64_t left = burst->may_halt ? min64(stages_to_risk(ahead), wanted) : wanted; left > 0;

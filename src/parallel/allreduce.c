@@ -9,6 +9,8 @@
 #include "parallel/trace.h"
 #include "parallel/waits.h"
 
+#include <assert.h>
+
 enum { RADIX = REDUCTION_MAX_LINKS + 1, MAX_ROUNDS = 13 };
 
 struct round {
@@ -60,6 +62,7 @@ bool allreduce_has_links(void)
 bool allreduce_all_but(const struct reduction *reduction, enum stream stream,
                        struct reduction_round *last)
 {
+    assert(reduction_words(reduction) <= REDUCTION_MAX_WORDS);
     const int64_t bytes = (int64_t)reduction_words(reduction) * REDUCTION_WORD_BYTES;
     struct round rounds[MAX_ROUNDS];
     int count = bytes > 0 ? plan_rounds(ranks_self(), ranks_count(), rounds) : 0;

@@ -3,8 +3,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
+
+enum { ANY = 0 }; /* number of ranks along an axis */
 
 static bool fits(const int64_t shape[3], bool per_rank, const int64_t ranks[3])
 {
@@ -21,15 +24,23 @@ static double cells_cut(const int64_t shape[3], bool per_rank, const int64_t ran
     return cut;
 }
 
-bool decomposition_best_ranks(int dims, const int64_t shape[3], bool per_rank, int count,
-                              int64_t ranks[3])
+static bool agrees(const int64_t asked[3], const int64_t ranks[3])
+{
+    bool same = true;
+    for (int axis = 0; axis < 3; axis++)
+        same = same && (asked[axis] == ANY || asked[axis] == ranks[axis]);
+    return same;
+}
+
+static bool best_as_asked(const int64_t asked[3], const int64_t shape[3], bool per_rank, int count,
+                          int64_t ranks[3])
 {
     /* Of equal grids the first wins. It has the fewest cuts across x, whose halos are scattered. */
     double least = INFINITY;
     for (int64_t x = 1; x <= count; x++)
         for (int64_t y = 1; count % x == 0 && y <= count / x; y++) {
             const int64_t tried[3] = {x, y, count / x / y};
-            if (x * y * tried[2] != count || (dims == 2 && tried[2] > 1) ||
+            if (x * y * tried[2] != count || !agrees(asked, tried) ||
                 !fits(shape, per_rank, tried) || cells_cut(shape, per_rank, tried) >= least)
                 continue;
             least = cells_cut(shape, per_rank, tried);
@@ -37,6 +48,13 @@ bool decomposition_best_ranks(int dims, const int64_t shape[3], bool per_rank, i
                 ranks[axis] = tried[axis];
         }
     return least < INFINITY;
+}
+
+bool decomposition_best_ranks(int dims, const int64_t shape[3], bool per_rank, int count,
+                              int64_t ranks[3])
+{
+    return best_as_asked((const int64_t[3]){ANY, ANY, dims == 2 ? 1 : ANY}, shape, per_rank, count,
+                         ranks);
 }
 
 /* Across the slowest axis that has enough cells. */
@@ -52,20 +70,22 @@ static bool choose_slabs(int dims, const int64_t shape[3], bool per_rank, int co
     return false;
 }
 
-static void take_counts(const struct input *input, int dims, int count, int64_t ranks[3])
+static void take_counts(const struct input *input, int dims, int count, int64_t asked[3])
 {
     const char *key = "parallel.decomposition";
     const struct value *counts = input_get(input, key);
     double product = 1;
+    bool is_open = false;
     for (int axis = 0; axis < 3; axis++) {
-        ranks[axis] = axis < counts->count ? counts->integer[axis] : 1;
-        product *= (double)ranks[axis];
+        asked[axis] = axis < counts->count ? counts->integer[axis] : 1;
+        product *= (double)max64(asked[axis], 1);
+        is_open = is_open || asked[axis] == ANY;
     }
-    if (dims == 2 && ranks[2] > 1)
+    if (dims == 2 && asked[2] != 1)
         input_refuse(input, key, "cuts along z, but the problem is 2-D. Give two counts.");
-    if (product != count)
-        input_refuse(input, key, "is for %.0f ranks, but the run has %d. Change it, or use auto.",
-                     product, count);
+    if (is_open ? fmod(count, product) != 0 : product != count)
+        input_refuse(input, key, "is for %s%.0f ranks, but the run has %d. Change it, or use auto.",
+                     is_open ? "a multiple of " : "", product, count);
 }
 
 void decomposition_choose_ranks(const struct input *input, int dims, const int64_t shape[3],
@@ -78,8 +98,9 @@ void decomposition_choose_ranks(const struct input *input, int dims, const int64
     } else if (input_is(input, key, "slab")) {
         found = choose_slabs(dims, shape, per_rank, count, ranks);
     } else {
-        take_counts(input, dims, count, ranks);
-        found = fits(shape, per_rank, ranks);
+        int64_t asked[3];
+        take_counts(input, dims, count, asked);
+        found = best_as_asked(asked, shape, per_rank, count, ranks);
     }
     if (found)
         return;
@@ -97,15 +118,17 @@ void decomposition_choose_line(const struct input *input, int axis, int count, i
     const char *key = "parallel.decomposition";
     for (int other = 0; other < 3; other++)
         ranks[other] = other == axis ? count : 1;
+    int64_t asked[3] = {ANY, ANY, ANY};
     if (!input_is(input, key, "auto") && !input_is(input, key, "slab"))
-        take_counts(input, 2, count, ranks);
-    if (ranks[axis] != count)
+        take_counts(input, 2, count, asked);
+    if (!agrees(asked, ranks))
         input_refuse(input, key, "does not suit this workload, whose ranks lie along %c. Use auto.",
                      'x' + axis);
 }
 
 struct decomposition decomposition_create(int dims, const int64_t shape[3], const int64_t ranks[3])
 {
+    assert(ranks[0] > 0 && ranks[1] > 0 && ranks[2] > 0 && (dims == 3 || ranks[2] == 1));
     struct decomposition decomposition = {.dims = dims};
     for (int axis = 0; axis < 3; axis++) {
         decomposition.ranks[axis] = ranks[axis];
@@ -162,4 +185,11 @@ int decomposition_neighbour(const struct decomposition *decomposition, int rank,
 bool decomposition_sends_along(const struct decomposition *decomposition, int axis)
 {
     return decomposition->ranks[axis] > 1 || decomposition->loopback;
+}
+
+int decomposition_middle_rank(const struct decomposition *decomposition)
+{
+    const int64_t *ranks = decomposition->ranks;
+    return decomposition_rank(decomposition,
+                              (const int64_t[3]){ranks[0] / 2, ranks[1] / 2, ranks[2] / 2});
 }

@@ -46,3 +46,13 @@ bool decomposition_sends_along(const struct decomposition *decomposition, int ax
 
 /* The place along an axis that owns this cell, or the nearest place for a cell outside. */
 int64_t decomposition_owner(const struct decomposition *decomposition, int axis, int64_t cell);
+
+/* A rank with as many neighbours as any has. */
+int decomposition_middle_rank(const struct decomposition *decomposition);
+
+/* What such a rank receives in messages. */
+struct halo_traffic {
+    int neighbours;
+    double messages, bytes; /* in a step */
+    double ghost_share;     /* its ghosts from those neighbours, over what it owns */
+};

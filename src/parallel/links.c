@@ -7,6 +7,7 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static const struct link_methods *const METHODS[LINK_KINDS] = {
@@ -89,6 +90,10 @@ static struct link *link_to(int neighbour)
 
 void transfer_add(struct transfer *transfer, int neighbour, int64_t sent, int64_t received)
 {
+    assert(links.placement && transfer->count < MESSAGE_MAX_LINKS);
+    assert(neighbour >= neighbour_by_loopback(LOOPBACK_LINKS) && neighbour < ranks_count());
+    for (int index = 0; index < transfer->count; index++)
+        assert(transfer->pair[index].link->neighbour != neighbour);
     struct link *link = link_to(neighbour);
     if (link->kind != LINK_LOCAL && transfer->channel == CHANNEL_COLUMNS)
         links.sent_bytes += sent;

@@ -5,6 +5,8 @@
 #include "parallel/timers.h"
 #include "parallel/trace.h"
 
+#include <assert.h>
+
 static bool is_on, tunes;
 static struct device_event *updated, *opened, *edges_done;
 
@@ -66,6 +68,7 @@ static void run_overlapped(const struct overlap *overlap)
 
 void overlap_run(const struct overlap *overlap)
 {
+    assert(timers_phase() == TIMER_COMPUTE);
     if (is_on && exchange_has_messages(overlap->exchange)) {
         run_overlapped(overlap);
         return;

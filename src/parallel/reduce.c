@@ -138,7 +138,7 @@ void *reduce_gather(const void *mine, int bytes)
     return all;
 }
 
-void reduce_transpose(const int32_t to_each[], int32_t from_each[])
+void reduce_all_to_all(const int32_t to_each[], int32_t from_each[])
 {
     MPI_WAIT(
         MPI_Alltoall(to_each, 1, MPI_INT32_T, from_each, 1, MPI_INT32_T, ranks_communicator()));
@@ -149,7 +149,7 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
     const int ranks = ranks_count();
     int32_t *from_each = memory_alloc(ranks, sizeof *from_each);
     int *sent = memory_alloc(ranks + 1, sizeof *sent), *got = memory_alloc(ranks + 1, sizeof *got);
-    reduce_transpose(to_each, from_each);
+    reduce_all_to_all(to_each, from_each);
     for (int rank = 0; rank < ranks; rank++) {
         sent[rank + 1] = sent[rank] + to_each[rank];
         got[rank + 1] = got[rank] + from_each[rank];

@@ -41,7 +41,7 @@ char *reduce_first_text(const char *mine);
 void *reduce_gather(const void *mine, int bytes);
 
 /* Tell each rank one number, and learn what each has for this one. */
-void reduce_transpose(const int32_t to_each[], int32_t from_each[]);
+void reduce_all_to_all(const int32_t to_each[], int32_t from_each[]);
 
 /* Deal out items that are sorted by the rank that they are for. Returns those for this rank, which
  * the caller frees. */

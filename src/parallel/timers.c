@@ -32,6 +32,11 @@ void timers_stop(void)
     device_range_pop();
 }
 
+enum timer timers_phase(void)
+{
+    return current;
+}
+
 void timers_enter(enum timer phase)
 {
     charge();

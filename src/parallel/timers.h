@@ -26,6 +26,8 @@ enum timer {
 void timers_start(void);
 void timers_stop(void);
 
+enum timer timers_phase(void);
+
 /* Switch to a phase, and name it to a profiler. */
 void timers_enter(enum timer phase);
 

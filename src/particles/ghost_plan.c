@@ -1,5 +1,7 @@
 #include "particles/ghost_plan.h"
 
+#include <assert.h>
+
 struct planning {
     const struct space *space;
     const struct decomposition *decomposition;
@@ -139,6 +141,8 @@ struct ghost_plan ghost_plan_create(const struct space *space,
                                 .decomposition = decomposition,
                                 .rank = rank,
                                 .plan.owned = decomposition_box(decomposition, rank)};
+    for (int axis = 0; axis < 3; axis++)
+        assert(box_size(planning.plan.owned, axis) >= space->reach[axis]);
     find_links(&planning);
     add_owned(&planning);
     for (int received = 0; received < 2; received++)
@@ -150,4 +154,23 @@ struct ghost_plan ghost_plan_create(const struct space *space,
 int ghost_section(const struct ghost_plan *plan, bool received, int link)
 {
     return SECTION_SENDS + (received ? plan->links : 0) + link;
+}
+
+struct halo_traffic ghost_plan_traffic(const struct space *space,
+                                       const struct decomposition *decomposition, int64_t particles,
+                                       int exchanges, int ghost_bytes)
+{
+    const struct ghost_plan plan =
+        ghost_plan_create(space, decomposition, decomposition_middle_rank(decomposition));
+    int neighbours = 0;
+    double cells = 0;
+    for (int link = 0; link < plan.links; link++)
+        if (plan.neighbour[link] != NEIGHBOUR_SELF) {
+            const int32_t *start = plan.section_start + ghost_section(&plan, true, link);
+            neighbours++;
+            cells += start[1] - start[0];
+        }
+    const double per_cell = (double)particles / (double)box_cells(box_of_shape(space->cells));
+    return (struct halo_traffic){neighbours, neighbours * exchanges, cells * per_cell * ghost_bytes,
+                                 cells / (double)box_cells(plan.owned)};
 }

@@ -31,3 +31,9 @@ struct ghost_plan ghost_plan_create(const struct space *space,
                                     const struct decomposition *decomposition, int rank);
 
 int ghost_section(const struct ghost_plan *plan, bool received, int link);
+
+/* If so many particles filled the space evenly, and a step had exchanges of so many bytes a ghost
+ * in all. */
+struct halo_traffic ghost_plan_traffic(const struct space *space,
+                                       const struct decomposition *decomposition, int64_t particles,
+                                       int exchanges, int ghost_bytes);

@@ -4,6 +4,8 @@
 #include "parallel/overlap.h"
 #include "particles/totals.h"
 
+#include <assert.h>
+
 static struct exchange exchange_of(const struct ghost_plan *plan, const struct listing *listing,
                                    struct copying copy)
 {
@@ -22,6 +24,7 @@ static struct exchange exchange_of(const struct ghost_plan *plan, const struct l
 
 static struct exchange exchange_of_columns(const struct particles *particles, column_set columns)
 {
+    assert(particles->is_laid_out);
     return exchange_of(&particles->plan, &particles->listed_members,
                        particles_copying(particles, columns));
 }

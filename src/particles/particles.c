@@ -4,15 +4,17 @@
 #include "parallel/ranks.h"
 #include "particles/cells.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const struct columns STANDARD_COLUMNS[] = {
-    {PARTICLE_ID, 1, sizeof(int64_t), true},      {PARTICLE_TYPE, 1, sizeof(int32_t), true},
-    {PARTICLE_POSITION, 3, sizeof(double), true}, {PARTICLE_IMAGE, 3, sizeof(int32_t), true},
-    {PARTICLE_ANCHOR, 3, sizeof(double), false},  {PARTICLE_POINT, 1, sizeof(struct point), false},
-    {PARTICLE_BIN, 4, sizeof(int32_t), false},    {PARTICLE_SPARE_8, 1, sizeof(int64_t), false},
+    {PARTICLE_ID, 1, sizeof(int64_t), true},       {PARTICLE_TYPE, 1, sizeof(int32_t), true},
+    {PARTICLE_POSITION, 3, sizeof(double), true},  {PARTICLE_IMAGE, 3, sizeof(int32_t), true},
+    {PARTICLE_ANCHOR, 3, sizeof(double), false},   {PARTICLE_POINT, 1, sizeof(struct point), false},
+    {PARTICLE_BIN, 1, sizeof(int32_t), false},     {PARTICLE_PLACE, 1, sizeof(int32_t), false},
+    {PARTICLE_SPARE_4, 2, sizeof(int32_t), false}, {PARTICLE_SPARE_8, 1, sizeof(int64_t), false},
 };
 
 static int32_t quads_to_expect(const struct particle_setup *setup)
@@ -154,7 +156,11 @@ int64_t particles_device_bytes(const struct particle_setup *setup, double cells,
 
 void particles_add_columns(struct particles *particles, struct columns columns)
 {
+    assert(columns.first + columns.count <= PARTICLE_MAX_COLUMNS);
+    assert(columns.count == 0 || columns.bytes == 4 || columns.bytes == 8 ||
+           (columns.bytes == 16 && !columns.travel));
     for (int column = columns.first; column < columns.first + columns.count; column++) {
+        assert(particles->bytes[column] == 0);
         particles->bytes[column] = columns.bytes;
         particles->columns[column] =
             buffer_create(MEMORY_DEVICE, particles->capacity * columns.bytes);
@@ -216,6 +222,7 @@ struct particle_view particles_view(const struct particles *particles)
 void particles_swap_columns(struct particles *particles, int first, int other_first, int count)
 {
     for (int index = 0; index < count; index++) {
+        assert(particles->bytes[first + index] == particles->bytes[other_first + index]);
         const struct buffer kept = particles->columns[first + index];
         particles->columns[first + index] = particles->columns[other_first + index];
         particles->columns[other_first + index] = kept;
@@ -253,6 +260,13 @@ int64_t particles_append(struct particles *particles, int64_t count)
     return particles->count - count;
 }
 
+static void *copy_of(const struct particles *particles, int column, int into)
+{
+    device_copy(particles_column(particles, into), particles_column(particles, column),
+                particles->count * particles->bytes[column], STREAM_MAIN);
+    return particles_column(particles, into);
+}
+
 void particles_wrap_for_output(struct particles *particles)
 {
     if (particles->bytes[PARTICLE_WRAPPED] == 0) {
@@ -261,12 +275,12 @@ void particles_wrap_for_output(struct particles *particles)
         particles_add_columns(particles,
                               (struct columns){PARTICLE_WRAPPED_IMAGE, 3, sizeof(int32_t), false});
     }
-    for (int index = 0; index < 6; index++)
-        device_copy(particles_column(particles, PARTICLE_WRAPPED + index),
-                    particles_column(particles, PARTICLE_POSITION + index),
-                    particles->count * particles->bytes[PARTICLE_POSITION + index], STREAM_MAIN);
-    particles_swap_columns(particles, PARTICLE_POSITION, PARTICLE_WRAPPED, 6);
-    const struct particle_view view = particles_view(particles);
-    particle_wrap(&view);
-    particles_swap_columns(particles, PARTICLE_POSITION, PARTICLE_WRAPPED, 6);
+    struct particle_view wrapped = particles_view(particles);
+    for (int axis = 0; axis < 3; axis++) {
+        wrapped.position[axis] =
+            copy_of(particles, PARTICLE_POSITION + axis, PARTICLE_WRAPPED + axis);
+        wrapped.image[axis] =
+            copy_of(particles, PARTICLE_IMAGE + axis, PARTICLE_WRAPPED_IMAGE + axis);
+    }
+    particle_wrap(&wrapped);
 }

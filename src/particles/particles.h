@@ -11,7 +11,7 @@
 #include "parallel/decomposition.h"
 #include "particles/ghost_plan.h"
 
-/* A vector is three columns in a row. */
+/* A vector is three columns in a row, along x, y and z. Nothing else depends on their order. */
 enum {
     PARTICLE_ID,                            /* int64_t, unique, from 0; negative in ghosts */
     PARTICLE_TYPE,                          /* int32_t */
@@ -115,6 +115,12 @@ struct particle_setup {
 struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
                                    const struct particle_setup *setup);
 void particles_destroy(struct particles *particles);
+
+/* Of a position, or in mixed precision a point. */
+static inline int particles_place_bytes(bool mixed)
+{
+    return mixed ? sizeof(struct point) : 3 * sizeof(double);
+}
 
 /* What a rank needs on its device for so many held cells and particles, and rows of the list. */
 int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,

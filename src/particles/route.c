@@ -22,7 +22,7 @@ static int64_t send_bins(struct particles *particles, const struct record *recor
     const int ranks = ranks_count();
     int32_t *to_each = memory_alloc(ranks, 2 * sizeof *to_each), *from_each = to_each + ranks;
     buffer_download(to_each, &bins);
-    reduce_transpose(to_each, from_each);
+    reduce_all_to_all(to_each, from_each);
 
     struct mpi_peer *peers = memory_alloc(ranks, sizeof *peers);
     const int64_t bytes = record->bytes;

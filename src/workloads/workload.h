@@ -5,6 +5,7 @@
 #include "base/input_changes.h"
 #include "io/checkpoint.h"
 #include "io/snapshot.h"
+#include "parallel/decomposition.h"
 #include "parallel/reduce.h"
 
 /* The problem as it will be laid out. */
@@ -24,6 +25,8 @@ struct plan {
      * and its arithmetic, with a fused multiply-add as two. docs/probes.md has the models. */
     double bytes_per_step, flops_per_step;
     bool single_precision; /* of most of that arithmetic */
+
+    struct halo_traffic traffic;
 };
 
 enum { MEASUREMENT_MAX_ENTRIES = 256 };

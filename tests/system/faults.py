@@ -67,23 +67,23 @@ SGEMM = "sgemm sgemm.size=256"
 FAULTS = [
     Fault(
         "heat: the kernel does nothing",
-        "src/workloads/heat/heat.c",
+        "src/workloads/heat/step.c",
         "    heat_advance(&heat->problem,",
-        "    if (0) heat_advance(&heat->problem,",
+        "    next ? (void)now : heat_advance(&heat->problem,",
         "heat2d",
         "heat_balance",
     ),
     Fault(
         "heat: the kernel does nothing between insulated faces, in single precision",
-        "src/workloads/heat/heat.c",
+        "src/workloads/heat/step.c",
         "    heat_advance(&heat->problem,",
-        "    if (0) heat_advance(&heat->problem,",
+        "    next ? (void)now : heat_advance(&heat->problem,",
         "heat2d heat.precision=single heat.boundary=insulated run.steps=16",
         "replay",
     ),
     Fault(
         "heat: one step is skipped in a periodic box",
-        "src/workloads/heat/heat.c",
+        "src/workloads/heat/step.c",
         "for (int64_t left = steps; left > 0;",
         "for (int64_t left = steps - (heat->step == 200); left > 0;",
         f"{HEAT} heat.boundary=periodic",
@@ -91,7 +91,7 @@ FAULTS = [
     ),
     Fault(
         "heat: a bit flips on one rank",
-        "src/workloads/heat/heat.c",
+        "src/workloads/heat/step.c",
         "    heat->step += steps;",
         flip_bit("heat->step == 200", cell_of("heat->now", "heat->grid.layout"), 36)
         + "heat->step += steps;",
@@ -178,7 +178,7 @@ FAULTS = [
     ),
     Fault(
         "md: each atom's last neighbours are dropped",
-        "kernels/common/particle_neighbours.c",
+        "kernels/common/neighbour_search.h",
         "(uint16_t)((count + QUAD - 1) / QUAD)",
         "(uint16_t)((count - 1) / QUAD)",
         LANGEVIN,
@@ -186,7 +186,7 @@ FAULTS = [
     ),
     Fault(
         "sph: each particle's last neighbours are dropped",
-        "kernels/common/particle_neighbours.c",
+        "kernels/common/neighbour_search.h",
         "(uint16_t)((count + QUAD - 1) / QUAD)",
         "(uint16_t)((count + QUAD - 1) / QUAD - (count > 32))",
         DAM,
@@ -239,7 +239,7 @@ FAULTS = [
     ),
     Fault(
         "sph: the viscosity is off by a ten-thousandth",
-        "kernels/common/sph_pairs.h",
+        "kernels/pairs/sph_terms.h",
         "(4 * physics->viscosity",
         "(4.0004 * physics->viscosity",
         f"{CAVITY} sph.integrator=symplectic",
@@ -247,7 +247,7 @@ FAULTS = [
     ),
     Fault(
         "sph: the pressure is 1% off, in mixed precision",
-        "kernels/common/sph_pairs.h",
+        "kernels/pairs/sph_terms.h",
         "real_fma(by_volume, heads,",
         "real_fma(by_volume, (real)1.01 * heads,",
         "spheric2 sph.spacing=0.07 run.steps=20",

@@ -1,5 +1,6 @@
 """Calls go down the layers, never up, and one module changes files (docs/code.md)."""
 
+import graphlib
 import re
 
 import pytest
@@ -59,3 +60,40 @@ def test_one_place_makes_the_communicator():
 def test_kernels_know_nothing_of_the_host_code():
     forbidden = [*LAYERS, "mpi.h", "hdf5.h"]
     assert not [name for name in includes("kernels") if name.split("/")[0] in forbidden]
+
+
+def calls_between_files():
+    """For each file of src, the others whose functions it names."""
+    definition = re.compile(r"^(static )?\w[^\n;{}()]*[ *](\w+)\([^;{]*\)\n\{", re.MULTILINE)
+    comment_or_string = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+    code = {path: comment_or_string.sub("", path.read_text()) for path in ROOT.glob("src/**/*.c")}
+    defined = {path: definition.findall(text) for path, text in code.items()}
+    home = {name: path for path in code for static, name in defined[path] if not static}
+    return {
+        path: {
+            home[name]
+            for name in set(re.findall(r"(?<![.>\w])\w+", text)) - {name for _, name in defined[path]}
+            if name in home
+        }
+        for path, text in code.items()
+    }
+
+
+def test_no_files_call_each_other_in_a_circle():
+    calls = calls_between_files()
+    assert ROOT / "src/parallel/links.c" in calls[ROOT / "src/parallel/exchange.c"]
+    graphlib.TopologicalSorter(calls).prepare()
+
+
+def test_no_headers_include_each_other_in_a_circle():
+    folders = [ROOT / name for name in ("src", "kernels", "kernels/include", "kernels/hip")]
+    included = {
+        path: {
+            folder / name
+            for name in re.findall(r'#include "(.*)"', path.read_text())
+            for folder in [path.parent, *folders]
+        }
+        for top in ("src", "kernels")
+        for path in (ROOT / top).rglob("*.h")
+    }
+    graphlib.TopologicalSorter(included).prepare()

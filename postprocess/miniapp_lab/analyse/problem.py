@@ -5,7 +5,7 @@ import json
 from ..read.results import Json, Results
 
 # The manual promises that these leave a run's digest as it is.
-TUNING = ("parallel.", "output.", "checkpoint.", "run.max_walltime", "run.stall_timeout")
+TUNING = ("parallel.", "output.", "checkpoint.", "run.max_walltime", "run.stall_timeout", "run.kernels")
 TUNING_OF_WORKLOADS = (
     "heat.steps_per_pass",
     "md.balance",

@@ -33,6 +33,12 @@ class Case:
         return f"{self.input.stem} {self.overrides}".strip()
 
 
+def usual_inputs(exe: Path) -> Path:
+    """Those of the checkout that we are in, or else those installed with the program."""
+    here, installed = Path("inputs/bench"), exe.resolve().parents[1] / "share/miniapp/inputs/bench"
+    return installed if installed.is_dir() and not here.is_dir() else here
+
+
 def find_cases(folder: Path, wanted: list[str]) -> list[Case]:
     """Each input as it is, and again with the overrides of each of its VARIANT lines."""
     cases = []

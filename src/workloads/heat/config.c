@@ -159,9 +159,13 @@ static void read_rates(struct input *input, const struct checkpoint *restart,
 static void read_steps_per_pass(struct input *input, struct heat_config *config)
 {
     const char *key = "heat.steps_per_pass";
+    config->variant = variant_choose(input, "heat");
     if (input_is(input, key, "auto"))
-        input_resolve_number(input, key, heat_best_steps(config->dims));
+        input_resolve_number(input, key, config->variant ? 1 : heat_best_steps(config->dims));
     config->steps_per_pass = (int)input_integer(input, key);
+    if (config->variant && config->steps_per_pass > 1)
+        input_refuse(input, key,
+                     "needs run.kernels = tuned: others take one step a pass. Use auto.");
     if (config->dims == 3 && config->steps_per_pass > HEAT_MAX_STEPS_3D)
         input_refuse(input, key, "is too many in 3-D. Use auto, or at most %d.", HEAT_MAX_STEPS_3D);
 }

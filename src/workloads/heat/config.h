@@ -4,6 +4,7 @@
 #include "base/input_changes.h"
 #include "grid/field_file.h"
 #include "io/checkpoint.h"
+#include "workloads/variant.h"
 
 /* The name of the field in checkpoints and snapshots. */
 #define HEAT_DATASET "temperature"
@@ -21,6 +22,7 @@ struct heat_config {
     double spacing[3];
     struct heat_rates rates;
     int real_bytes;
+    const struct variant *variant;
     int steps_per_pass;
 
     enum heat_initial initial;

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "grid/ghost_check.h"
-#include "grid/sweep.h"
-#include "parallel/overlap.h"
+#include "grid/halo.h"
+#include "grid/halo_plan.h"
 #include "parallel/ranks.h"
 #include "workloads/heat/scheme.h"
 #include "workloads/heat/state.h"
@@ -54,6 +54,8 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
 
     const struct grid largest = grid_of_rank(heat, ranks - 1);
     plan.device_bytes = 2 * largest.field_bytes + halo_device_bytes(&largest);
+    const struct grid middle = grid_of_rank(heat, decomposition_middle_rank(&heat->decomposition));
+    plan.traffic = halo_plan_traffic(&middle, config->steps_per_pass);
     const double cells = (double)box_cells(box_of_shape(plan.shape));
     plan.work_per_step = 1e-6 * cells;
     /* A pass reads and writes each cell once. A step has a fused multiply-add for the centre, and
@@ -90,45 +92,10 @@ static void heat_start(void *self, const struct checkpoint *restart)
     field_assign(&heat->next, &heat->now); /* for the fixed faces, which no pass writes */
 }
 
-struct pass {
-    struct heat *heat;
-    int steps;
-};
-
-static void update_box(void *context, struct box box, enum stream stream)
-{
-    const struct pass *pass = context;
-    const struct heat *heat = pass->heat;
-    heat_advance(&heat->problem, heat->next.values.data, heat->now.values.data, box, pass->steps,
-                 stream);
-}
-
-/* Compute `next` from `now`. */
-static void run_pass(struct heat *heat, int steps)
-{
-    struct sweep sweep = {.halo = heat->halo,
-                          .field = &heat->now,
-                          .update = update_box,
-                          .context = &(struct pass){heat, steps}};
-    heat_thinnest_box(&heat->grid.layout, steps, sweep.edge);
-    sweep_run(&sweep);
-}
-
-static void run_whole_pass(void *self)
-{
-    struct heat *heat = self;
-    run_pass(heat, heat->config.steps_per_pass);
-}
-
 static void heat_warm_up(void *self)
 {
     struct heat *heat = self;
-    overlap_tune(run_whole_pass, heat);
-
-    /* The shorter passes before an output have kernels of their own. */
-    const struct box corner = box_tile(heat->grid.layout.owned, (const int64_t[3]){1, 1, 1}, 0);
-    for (int steps = 1; steps < heat->config.steps_per_pass; steps++)
-        update_box(&(struct pass){heat, steps}, corner, STREAM_MAIN);
+    heat_warm_up_passes(heat);
     heat_choose_patch(heat);
     (void)field_check_ghosts(&heat->now);
 }
@@ -137,27 +104,6 @@ static double heat_share(const void *self)
 {
     const struct heat *heat = self;
     return grid_share(&heat->grid);
-}
-
-static double heat_time(const void *self)
-{
-    const struct heat *heat = self;
-    return heat_theory_at(heat, &heat->config.rates, heat->step).time;
-}
-
-int64_t heat_take_steps(void *self, int64_t steps, double end_time)
-{
-    struct heat *heat = self;
-    steps = workload_steps_until(end_time, heat_time(heat), heat->config.rates.dt, steps);
-
-    for (int64_t left = steps; left > 0; left -= heat->config.steps_per_pass) {
-        run_pass(heat, (int)min64(left, heat->config.steps_per_pass));
-        const struct field newest = heat->next;
-        heat->next = heat->now;
-        heat->now = newest;
-    }
-    heat->step += steps;
-    return steps;
 }
 
 static uint64_t heat_digest(const void *self)

@@ -51,7 +51,9 @@ bool heat_follows_mode(const struct heat *heat);
 /* measure.c */
 void heat_measure(const void *self, struct measurement *measurement);
 
-/* heat.c */
+/* step.c */
+void heat_warm_up_passes(struct heat *heat);
+double heat_time(const void *self);
 int64_t heat_take_steps(void *self, int64_t steps, double end_time);
 
 /* audit.c. Choose the liveliest patch once the ghost cells of `now` are fresh. */

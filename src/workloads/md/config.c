@@ -9,25 +9,6 @@
 static const struct md_units REDUCED = {"lj", 1, 1, 1};
 static const struct md_units METAL = {"metal", 8.617343e-5, 1.0364269e-4, 1.6021765e6};
 
-double md_real_or(struct input *input, const char *key, double fallback, const char *needed_for)
-{
-    if (!input_given(input, key))
-        input_resolve_number(input, key, fallback);
-    if (!value_is_set(input_get(input, key)))
-        input_refuse(input, key, "has no default here, and %s needs it. Set it.", needed_for);
-    return input_real(input, key);
-}
-
-bool md_agree(double a, double b)
-{
-    return fabs(a - b) <= 1e-5 * b;
-}
-
-bool md_key_is(const struct input *input, const char *key, double value)
-{
-    return input_given(input, key) && md_agree(input_real(input, key), value);
-}
-
 static void choose_potential(struct md_config *config, struct input *input)
 {
     if (!input_given(input, "md.potential"))

@@ -1,6 +1,6 @@
 #include "workloads/md/data_box.h"
 
-#include "workloads/md/data_header.h"
+#include "workloads/md/data_line.h"
 
 static const double LARGEST = 1e30;
 

@@ -1,7 +1,7 @@
 /* The parts of a LAMMPS data file that describe the box and the types. */
 #pragma once
 
-#include "base/words.h"
+#include "workloads/md/data_line.h"
 #include "workloads/md/source.h"
 
 /* Read from the start of the file up to the first section's heading. */
@@ -16,11 +16,3 @@ void data_next_entry(struct words *words, const char *section, int64_t entry, in
 
 /* A type, by its number or its label. */
 int data_read_type(struct words *words, const struct md_source *source);
-
-/* Whether the line's last words are these, in any spacing and letter case. */
-bool data_ends_with(const struct words *words, const char *keywords);
-
-/* The same, for a line of `count` words in all. */
-bool data_has_form(const struct words *words, int count, const char *keywords);
-
-void data_refuse_repeat_if(const struct words *words, bool repeated, const char *owner);

@@ -8,29 +8,29 @@
 #include <sys/stat.h>
 
 /* Of the lines that start in a range of bytes. */
-struct census {
+struct line_counts {
     int64_t first_byte, lines, entries;
 };
 
 /* It judges nothing, since a refusal needs the number of its line. */
-static struct census count_lines(const char *path, int64_t from, int64_t to)
+static struct line_counts count_lines(const char *path, int64_t from, int64_t to)
 {
-    struct census census = {.first_byte = from};
+    struct line_counts line_counts = {.first_byte = from};
     struct lines lines = lines_open(path);
     lines_go_to(&lines, from - 1, 0);
     bool at_start = getc_unlocked(lines.file) == '\n', before_words = false;
     int byte;
     for (int64_t at = from; (at < to || before_words) && (byte = getc_unlocked(lines.file)) != EOF;
          at++) {
-        if (at_start && census.lines++ == 0)
-            census.first_byte = at;
+        if (at_start && line_counts.lines++ == 0)
+            line_counts.first_byte = at;
         before_words = before_words || at_start;
-        census.entries += before_words && !isspace(byte) && byte != '#' && byte != ';';
+        line_counts.entries += before_words && !isspace(byte) && byte != '#' && byte != ';';
         at_start = byte == '\n';
         before_words = before_words && isspace(byte) && !at_start;
     }
     lines_close(&lines);
-    return census;
+    return line_counts;
 }
 
 struct data_share data_share_survey(const struct words *words)
@@ -43,8 +43,8 @@ struct data_share data_share_survey(const struct words *words)
         reduce_min(fstat(fileno(words->lines.file), &status) == 0 ? status.st_size : 0);
     const int64_t bytes = divide_up(max64(size - share.start.byte, 0), ranks_count());
     const int64_t from = share.start.byte + ranks_self() * bytes;
-    const struct census mine = count_lines(words->lines.path, from, from + bytes);
-    struct census *all = reduce_gather(&mine, sizeof mine);
+    const struct line_counts mine = count_lines(words->lines.path, from, from + bytes);
+    struct line_counts *all = reduce_gather(&mine, sizeof mine);
     share.start.byte = mine.first_byte;
     for (int rank = 0; rank < ranks_self(); rank++) {
         share.start.line += all[rank].lines;

@@ -6,25 +6,31 @@
 struct pass {
     struct md_pairs pairs;
     enum md_pass pass;
+    lj_variant *variant;
 };
 
 static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate gate)
 {
-    return (struct pass){{.atoms = md_atoms(md),
-                          .potential = md->tables.potential,
-                          .closes = gate.halt,
-                          .gate = gate,
-                          .next = md_opening(md, gate.stage + 1),
-                          .histogram = md->rdf.histogram},
-                         pass};
+    return (struct pass){
+        {.atoms = md_atoms(md),
+         .potential = md->tables.potential,
+         .closes = gate.halt,
+         .gate = gate,
+         .next = md_opening(md, gate.stage + 1),
+         .histogram = md->rdf.histogram},
+        pass,
+        md->variant && pass != MD_PASS_HISTOGRAM ? md->variant->lj[md->config.mixed] : NULL};
 }
 
 static void run_rows(void *context, int64_t first_row, int64_t rows, enum stream stream)
 {
     struct pass *pass = context;
     pass->pairs.first_row = (int32_t)first_row;
-    (pass->pairs.potential.mixed ? md_pairs_mixed : md_pairs_double)(&pass->pairs, pass->pass, rows,
-                                                                     stream);
+    if (pass->variant)
+        pass->variant(&pass->pairs, rows, stream);
+    else
+        (pass->pairs.potential.mixed ? md_pairs_mixed : md_pairs_double)(&pass->pairs, pass->pass,
+                                                                         rows, stream);
 }
 
 /* Whether the list is stale travels with the positions, so those go on the word of the step before.

@@ -1,6 +1,7 @@
 /* The life of an MD run: layout, set-up and files of its own. */
 #include "workloads/md/md.h"
 
+#include "parallel/overlap.h"
 #include "parallel/ranks.h"
 #include "particles/balance.h"
 #include "particles/cells.h"
@@ -14,6 +15,10 @@ static void *md_configure(struct input *input, const struct checkpoint *restart)
     struct md *md = memory_alloc(1, sizeof *md);
     md->input = input;
     md_config_read(&md->config, input, restart);
+    md->variant = variant_choose(input, "md");
+    if (md->variant && md->config.is_eam)
+        input_refuse(input, "run.kernels",
+                     "is for Lennard-Jones forces, and these are EAM. Use tuned.");
     return md;
 }
 
@@ -92,6 +97,10 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     const double per_cell = (double)md->atoms / (double)box_cells(box_of_shape(md->space.cells));
     plan.device_bytes =
         particles_device_bytes(&setup, held, held * per_cell, (double)box_cells(owned) * per_cell);
+    const int slope_bytes =
+        config->is_eam * (config->mixed ? (int)sizeof(float) : (int)sizeof(double));
+    plan.traffic = ghost_plan_traffic(&md->space, &md->decomposition, md->atoms, 1 + config->is_eam,
+                                      particles_place_bytes(config->mixed) + slope_bytes);
     plan.work_per_step = 1e-6 * (double)md->atoms;
 
     /* An atom reads its list and rewrites its position and velocity. A listed pair costs 8 flops
@@ -134,6 +143,18 @@ static double md_share(const void *self)
 {
     const struct md *md = self;
     return balance_mean_share(md->particles);
+}
+
+static void compute_forces(void *self)
+{
+    md_compute_forces(self);
+}
+
+/* Set-up has already rebuilt the list and computed forces. */
+static void md_warm_up(void *self)
+{
+    overlap_tune(compute_forces, self);
+    md_warm_up_audit(self);
 }
 
 static double md_imbalance(const void *self)

@@ -44,11 +44,6 @@ struct md_totals md_totals(const struct md *md, int quantities)
     return totals;
 }
 
-double md_freedoms(const struct md *md)
-{
-    return 3 * (double)(md->atoms - 1);
-}
-
 double md_total_mass(const struct md *md)
 {
     const struct md_config *config = &md->config;

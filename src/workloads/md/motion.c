@@ -26,6 +26,12 @@ static bool has_chain(const struct md *md)
     return md->config.thermostat == THERMOSTAT_NOSE_HOOVER;
 }
 
+void md_kick(const struct md *md, struct gate gate)
+{
+    const struct md_atoms atoms = md_atoms(md);
+    md_close_step(&atoms, gate);
+}
+
 void md_kick_and_drift(struct md *md, uint64_t step)
 {
     const struct md_config *config = &md->config;
@@ -48,6 +54,11 @@ void md_take_next_positions(struct md *md)
         particles_swap_columns(md->particles, PARTICLE_POINT, ATOM_NEXT_POINT, 1);
     else
         particles_swap_columns(md->particles, PARTICLE_POSITION, ATOM_NEXT_POSITION, 3);
+}
+
+double md_freedoms(const struct md *md)
+{
+    return 3 * (double)(md->atoms - 1);
 }
 
 struct chain_settings md_chain_settings(const struct md *md)

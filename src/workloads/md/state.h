@@ -4,6 +4,7 @@
 #include "parallel/ahead.h"
 #include "particles/particles.h"
 #include "workloads/md/tables.h"
+#include "workloads/variant.h"
 #include "workloads/workload.h"
 
 /* The members of struct md_atoms. */
@@ -43,6 +44,7 @@ struct md {
 
     struct particles *particles;
     struct md_tables tables;
+    const struct variant *variant;
     struct ahead ahead; /* with a struct md_control */
 
     int64_t step, list_builds;
@@ -73,8 +75,10 @@ void md_count_pairs(struct md *md, struct gate gate);
 
 /* motion.c */
 struct md_opening md_opening(const struct md *md, uint64_t step);
+void md_kick(const struct md *md, struct gate gate);
 void md_kick_and_drift(struct md *md, uint64_t step);
 void md_take_next_positions(struct md *md);
+double md_freedoms(const struct md *md);
 struct chain_settings md_chain_settings(const struct md *md);
 void md_begin_thermostat(struct md *md);
 void md_thermostat(struct md *md, uint64_t step, bool opens_next);
@@ -83,7 +87,6 @@ double md_longest_move(const struct md *md);
 
 /* step.c */
 void md_rebuild(struct md *md);
-void md_warm_up(void *self);
 int64_t md_advance(void *self, int64_t steps, double end_time);
 double md_time(const void *self);
 
@@ -105,7 +108,6 @@ struct md_totals md_totals(const struct md *md, int quantities);
 /* NaN under the Langevin thermostat, which conserves none. */
 double md_conserved_energy(const struct md *md, const struct md_totals *totals);
 
-double md_freedoms(const struct md *md);
 double md_total_mass(const struct md *md);
 void md_set_reference(struct md *md);
 void md_measure(const void *self, struct measurement *measurement);

@@ -2,7 +2,6 @@
  * md_advance() the atoms have the positions, velocities, forces and energies of a whole step. */
 #include "workloads/md/state.h"
 
-#include "parallel/overlap.h"
 #include "particles/balance.h"
 #include "particles/rebuild.h"
 
@@ -29,17 +28,19 @@ struct steps {
 };
 
 /* The atoms have drifted. It ends with the next drift, since that decides whether the list is
- * stale. Without a thermostat, the force kernel does that too. */
+ * stale. The tuned force kernels also kick, and without a thermostat they drift too. */
 static void enqueue_step(void *context, uint64_t step)
 {
     const struct steps *steps = context;
     struct md *md = steps->md;
     const struct gate gate = ahead_gate(&md->ahead, step);
     const bool goes_on = (int64_t)step < steps->last;
-    const bool fused = goes_on && md->config.thermostat == THERMOSTAT_NONE;
+    const bool fused = goes_on && md->config.thermostat == THERMOSTAT_NONE && !md->variant;
 
     /* Exchange, forces, kick. */
     md_sweep_forces(md, fused ? MD_PASS_CONTINUE : goes_on ? MD_PASS_FORCE : MD_PASS_TALLY, gate);
+    if (md->variant)
+        md_kick(md, gate);
     if (samples_pairs(md, (int64_t)step))
         md_count_pairs(md, gate);
     md_thermostat(md, step, goes_on);
@@ -94,16 +95,4 @@ int64_t md_advance(void *self, int64_t most, double end_time)
         halted = run_burst(&steps, halted);
     md_end_thermostat(md);
     return md->step - before;
-}
-
-static void compute_forces(void *self)
-{
-    md_compute_forces(self);
-}
-
-/* Set-up has already rebuilt the list and computed forces. */
-void md_warm_up(void *self)
-{
-    overlap_tune(compute_forces, self);
-    md_warm_up_audit(self);
 }

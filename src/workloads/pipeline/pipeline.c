@@ -5,6 +5,7 @@
 #include "parallel/ranks.h"
 #include "pipeline_kernels.h"
 #include "workloads/pipeline/state.h"
+#include "workloads/variant.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,6 +44,7 @@ static void *pipeline_configure(struct input *input, const struct checkpoint *re
     (void)restart;
     struct pipeline *pipeline = memory_alloc(1, sizeof *pipeline);
     pipeline->input = input;
+    (void)variant_choose(input, "pipeline"); /* it has none */
     /* Rows cannot start before their message has come. */
     input_resolve(input, "parallel.overlap", &(struct value){.count = 1});
     return pipeline;
@@ -93,6 +95,11 @@ static struct plan pipeline_plan(void *self, int ranks, const struct checkpoint 
     const struct grid largest = grid_of_rank(pipeline, ranks - 1);
     plan.device_bytes = largest.field_bytes + workspace_bytes(pipeline, largest.layout.owned) +
                         pipeline->rows_per_message * (int64_t)sizeof(double);
+    if (ranks > 1) {
+        plan.traffic = (struct halo_traffic){
+            (int)min64(ranks - 1, 2), (double)divide_up(computed[1], pipeline->rows_per_message),
+            (double)computed[1] * sizeof(double), 1 / (double)box_size(largest.layout.owned, 0)};
+    }
 
     /* A cell takes an addition and a subtraction, and is written once. */
     plan.flops_per_step = 2 * (double)box_cells(box_of_shape(computed));

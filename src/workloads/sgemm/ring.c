@@ -58,6 +58,8 @@ static void multiply(void *context, bool interior, bool edges, enum stream strea
         .c_pitch = rows->stride[1]};
     if (sgemm->library.name)
         sgemm->library.multiply(&product);
+    else if (sgemm->variant)
+        sgemm->variant->sgemm(&product);
     else
         sgemm_own(&product);
 }

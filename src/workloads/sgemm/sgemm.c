@@ -47,7 +47,10 @@ static void *sgemm_configure(struct input *input, const struct checkpoint *resta
     sgemm->input = input;
     sgemm->alpha = (float)input_real(input, "sgemm.alpha");
     sgemm->beta = (float)input_real(input, "sgemm.beta");
+    sgemm->variant = variant_choose(input, "sgemm");
     if (input_is(input, "sgemm.kernel", "vendor")) {
+        if (sgemm->variant)
+            input_refuse(input, "run.kernels", "contradicts sgemm.kernel = vendor. Remove one.");
         sgemm->library = sgemm_vendor();
         if (!sgemm->library.name)
             input_refuse(
@@ -108,6 +111,9 @@ static struct plan sgemm_plan(void *self, int ranks, const struct checkpoint *re
     const int64_t check_bytes = 3 * size * (int64_t)sizeof(double);
     plan.device_bytes = 2 * sgemm_part(&sgemm->by_rows, ranks - 1).field_bytes +
                         panels * largest_panel_bytes(sgemm) + check_bytes;
+
+    plan.traffic = (struct halo_traffic){(int)min64(ranks - 1, 2), ranks - 1,
+                                         (double)((ranks - 1) * largest_panel_bytes(sgemm)), 0};
 
     /* A, B and C are read, and C is written. */
     const double n = (double)size;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grid/field.h"
-#include "sgemm_kernels.h"
+#include "workloads/variant.h"
 #include "workloads/workload.h"
 
 /* C is checked through its product with a vector of random weights (Freivalds 1979). */
@@ -19,6 +19,7 @@ struct sgemm {
     float alpha, beta;
     uint32_t seed;
     struct sgemm_library library; /* without a name for our own kernel */
+    const struct variant *variant;
     struct decomposition by_rows, by_columns;
     struct grid rows, panel;
 

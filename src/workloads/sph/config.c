@@ -113,8 +113,8 @@ void sph_config_read(struct sph_config *config, struct input *input,
     scene_read(&config->scene, input, spacing, smoothing);
     read_forces(config, input);
     obstacles_read(&config->scene, input, pace_reach(config), restart);
-    config->census = census_take(&config->scene, input);
-    physics->free_surface = config->scene.open || config->census.empty > 0;
+    config->site_counts = site_counts_take(&config->scene, input);
+    physics->free_surface = config->scene.open || config->site_counts.empty > 0;
 
     physics->volume = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -137,7 +137,7 @@ void sph_config_read(struct sph_config *config, struct input *input,
 
 void sph_config_destroy(struct sph_config *config)
 {
-    census_destroy(&config->census);
+    site_counts_destroy(&config->site_counts);
     scene_destroy(&config->scene);
 }
 

@@ -4,13 +4,13 @@
 #include "base/input_changes.h"
 #include "io/checkpoint.h"
 #include "sph_kernels.h"
-#include "workloads/sph/census.h"
+#include "workloads/sph/site_counts.h"
 
 extern const struct key sph_keys[];
 
 struct sph_config {
     struct scene scene;
-    struct census census;
+    struct site_counts site_counts;
     struct sph_physics physics;
     double gravity[3], body_force[3];
     double shake_amplitude[3], shake_frequency; /* in radians per second */

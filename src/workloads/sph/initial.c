@@ -97,7 +97,7 @@ static void upload_batch(struct sph *sph, const struct weight weights[], int64_t
                   {FLOW_EARLIER_RATE, SPH_RATES, offsetof(struct new_particle, zeros)}};
     const struct sph_config *config = &sph->config;
     struct batch batch = {config, weights, memory_alloc(end - first, sizeof *batch.particles), 0};
-    census_visit(&config->census, &config->scene, first, end, add_particle, &batch);
+    site_counts_visit(&config->site_counts, &config->scene, first, end, add_particle, &batch);
     const int64_t at = particles_append_ids(sph->particles, first, batch.count);
     for (int field = 0; field < LENGTH(FIELDS); field++)
         particles_upload(sph->particles, FIELDS[field].column, FIELDS[field].width, at, batch.count,

@@ -63,12 +63,12 @@ static void explain(const struct sph *sph, int fault, int64_t id, const struct t
     free(place);
 }
 
-/* The kernels watch every stage, and no step follows a fault, so each must fail its check. The
+/* The kernels look at every stage, and no step follows a fault, so each must fail its check. The
  * particle at fault may have spilled in that stage, and `density_error` then leaves it out. */
 static void check_faults(const struct sph *sph, double density_error,
                          struct measurement *measurement)
 {
-    const struct sph_watch mine = sph_read_watch(sph);
+    const struct sph_extremes mine = sph_read_extremes(sph);
     for (int fault = 0; fault < SPH_FAULTS; fault++) {
         const int64_t id =
             reduce_min(mine.faulty[fault] == UINT64_MAX ? INT64_MAX : (int64_t)mine.faulty[fault]);

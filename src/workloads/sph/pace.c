@@ -71,7 +71,8 @@ static double speed_against_obstacles(const struct sph_config *config, int axis,
             scene->obstacles[index].runs)
             front = fmax(front, area);
     }
-    const double sites = fmax((double)config->census.fluid / front, (double)scene->inner[axis]);
+    const double sites =
+        fmax((double)config->site_counts.fluid / front, (double)scene->inner[axis]);
     return 2 * sqrt(drive * sites * scene->spacing[axis]);
 }
 

@@ -64,14 +64,14 @@ static struct sph_probe read_probe(const struct sph_config *config, struct input
     return probe;
 }
 
-void sph_probes_read(struct sph *sph, struct input *input)
+void sph_probes_read(struct sph *sph, struct input *input, bool (*is_taken)(const char *name))
 {
     for (const char *section; (section = input_section(input, "probe", sph->probe_count));) {
         if (sph->probe_count == SPH_MAX_PROBES)
             input_refuse_section(input, section, "is past the limit of %d probes. Remove some.",
                                  SPH_MAX_PROBES);
         char *name = input_section_name(input, section);
-        if (strpbrk(name, ",\"") || sph_is_observable(name))
+        if (strpbrk(name, ",\"") || is_taken(name))
             input_refuse_section(input, section,
                                  "cannot name a column of series.csv. Choose a name with no comma "
                                  "or quote, that no observable has.");

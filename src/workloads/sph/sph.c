@@ -1,10 +1,12 @@
 /* The life of an SPH run: layout and set-up. */
 #include "workloads/sph/sph.h"
 
+#include "parallel/overlap.h"
 #include "particles/balance.h"
 #include "particles/cells.h"
 #include "workloads/sph/saved_scene.h"
 #include "workloads/sph/state.h"
+#include "workloads/variant.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,7 +18,11 @@ static void *sph_configure(struct input *input, const struct checkpoint *restart
     struct sph *sph = memory_alloc(1, sizeof *sph);
     sph->input = input;
     sph_config_read(&sph->config, input, restart);
-    sph_probes_read(sph, input);
+    sph->kernels = sph->config.mixed ? sph_kernels_mixed() : sph_kernels_double();
+    const struct variant *variant = variant_choose(input, "sph");
+    if (variant)
+        sph->kernels.rates = variant->sph[sph->config.mixed];
+    sph_probes_read(sph, input, sph_is_observable);
     return sph;
 }
 
@@ -56,17 +62,17 @@ static int64_t device_bytes(const struct sph *sph, int ranks, double fluid)
 
 static void count_particles(struct sph *sph, int ranks)
 {
-    const struct census *census = &sph->config.census;
+    const struct site_counts *site_counts = &sph->config.site_counts;
     struct scene *scene = &sph->config.scene;
-    const double in_one_copy = (double)census_particles(census, scene);
+    const double in_one_copy = (double)site_counts_particles(site_counts, scene);
     if (input_is(sph->input, "run.scaling", "weak"))
         scene->copies = ranks;
     if (in_one_copy * (double)scene->copies > MAX_PARTICLES)
         input_refuse(sph->input, "sph.spacing",
                      "gives %g particles, and the limit is %g. Raise it.",
                      in_one_copy * (double)scene->copies, MAX_PARTICLES);
-    sph->total = census_particles(census, scene);
-    sph->fluid = census->fluid * scene->copies;
+    sph->total = site_counts_particles(site_counts, scene);
+    sph->fluid = site_counts->fluid * scene->copies;
 }
 
 static struct plan sph_plan(void *self, int ranks, const struct checkpoint *restart)
@@ -94,11 +100,16 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
     for (int axis = 0; axis < 3; axis++)
         plan.shape[axis] = scene->inner[axis] * (axis == scene->wide ? scene->copies : 1);
     plan.device_bytes = device_bytes(sph, ranks, (double)fluid);
+    const int stages = config->symplectic ? 2 : 1;
+    const int flow_bytes = config->mixed ? sizeof(struct sph_packed) : 4 * sizeof(double);
+    plan.traffic =
+        ghost_plan_traffic(&sph->space, &sph->decomposition, sph->total, 2 * stages,
+                           stages * (particles_place_bytes(config->mixed) + 2 * flow_bytes));
     plan.work_per_step = 1e-6 * (double)fluid;
 
     /* In each stage a fluid particle reads its list and rewrites its position, velocity and
      * density. A listed pair costs 8 flops for its distance, and one within the kernel 65 more. */
-    const double passes = (double)fluid * (config->symplectic ? 2 : 1);
+    const double passes = (double)fluid * stages;
     const double ball = (scene->dims == 2 ? M_PI : 4 * M_PI / 3) / config->physics.volume;
     const double listed = ball * pow(sph->space.range, scene->dims);
     const double near = ball * pow(2 * config->physics.smoothing, scene->dims);
@@ -119,9 +130,8 @@ static void sph_start(void *self, const struct checkpoint *restart)
     struct sph *sph = self;
     const struct particle_setup setup = sph_particle_setup(sph);
     const struct sph_control calm = {.halt = GATE_NO_HALT,
-                                     .watch.faulty = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+                                     .extremes.faulty = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
     sph->particles = particles_create(&sph->space, &sph->decomposition, &setup);
-    sph->kernels = sph->config.mixed ? sph_kernels_mixed() : sph_kernels_double();
     sph->ahead = ahead_create(&calm, sizeof calm, 0);
     sph_probes_start(sph);
     if (restart->store)
@@ -139,6 +149,18 @@ static double sph_share(const void *self)
 {
     const struct sph *sph = self;
     return balance_mean_share(sph->particles);
+}
+
+static void compute_rates(void *self)
+{
+    sph_sweep(self, ROWS_ACTIVE, (struct gate){0});
+}
+
+/* Set-up has already rebuilt the list and swept the walls. */
+static void sph_warm_up(void *self)
+{
+    overlap_tune(compute_rates, self);
+    sph_warm_up_audit(self);
 }
 
 static double sph_imbalance(const void *self)

@@ -68,10 +68,9 @@ struct sph_timing sph_timing(const struct sph *sph);
 /* step.c. After a rebuild that returned `crowded`: get the particles ready for a step. */
 void sph_settle(struct sph *sph, int64_t crowded);
 void sph_rebuild(struct sph *sph);
-void sph_warm_up(void *self);
 int64_t sph_advance(void *self, int64_t steps, double end_time);
 double sph_next_dt(const struct sph *sph);
-struct sph_watch sph_read_watch(const struct sph *sph); /* this rank's, now */
+struct sph_extremes sph_read_extremes(const struct sph *sph); /* this rank's, now */
 
 /* audit.c */
 void sph_warm_up_audit(struct sph *sph);
@@ -83,7 +82,7 @@ uint64_t sph_digest(const void *self);
 bool sph_is_observable(const char *name);
 
 /* probes.c */
-void sph_probes_read(struct sph *sph, struct input *input);
+void sph_probes_read(struct sph *sph, struct input *input, bool (*is_taken)(const char *name));
 void sph_probes_start(struct sph *sph);
 void sph_probes_destroy(struct sph *sph);
 void sph_probes_observe(const struct sph *sph, struct measurement *measurement);

@@ -3,7 +3,6 @@
 #include "workloads/sph/state.h"
 
 #include "parallel/allreduce.h"
-#include "parallel/overlap.h"
 #include "particles/balance.h"
 #include "particles/rebuild.h"
 
@@ -16,11 +15,11 @@ double sph_next_dt(const struct sph *sph)
     return sph_time_step(&sph->config.physics, sph->config.cfl, &sph->clock);
 }
 
-struct sph_watch sph_read_watch(const struct sph *sph)
+struct sph_extremes sph_read_extremes(const struct sph *sph)
 {
     struct sph_control control;
     buffer_download(&control, &sph->ahead.device);
-    return control.watch;
+    return control.extremes;
 }
 
 static void set_clock(const struct sph *sph)
@@ -74,7 +73,7 @@ static void enqueue_stage(void *context, uint64_t number)
     sph_sweep(sph, ROWS_ACTIVE, gate);      /* the fluid's rates */
     sph_move(sph, stage, gate);
     allreduce(&(struct reduction){
-        .words = control->watch.faulty, .lowest = SPH_FAULTS, .highest = SPH_MAXIMA});
+        .words = control->extremes.faulty, .lowest = SPH_FAULTS, .highest = SPH_MAXIMA});
     sph_advance_clock(&timing, stage, stages->end_time, gate);
 }
 
@@ -96,7 +95,7 @@ static bool run_burst(struct stages *stages)
     balance_count_steps(sph->particles, steps);
 
     sph->clock = control->clock;
-    sph->faulty = sph_is_faulty(&control->watch);
+    sph->faulty = sph_is_faulty(&control->extremes);
     if (sph->faulty || (done % per_step == 0 && sph->clock.time >= stages->end_time))
         stages->end = end.next;
     const bool outgrown = end.halted && sph->clock.highest[SPH_ABOVE_CEILING] > 0;
@@ -127,16 +126,4 @@ int64_t sph_advance(void *self, int64_t steps, double end_time)
     else
         sph_sweep(sph, ROWS_PASSIVE, ALWAYS);
     return sph->step - before;
-}
-
-static void compute_rates(void *self)
-{
-    sph_sweep(self, ROWS_ACTIVE, ALWAYS);
-}
-
-/* Set-up has already rebuilt the list and swept the walls. */
-void sph_warm_up(void *self)
-{
-    overlap_tune(compute_rates, self);
-    sph_warm_up_audit(self);
 }

@@ -98,6 +98,18 @@ CASES = {
     "ranks that share a GPU": Case(f"{RING} parallel.transport=peer", ranks=2, devices=1),
     "messages by MPI": Case(f"{RING} parallel.transport=mpi heat.precision=single", ranks=2),
     "messages to oneself": Case(f"{RING} parallel.loopback=yes"),
+    **{
+        f"plain kernels: {command}": Case(f"{command} run.kernels=plain", tolerance=tolerance)
+        for command, tolerance in [
+            ("heat2d heat.cells=131x67 heat.precision=single run.steps=3", 0),
+            (RING, 0),
+            ("sgemm sgemm.size=37 run.steps=2", 0),
+            ("lj_melt md.lattice_cells=4 run.steps=3", 1e-11),
+            ("lj_melt md.lattice_cells=4 run.steps=3 md.precision=mixed", 1e-6),
+            (f"{DAM} sph.precision=double", 0),
+            (f"{DAM} sph.precision=mixed", 0),
+        ]
+    },
     "SPH that fails": Case("cavity sph.spacing=0.05 sph.density_tolerance=1e-6", code=3),
     "pipeline": Case("pipeline pipeline.cells=531x67 pipeline.edges=random run.steps=2", ranks=2),
     "sgemm, small tiles": Case("sgemm sgemm.size=131 run.steps=2", processors=9),

@@ -105,3 +105,5 @@ static inline hipError_t driver_stream_value(const char *name, hipStream_t queue
 /* Our kernels shuffle only where the whole warp does. */
 #define __shfl_up(...) __shfl_up_sync(~0U, __VA_ARGS__)
 #define __shfl_down(...) __shfl_down_sync(~0U, __VA_ARGS__)
+
+#include "first_course.h"

@@ -1,16 +1,7 @@
-/* Advancing the fluid from its rates, and watching over it. The file that includes this defines
- * publish() and publish_position(). */
+/* Advancing the fluid from its rates, and looking for faults in it. */
 #pragma once
 
-#include "physics/hash.h"
-#include "physics/vector.h"
-
-/* Raise one of the maxima of struct sph_watch. */
-KERNEL_INLINE void raise_to(uint64_t *highest, double value)
-{
-    const float narrow = (float)fmin(value, 1e38);
-    atomic_raise_word(highest, (uint32_t)hash_bits(&narrow, sizeof narrow, 0));
-}
+#include "sph_flow.h"
 
 struct prepare_job {
     struct sph_particles particles;
@@ -29,7 +20,8 @@ KERNEL_INLINE void prepare_member(const struct prepare_job *job, int32_t member)
     publish(particles, i, v, density);
 }
 
-static void prepare(const struct sph_particles *particles, const int32_t *members, int64_t count)
+static inline void prepare(const struct sph_particles *particles, const int32_t *members,
+                           int64_t count)
 {
     const struct prepare_job job = {*particles, members};
     FOR_EACH(prepare_member, &job, count, STREAM_MAIN);
@@ -78,9 +70,9 @@ KERNEL_INLINE void place(const struct sph_move *move, int32_t i, const double x[
     if (spilled)
         particles->view.type[i] = SPH_SPILLED;
     if (spilled || length_squared(moved) > move->stale_squared)
-        raise_to(&move->control->watch.highest[SPH_LIST_IS_STALE], 1);
+        raise_to(&move->control->extremes.highest[SPH_LIST_IS_STALE], 1);
     if (height > move->ceiling)
-        raise_to(&move->control->watch.highest[SPH_ABOVE_CEILING], 1);
+        raise_to(&move->control->extremes.highest[SPH_ABOVE_CEILING], 1);
     publish_position(particles, i, x);
 }
 
@@ -118,18 +110,19 @@ KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
     for (int k = 0; k < SPH_RATES; k++)
         ((real *)particles->earlier_rate[k])[i] = (real)rate[k];
     publish(particles, i, v, density);
-    raise_to(&move->control->watch.highest[SPH_SPEED_SQUARED], length_squared(v));
-    raise_to(&move->control->watch.highest[SPH_ACCELERATION_SQUARED], length_squared(rate));
+    raise_to(&move->control->extremes.highest[SPH_SPEED_SQUARED], length_squared(v));
+    raise_to(&move->control->extremes.highest[SPH_ACCELERATION_SQUARED], length_squared(rate));
     if (length_squared(step) < physics->smoothing * physics->smoothing && fabs(density) < HUGE_VAL)
         place(move, i, x);
     else
-        atomic_lower(&move->control->watch.faulty[SPH_NOT_FINITE], (uint64_t)particles->view.id[i]);
+        atomic_lower(&move->control->extremes.faulty[SPH_NOT_FINITE],
+                     (uint64_t)particles->view.id[i]);
     if (fabs(sph_excess(physics, density)) > move->density_tolerance)
-        atomic_lower(&move->control->watch.faulty[SPH_DENSITY_OUT_OF_BOUNDS],
+        atomic_lower(&move->control->extremes.faulty[SPH_DENSITY_OUT_OF_BOUNDS],
                      (uint64_t)particles->view.id[i]);
 }
 
-static void move_fluid(const struct sph_move *move, int64_t rows)
+static inline void move_fluid(const struct sph_move *move, int64_t rows)
 {
     FOR_EACH(move_particle, move, rows, STREAM_MAIN);
 }

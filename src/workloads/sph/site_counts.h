@@ -15,20 +15,21 @@ struct site_run {
 };
 
 /* Of one copy of the scene, with its walls. */
-struct census {
+struct site_counts {
     int64_t *in_slab;
     int64_t fluid, empty; /* `empty` counts inside the tank */
 };
 
 /* Refuses a block that is left with no site. */
-struct census census_take(const struct scene *scene, const struct input *input);
-void census_destroy(struct census *census);
+struct site_counts site_counts_take(const struct scene *scene, const struct input *input);
+void site_counts_destroy(struct site_counts *site_counts);
 
 /* Over all copies. */
-int64_t census_particles(const struct census *census, const struct scene *scene);
+int64_t site_counts_particles(const struct site_counts *site_counts, const struct scene *scene);
 
 /* Call `visit` for the particles with the ids from `first` up to `end`, in order. `holds` is as in
  * a run, and `site` counts through the copies. */
-void census_visit(const struct census *census, const struct scene *scene, int64_t first,
-                  int64_t end, void (*visit)(void *context, const int64_t site[3], int holds),
-                  void *context);
+void site_counts_visit(const struct site_counts *site_counts, const struct scene *scene,
+                       int64_t first, int64_t end,
+                       void (*visit)(void *context, const int64_t site[3], int holds),
+                       void *context);

@@ -1,19 +1,8 @@
-/* What every pass over a neighbour list needs, in either precision. */
+/* Going through a row of the neighbour list, a quad at a time. */
 #pragma once
 
-KERNEL_INLINE real real_dot(const real a[3], const real b[3])
-{
-    return real_fma(a[2], b[2], real_fma(a[1], b[1], a[0] * b[0]));
-}
-
-/* `apart` points from b to a. Returns its squared length. */
-KERNEL_INLINE real separate(const struct particle_view *view, const site *a, const site *b,
-                            real apart[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        apart[axis] = separation(view, a, b, axis);
-    return real_dot(apart, apart);
-}
+#include "each.h"
+#include "particle_kernels.h"
 
 /* The list streams from memory, so each quad is asked for a turn ahead. */
 struct row_reader {

@@ -1,5 +1,5 @@
 /* Each row of sites is painted with strokes: fluid, then obstacles, then the tank. */
-#include "workloads/sph/census.h"
+#include "workloads/sph/site_counts.h"
 
 #include "base/memory.h"
 #include "workloads/sph/solid.h"
@@ -150,33 +150,33 @@ static int64_t slab_like(const struct scene *scene, int64_t slab)
 
 struct counting {
     const struct scene *scene;
-    struct census census;
+    struct site_counts site_counts;
     int64_t of_block[SCENE_MAX_SHAPES];
 };
 
 static void count_run(void *context, const struct site_run *run)
 {
     struct counting *counting = context;
-    struct census *census = &counting->census;
+    struct site_counts *site_counts = &counting->site_counts;
     const struct scene *scene = counting->scene;
     const int64_t count = box_cells(run->sites);
     if (has_particles(run))
-        census->in_slab[run->sites.lo[scene->wide] + scene->layers] += count;
+        site_counts->in_slab[run->sites.lo[scene->wide] + scene->layers] += count;
     if (run->holds == SITE_EMPTY)
-        census->empty += box_cells(box_intersect(run->sites, box_of_shape(scene->inner)));
+        site_counts->empty += box_cells(box_intersect(run->sites, box_of_shape(scene->inner)));
     if (run->holds >= 0) {
         counting->of_block[run->holds] += count;
-        census->fluid += count;
+        site_counts->fluid += count;
     }
 }
 
-struct census census_take(const struct scene *scene, const struct input *input)
+struct site_counts site_counts_take(const struct scene *scene, const struct input *input)
 {
     const struct box sites = scene_sites(scene);
     struct painter painter = painter_create(scene);
     struct counting counting = {
         .scene = scene,
-        .census.in_slab =
+        .site_counts.in_slab =
             memory_alloc(scene->inner[scene->wide] + 2 * scene->layers, sizeof(int64_t))};
     for (int64_t slab = sites.lo[scene->wide]; slab < sites.hi[scene->wide]; slab++)
         visit_slab(&painter, slab, count_run, &counting);
@@ -188,26 +188,27 @@ struct census census_take(const struct scene *scene, const struct input *input)
                 "has no particles, as an obstacle or a later block covers it. Move "
                 "it, or remove it.");
     painter_destroy(&painter);
-    return counting.census;
+    return counting.site_counts;
 }
 
-void census_destroy(struct census *census)
+void site_counts_destroy(struct site_counts *site_counts)
 {
-    free(census->in_slab);
+    free(site_counts->in_slab);
 }
 
-static int64_t particles_in(const struct census *census, const struct scene *scene, int64_t slab)
+static int64_t particles_in(const struct site_counts *site_counts, const struct scene *scene,
+                            int64_t slab)
 {
-    return census->in_slab[slab_like(scene, slab) + scene->layers];
+    return site_counts->in_slab[slab_like(scene, slab) + scene->layers];
 }
 
-int64_t census_particles(const struct census *census, const struct scene *scene)
+int64_t site_counts_particles(const struct site_counts *site_counts, const struct scene *scene)
 {
     const int64_t width = scene->inner[scene->wide];
     int64_t count = 0;
     for (int64_t slab = -scene->layers; slab < width + scene->layers; slab++)
-        count +=
-            census->in_slab[slab + scene->layers] * (slab >= 0 && slab < width ? scene->copies : 1);
+        count += site_counts->in_slab[slab + scene->layers] *
+                 (slab >= 0 && slab < width ? scene->copies : 1);
     return count;
 }
 
@@ -232,15 +233,16 @@ static void visit_run(void *context, const struct site_run *run)
     visiting->id += count;
 }
 
-void census_visit(const struct census *census, const struct scene *scene, int64_t first,
-                  int64_t end, void (*visit)(void *context, const int64_t site[3], int holds),
-                  void *context)
+void site_counts_visit(const struct site_counts *site_counts, const struct scene *scene,
+                       int64_t first, int64_t end,
+                       void (*visit)(void *context, const int64_t site[3], int holds),
+                       void *context)
 {
     struct painter painter = painter_create(scene);
     struct visiting visiting = {&painter, scene_sites(scene).lo[scene->wide], 0, first, end, visit,
                                 context};
     for (; visiting.id < end; visiting.slab++) {
-        const int64_t count = particles_in(census, scene, visiting.slab);
+        const int64_t count = particles_in(site_counts, scene, visiting.slab);
         if (visiting.id + count > first)
             visit_slab(&painter, slab_like(scene, visiting.slab), visit_run, &visiting);
         else

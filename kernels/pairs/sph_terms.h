@@ -1,11 +1,8 @@
-/* SPH's two passes over the neighbour list, one thread per particle. Every pair is computed from
- * both ends, so each sum has one fixed order. docs/sph.md has the equations.
- *
- * The file that includes this defines `struct flow` with flow_of() and publish(). A row is padded
- * with the particle itself, whose terms are zeros. */
+/* What one pair of particles adds to the rates of the fluid. docs/sph.md has the equations. */
 #pragma once
 
 #include "physics/sph.h"
+#include "sph_flow.h"
 
 /* The barrier inside a wall starts at this solid share; at the other, a particle is through. */
 #define BARRIER_START 0.3
@@ -26,7 +23,7 @@ struct pair_job {
     real cell_diagonal_squared, per_spacing[3];
 };
 
-static struct pair_job pair_job_of(const struct sph_pass *pass)
+static inline struct pair_job pair_job_of(const struct sph_pass *pass)
 {
     const struct sph_physics *physics = &pass->particles.physics;
     const double h = physics->smoothing, c = physics->sound_speed;
@@ -57,53 +54,6 @@ KERNEL_INLINE struct particle particle_at(const struct sph_particles *particles,
     return particle;
 }
 
-/* ---- Walls (Adami, Hu and Adams 2012) ---- */
-
-KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
-{
-    const struct sph_particles *particles = &job->pass.particles;
-    const struct sph_physics *physics = &particles->physics;
-    const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
-    const site wall = site_of(&particles->view, i, true);
-    real weight = 0, head = 0, velocity[3] = {0, 0, 0}, pull[3];
-    for (int axis = 0; axis < 3; axis++)
-        pull[axis] = (real)job->pass.control->pull[axis];
-    if (gate_is_closed(job->pass.gate))
-        return;
-    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
-        const struct quad quad = row_next(&reader);
-        UNROLL
-        for (int k = 0; k < QUAD; k++) {
-            const struct particle fluid = particle_at(particles, quad.index[k]);
-            real apart[3];
-            const real r = real_sqrt(separate(&particles->view, &wall, &fluid.where, apart));
-            const real w =
-                quad.index[k] == i ? 0 : wendland_shape(wendland_closeness(r, job->per_support));
-            weight += w;
-            head = real_fma(w, head_carried(fluid.flow.excess, pull, apart), head);
-            for (int axis = 0; axis < 3; axis++)
-                velocity[axis] = real_fma(w, fluid.flow.velocity[axis], velocity[axis]);
-        }
-    }
-
-    const bool wet = weight > (real)1e-20;
-    double v[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const double own = wall.type == SPH_SLIDING_WALL ? physics->sliding[axis] : 0;
-        v[axis] = wet && physics->no_slip ? 2 * own - velocity[axis] / weight : own;
-    }
-    publish(particles, i, v,
-            physics->density * (1 + (wet ? tait_excess(head_at_wall(physics, head / weight)) : 0)));
-}
-
-static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
-{
-    const struct pair_job job = pair_job_of(pass);
-    FOR_EACH(extrapolate_to_wall, &job, rows, stream);
-}
-
-/* ---- The fluid ---- */
-
 /* All lack the factor that is the same for every pair. */
 struct sums {
     real force[3], outflow, diffusion, strain_rate;
@@ -128,8 +78,13 @@ KERNEL_INLINE void add_solid(const struct pair_job *job, const real apart[3], st
         sums->solid_gradient[axis] += slope[axis] * weight[(axis + 1) % 3] * weight[(axis + 2) % 3];
 }
 
-/* Without `extras`, which is known at compile time, walls are free-slip and at rest, and there is
- * no laminar viscosity and no shifting. */
+/* Without extras, walls are free-slip and at rest, and there is no laminar viscosity and no
+ * shifting. */
+SHARED_INLINE bool has_extras(const struct sph_physics *physics)
+{
+    return physics->no_slip || physics->viscosity > 0 || physics->shifts;
+}
+
 KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struct particle *a,
                             const struct particle *b, struct sums *sums)
 {
@@ -208,49 +163,8 @@ KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const stru
     if (physics->shifts)
         store_shift(&job->pass, i, flow, sums, (real)gradient);
 
-    raise_to(&job->pass.control->watch.highest[SPH_STRAIN_RATE], sums->strain_rate);
+    raise_to(&job->pass.control->extremes.highest[SPH_STRAIN_RATE], sums->strain_rate);
     if (sums->solid > BARRIER_END)
-        atomic_lower(&job->pass.control->watch.faulty[SPH_THROUGH_WALL],
+        atomic_lower(&job->pass.control->extremes.faulty[SPH_THROUGH_WALL],
                      (uint64_t)particles->view.id[i]);
-}
-
-KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extras)
-{
-    const struct sph_particles *particles = &job->pass.particles;
-    const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
-    const struct particle centre = particle_at(particles, i);
-    struct sums sums = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
-    if (gate_is_closed(job->pass.gate))
-        return;
-    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
-        const struct quad quad = row_next(&reader);
-        struct particle others[QUAD];
-        UNROLL
-        for (int k = 0; k < QUAD; k++)
-            others[k] = particle_at(particles, quad.index[k]);
-        UNROLL
-        for (int k = 0; k < QUAD; k++)
-            add_pair(job, extras, &centre, &others[k], &sums);
-    }
-    store_rates(job, i, &centre.flow, &sums);
-}
-
-KERNEL_INLINE void plain_rates(const struct pair_job *job, int32_t item)
-{
-    sum_rates(job, item, false);
-}
-
-KERNEL_INLINE void rates_with_extras(const struct pair_job *job, int32_t item)
-{
-    sum_rates(job, item, true);
-}
-
-static void rates(const struct sph_pass *pass, int64_t rows, enum stream stream)
-{
-    const struct sph_physics *physics = &pass->particles.physics;
-    const struct pair_job job = pair_job_of(pass);
-    if (physics->no_slip || physics->viscosity > 0 || physics->shifts)
-        FOR_EACH(rates_with_extras, &job, rows, stream);
-    else
-        FOR_EACH(plain_rates, &job, rows, stream);
 }

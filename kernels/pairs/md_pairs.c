@@ -1,0 +1,109 @@
+/* Passes over the neighbour list, one thread per atom. Every pair is computed from both ends, so no
+ * thread writes to another's atom, and each sum has one fixed order. */
+#include "md_row.h"
+#include "row_reader.h"
+
+#ifdef EACH_HAS_LANES
+#include "md_lanes.h"
+#endif
+
+#ifdef EACH_HAS_TEAMS
+#include "md_teams.h"
+#else
+#define RAN_IN_TEAMS(...) false
+#endif
+
+KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pass_kind kind)
+{
+    const struct neighbours *list = &job->atoms.list;
+    const int32_t row = job->first_row + item, i = list->owned[row];
+    const site centre = site_of(&job->atoms.view, i, kind.typed);
+    struct atom_sums sums = {{0, 0, 0}, 0, 0, 0};
+    if (gate_is_closed(job->gate))
+        return;
+#ifdef EACH_HAS_LANES
+    if (!kind.eam)
+        add_row_in_lanes(job, kind, row, &centre, &sums);
+    else
+#endif
+        for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
+            const struct quad quad = row_next(&reader);
+            add_quad(job, kind, i, &centre, &quad, &sums);
+        }
+    finish_row(job, kind, i, centre.type, &sums);
+}
+
+KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
+{
+    const struct neighbours *list = &job->atoms.list;
+    const struct md_histogram *histogram = &job->histogram;
+    const int32_t row = job->first_row + item, i = list->owned[row];
+    const int types = histogram->types;
+    const site centre = site_of(&job->atoms.view, i, true);
+    const int of_centre = row % MD_COUNTER_COPIES * types + (types > 1 ? centre.type : 0);
+    const real per_length = (real)(histogram->bins / histogram->range);
+    if (gate_is_closed(job->gate))
+        return;
+
+    for (int k = 0; k < neighbour_count(list, row); k++) {
+        const int32_t j = neighbour_at(list, row, k);
+        const site other = site_of(&job->atoms.view, j, true);
+        real apart[3];
+        const real bin = real_sqrt(separate(&job->atoms.view, &centre, &other, apart)) * per_length;
+        const int pair = of_centre * types + (types > 1 ? other.type : 0);
+        if (j != i && bin < (real)histogram->bins)
+            atomic_add(&histogram->counts[pair * histogram->bins + (int)bin], 1);
+    }
+}
+
+/* A kernel for one type and one for several. */
+#define DEFINE_PASS(name, pass, eam)                                                               \
+    KERNEL_INLINE void name##_one_type(const struct md_pairs *job, int32_t item)                   \
+    {                                                                                              \
+        const struct pass_kind kind = {pass, eam, false};                                          \
+        visit_row(job, item, kind);                                                                \
+    }                                                                                              \
+    KERNEL_INLINE void name##_typed(const struct md_pairs *job, int32_t item)                      \
+    {                                                                                              \
+        const struct pass_kind kind = {pass, eam, true};                                           \
+        visit_row(job, item, kind);                                                                \
+    }                                                                                              \
+    static void name(const struct md_pairs *job, int64_t rows, enum stream stream)                 \
+    {                                                                                              \
+        const bool typed = job->potential.types > 1;                                               \
+        if (typed && !RAN_IN_TEAMS(pass, eam, true, job, rows, stream))                            \
+            FOR_EACH(name##_typed, job, rows, stream);                                             \
+        if (!typed && !RAN_IN_TEAMS(pass, eam, false, job, rows, stream))                          \
+            FOR_EACH(name##_one_type, job, rows, stream);                                          \
+    }
+
+DEFINE_PASS(lj_force, MD_PASS_FORCE, false)
+DEFINE_PASS(lj_tally, MD_PASS_TALLY, false)
+DEFINE_PASS(lj_continue, MD_PASS_CONTINUE, false)
+DEFINE_PASS(eam_densities, MD_PASS_DENSITY, true)
+DEFINE_PASS(eam_force, MD_PASS_FORCE, true)
+DEFINE_PASS(eam_tally, MD_PASS_TALLY, true)
+DEFINE_PASS(eam_continue, MD_PASS_CONTINUE, true)
+
+void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64_t rows,
+                            enum stream stream)
+{
+    const bool lj = job->potential.lennard_jones;
+    switch (pass) {
+    case MD_PASS_DENSITY:
+        eam_densities(job, rows, stream);
+        break;
+    case MD_PASS_FORCE:
+        (lj ? lj_force : eam_force)(job, rows, stream);
+        break;
+    case MD_PASS_TALLY:
+        (lj ? lj_tally : eam_tally)(job, rows, stream);
+        break;
+    case MD_PASS_CONTINUE:
+        (lj ? lj_continue : eam_continue)(job, rows, stream);
+        break;
+    case MD_PASS_HISTOGRAM:
+        FOR_EACH(count_pairs, job, rows, stream);
+        break;
+    }
+}

@@ -1,0 +1,137 @@
+/* The sums over one atom's neighbours, and what becomes of them. */
+#pragma once
+
+#include "physics/md_motion.h"
+#include "physics/md_potentials.h"
+
+/* Known at compile time. */
+struct pass_kind {
+    enum md_pass pass;
+    bool eam;
+    bool typed; /* there are several types */
+};
+
+struct atom_sums {
+    double force[3], energy, virial, cut_energy;
+};
+
+KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct pass_kind kind)
+{
+    return atoms->species[kind.typed ? type : 0].element;
+}
+
+/* Zeros beyond the cutoff. They are selected and not branched to, so that a quad's loads all start
+ * before its arithmetic. */
+KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct pass_kind kind,
+                                              const int32_t atom[2], const int32_t type[2], real r2)
+{
+    const struct md_potential *potential = &job->potential;
+    struct pair_terms terms = {0, 0, 0};
+    if (!kind.eam) {
+        const struct lennard_jones pair =
+            ((const struct lennard_jones *)
+                 potential->lennard_jones)[kind.typed ? type[0] * potential->types + type[1] : 0];
+        const struct pair_terms near = lennard_jones_terms(&pair, r2);
+        return ((r2 < pair.cutoff_squared) & (atom[0] != atom[1])) ? near : terms;
+    }
+
+    /* Here a branch pays: it saves reading the tables. */
+    if (r2 >= (real)potential->cutoff_squared || atom[0] == atom[1])
+        return terms;
+    const int element[2] = {element_of(&job->atoms, type[0], kind),
+                            element_of(&job->atoms, kind.typed ? type[1] : type[0], kind)};
+    if (kind.pass == MD_PASS_DENSITY) {
+        terms.energy =
+            eam_density(potential, element[1], element[0], eam_place(potential, real_sqrt(r2)))
+                .value;
+        return terms;
+    }
+    const real *slopes = (const real *)job->atoms.slope;
+    const real slope[2] = {slopes[atom[0]], slopes[atom[1]]};
+    return eam_terms(potential, element, slope, r2);
+}
+
+/* Each quad is summed in `real`, and the quads in double. */
+KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, int32_t i,
+                            const site *centre, const struct quad *quad, struct atom_sums *sums)
+{
+    real apart[3][QUAD], r2[QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
+    UNROLL
+    for (int k = 0; k < QUAD; k++) {
+        const site other = site_of(&job->atoms.view, quad->index[k], kind.typed);
+        const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
+        real between[3];
+        r2[k] = separate(&job->atoms.view, centre, &other, between);
+        const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2[k]);
+        for (int axis = 0; axis < 3; axis++)
+            apart[axis][k] = between[axis];
+        force_over_r[k] = terms.force_over_r;
+        energies[k] = terms.energy;
+        cut_energies[k] = terms.cut_energy;
+    }
+
+    real force[3] = {0, 0, 0}, energy = 0, virial = 0, cut_energy = 0;
+    UNROLL
+    for (int k = 0; k < QUAD; k++) {
+        for (int axis = 0; axis < 3; axis++)
+            force[axis] = real_fma(force_over_r[k], apart[axis][k], force[axis]);
+        energy += energies[k];
+        virial = real_fma(force_over_r[k], r2[k], virial);
+        cut_energy += cut_energies[k];
+    }
+    for (int axis = 0; axis < 3; axis++)
+        sums->force[axis] += force[axis];
+    sums->energy += energy;
+    sums->virial += virial;
+    sums->cut_energy += cut_energy;
+}
+
+KERNEL_INLINE void finish_density(const struct md_pairs *job, int32_t i, int element,
+                                  double density)
+{
+    const struct table_value embedding = eam_embedding(&job->potential, element, (real)density);
+    ((real *)job->atoms.slope)[i] = embedding.slope;
+    job->atoms.energy[i] = embedding.value;
+}
+
+/* Half of each pair's share is this atom's. */
+KERNEL_INLINE void store_energies(const struct md_pairs *job, int32_t i, double embedding,
+                                  double energy, double virial, double cut_energy)
+{
+    const double shift = job->potential.shifted ? cut_energy : 0;
+    job->atoms.energy[i] = 0.5 * (energy - shift) + embedding;
+    job->atoms.virial[i] = 0.5 * virial;
+    job->atoms.cut_energy[i] = (float)(0.5 * (cut_energy - shift));
+}
+
+KERNEL_INLINE void finish_forces(const struct md_pairs *job, struct pass_kind kind, int32_t i,
+                                 int32_t type, const struct atom_sums *sums)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    if (kind.pass == MD_PASS_TALLY)
+        store_energies(job, i, kind.eam ? atoms->energy[i] : 0, sums->energy, sums->virial,
+                       sums->cut_energy);
+    double v[3];
+    vector_load(v, atoms->velocity, i);
+    if (job->closes)
+        half_kick(v, sums->force, &atoms->species[type]);
+
+    /* Two half kicks and not one whole, or the bits would depend on when there is output. */
+    if (kind.pass == MD_PASS_CONTINUE) {
+        half_kick(v, sums->force, &atoms->species[type]);
+        move_atom(atoms, &job->next, i, type, v);
+    } else {
+        vector_store(atoms->force, i, sums->force);
+    }
+    vector_store(atoms->velocity, i, v);
+}
+
+KERNEL_INLINE void finish_row(const struct md_pairs *job, struct pass_kind kind, int32_t i,
+                              int32_t its_type, const struct atom_sums *sums)
+{
+    const int32_t type = kind.typed ? its_type : 0;
+    if (kind.pass == MD_PASS_DENSITY)
+        finish_density(job, i, element_of(&job->atoms, type, kind), sums->energy);
+    else
+        finish_forces(job, kind, i, type, sums);
+}

@@ -1,0 +1,96 @@
+/* SPH's two passes over the neighbour list, one thread per particle. Every pair is computed from
+ * both ends, so each sum has one fixed order. A row is padded with the particle itself, whose terms
+ * are zeros. */
+#include "row_reader.h"
+#include "sph_move.h"
+#include "sph_terms.h"
+
+/* Walls get their pressure from the fluid (Adami, Hu and Adams 2012). */
+KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const struct sph_physics *physics = &particles->physics;
+    const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
+    const site wall = site_of(&particles->view, i, true);
+    real weight = 0, head = 0, velocity[3] = {0, 0, 0}, pull[3];
+    for (int axis = 0; axis < 3; axis++)
+        pull[axis] = (real)job->pass.control->pull[axis];
+    if (gate_is_closed(job->pass.gate))
+        return;
+    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
+        UNROLL
+        for (int k = 0; k < QUAD; k++) {
+            const struct particle fluid = particle_at(particles, quad.index[k]);
+            real apart[3];
+            const real r = real_sqrt(separate(&particles->view, &wall, &fluid.where, apart));
+            const real w =
+                quad.index[k] == i ? 0 : wendland_shape(wendland_closeness(r, job->per_support));
+            weight += w;
+            head = real_fma(w, head_carried(fluid.flow.excess, pull, apart), head);
+            for (int axis = 0; axis < 3; axis++)
+                velocity[axis] = real_fma(w, fluid.flow.velocity[axis], velocity[axis]);
+        }
+    }
+
+    const bool wet = weight > (real)1e-20;
+    double v[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double own = wall.type == SPH_SLIDING_WALL ? physics->sliding[axis] : 0;
+        v[axis] = wet && physics->no_slip ? 2 * own - velocity[axis] / weight : own;
+    }
+    publish(particles, i, v,
+            physics->density * (1 + (wet ? tait_excess(head_at_wall(physics, head / weight)) : 0)));
+}
+
+static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
+{
+    const struct pair_job job = pair_job_of(pass);
+    FOR_EACH(extrapolate_to_wall, &job, rows, stream);
+}
+
+KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extras)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
+    const struct particle centre = particle_at(particles, i);
+    struct sums sums = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
+    if (gate_is_closed(job->pass.gate))
+        return;
+    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
+        struct particle others[QUAD];
+        UNROLL
+        for (int k = 0; k < QUAD; k++)
+            others[k] = particle_at(particles, quad.index[k]);
+        UNROLL
+        for (int k = 0; k < QUAD; k++)
+            add_pair(job, extras, &centre, &others[k], &sums);
+    }
+    store_rates(job, i, &centre.flow, &sums);
+}
+
+KERNEL_INLINE void rates_without_extras(const struct pair_job *job, int32_t item)
+{
+    sum_rates(job, item, false);
+}
+
+KERNEL_INLINE void rates_with_extras(const struct pair_job *job, int32_t item)
+{
+    sum_rates(job, item, true);
+}
+
+static void rates(const struct sph_pass *pass, int64_t rows, enum stream stream)
+{
+    const struct pair_job job = pair_job_of(pass);
+    if (has_extras(&pass->particles.physics))
+        FOR_EACH(rates_with_extras, &job, rows, stream);
+    else
+        FOR_EACH(rates_without_extras, &job, rows, stream);
+}
+
+struct sph_kernels IN_PRECISION(sph_kernels)(void)
+{
+    const struct sph_kernels kernels = {prepare, walls, rates, move_fluid};
+    return kernels;
+}

@@ -1,0 +1,75 @@
+/* The precision of pairs of particles: double, unless the file is compiled with MIXED_PRECISION. */
+#pragma once
+
+#include "each.h"
+#include "particle_kernels.h"
+
+#ifndef MIXED_PRECISION
+
+/* From the positions. */
+#define IN_PRECISION(name) name##_double
+typedef double real;
+#define real_fma(a, b, c) fma((real)(a), (real)(b), (real)(c))
+#define real_max larger_double
+#define real_sqrt sqrt
+#define real_reciprocal reciprocal_double
+
+/* Where a particle is, and with `typed` of which type. */
+typedef struct {
+    double at[3];
+    int32_t type;
+} site;
+
+KERNEL_INLINE site site_of(const struct particle_view *view, int32_t i, bool typed)
+{
+    const site particle = {{view->position[0][i], view->position[1][i], view->position[2][i]},
+                           typed ? view->point[i].type : 0};
+    return particle;
+}
+
+KERNEL_INLINE real separation(const struct particle_view *view, const site *a, const site *b,
+                              int axis)
+{
+    (void)view;
+    return a->at[axis] - b->at[axis];
+}
+
+#else
+
+/* In single precision, from the points: one 16-byte load per neighbour. */
+#define IN_PRECISION(name) name##_mixed
+typedef float real;
+#define real_fma fmaf
+#define real_max larger_float
+#define real_sqrt root_float
+#define real_reciprocal reciprocal_float
+
+typedef struct point site;
+
+KERNEL_INLINE site site_of(const struct particle_view *view, int32_t i, bool typed)
+{
+    (void)typed;
+    return view->point[i];
+}
+
+KERNEL_INLINE real separation(const struct particle_view *view, const site *a, const site *b,
+                              int axis)
+{
+    return point_ticks_apart(a, b, axis) * (float)view->space.tick;
+}
+
+#endif
+
+KERNEL_INLINE real real_dot(const real a[3], const real b[3])
+{
+    return real_fma(a[2], b[2], real_fma(a[1], b[1], a[0] * b[0]));
+}
+
+/* `apart` points from b to a. Returns its squared length. */
+KERNEL_INLINE real separate(const struct particle_view *view, const site *a, const site *b,
+                            real apart[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = separation(view, a, b, axis);
+    return real_dot(apart, apart);
+}
