@@ -1,9 +1,10 @@
 """A ReFrame test for accepting a machine: each solver must validate on many ranks, with the digest
-that one rank gives, and at no less than the rate that the site asks for.
+that one rank gives, and at no less than the rate that the site asks for. Then every GPU must pass
+`miniapp-lab accept`.
 
     reframe -C SITE.py -c jobs/acceptance.py -r --performance-report \\
         -S exe=$PWD/build/nvidia/miniapp -S ranks=8 -S gpus_per_node=4 \\
-        -S least_rates=heat2d:500000,lj_melt:200
+        -S least_rates=heat2d:500000,lj_melt:200 -S minutes=30
 """
 
 import copy
@@ -14,6 +15,7 @@ from pathlib import Path
 import reframe as rfm
 import reframe.utility.sanity as sn
 import reframe.utility.typecheck as typ
+from reframe.core.backends import getlauncher
 from reframe.core.builtins import parameter, run_after, sanity_function, variable
 
 INPUTS = Path(__file__).resolve().parents[1] / "inputs"
@@ -23,6 +25,13 @@ UNITS = {
     "spheric2": "Mparticle-steps/s",
 }
 MISTYPED: list[str] = []
+
+
+def ask_for_ranks(test: rfm.RunOnlyRegressionTest) -> None:
+    test.num_tasks = test.ranks
+    if test.gpus_per_node:
+        test.num_tasks_per_node = min(test.gpus_per_node, test.ranks)
+        test.job.options.append(f"--gres=gpu:{test.num_tasks_per_node}")
 
 
 @rfm.simple_test
@@ -59,10 +68,7 @@ class MiniappAcceptance(rfm.RunOnlyRegressionTest):
 
     @run_after("setup")
     def describe_the_runs(self) -> None:
-        self.num_tasks = self.ranks
-        if self.gpus_per_node:
-            self.num_tasks_per_node = min(self.gpus_per_node, self.ranks)
-            self.job.options.append(f"--gres=gpu:{self.num_tasks_per_node}")
+        ask_for_ranks(self)
         self.executable = shlex.quote(self.exe)
         arguments = [str(INPUTS / f"{self.case}.ini"), *self.overrides]
         self.executable_opts = [shlex.quote(argument) for argument in arguments]
@@ -96,3 +102,35 @@ class MiniappAcceptance(rfm.RunOnlyRegressionTest):
             checks.append(sn.assert_found(r"^Solution validates", output))
             digests.append(sn.extractsingle(r"^Digest: (\w+)", output, 1))
         return sn.all([*checks, sn.assert_eq(*digests, "the digest is {0}, and on one rank {1}")])
+
+
+@rfm.simple_test
+class MiniappBurnIn(rfm.RunOnlyRegressionTest):
+    case = parameter(["burn_in"])
+    exe = variable(str, value="miniapp")
+    lab = variable(str, value="miniapp-lab")
+    ranks = variable(int, value=4)
+    gpus_per_node = variable(int, value=0)
+    minutes = variable(float, value=10.0)
+    tolerance = variable(float, value=10.0)
+
+    valid_systems = ["*"]
+    valid_prog_environs = ["*"]
+    sourcesdir = None
+    keep_files = ["accept"]
+
+    @run_after("setup")
+    def describe_the_run(self) -> None:
+        """The command starts the ranks itself."""
+        ask_for_ranks(self)
+        self.time_limit = 60 * (self.minutes + 15)
+        launcher = self.job.launcher.command(self.job)[0]
+        self.job.launcher = getlauncher("local")()
+        self.executable = shlex.quote(self.lab)
+        options = {"exe": self.exe, "launcher": launcher, "ranks": self.ranks, "out": "accept"}
+        options |= {"minutes": self.minutes, "tolerance": self.tolerance}
+        self.executable_opts = ["accept", *(shlex.quote(f"--{k}={v}") for k, v in options.items())]
+
+    @sanity_function
+    def is_accepted(self) -> object:
+        return sn.assert_found(r"^Accepted$", self.stdout, "see accept/report.html")

@@ -1,24 +1,34 @@
 """The commands. Matplotlib is slow to load, so it waits until there is something to draw."""
 
+import math
 import os
 import re
 import shlex
 import shutil
 import sys
 from argparse import Namespace
+from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import quote
 
 from . import options
-from .analyse.analysis import analyse
+from .analyse.acceptance import judge
+from .analyse.findings import exit_code_of
 from .analyse.projection import Request
 from .analyse.scaling import curve_of
+from .analyse.subjects import subjects_of
+from .compare.speeds import compare
 from .errors import BAD_INPUT, FAILED, INTERRUPTED, Refusal
-from .read.files import INPUT, checksum, read_text
+from .publish.publish import publishing
+from .read.files import INPUT, MIB, checksum, new_folder, read_text
 from .read.results import Link, read_probe
+from .report.comparison import comparison_text, write_comparison
+from .report.parts import FINDINGS, PAGE
 from .run import launch, slurm
 from .run.bench import bench, find_cases, usual_inputs
-from .run.cluster import Site, read_site
-from .run.study import THE_INPUT, Study, kept_sources, sources_of
+from .run.cluster import USUAL_MINUTES, Site, read_site
+from .run.study import DESCRIPTION, THE_INPUT, Study, kept_sources, sources_of
+from .run.trial import Runner, make_trial
 
 SBATCH_OPTIONS = ("account", "partition", "reservation", "time")
 SITE_OPTIONS = ("gpus_per_node", "cpus_per_task")
@@ -27,15 +37,16 @@ BAD_PATHS = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirector
 
 def _report(folders: list[Path], out: Path, args: Namespace) -> int:
     link = Link(1e-6 * args.link[0], args.link[1]) if args.link else None
-    analyses = analyse(folders, args.probe, Request(args.project_to, args.fit_up_to, link))
+    request = Request(args.project_to, args.fit_up_to, link)
+    subjects = subjects_of(folders, args.probe, request, args.with_io)
 
     from .report.report import write_report
 
-    path = write_report(analyses, out)
-    for analysis in analyses:
-        print(f"\n{analysis.curve.label}", *(each.text for each in analysis.findings()), sep="\n  ")
+    path = write_report(subjects, out)
+    for subject in subjects:
+        print(f"\n{subject.label}", *(each.text for each in subject.findings()), sep="\n  ")
     print(f"\nReport: {path}")
-    return max(analysis.exit_code for analysis in analyses)
+    return max(subject.exit_code for subject in subjects)
 
 
 def _program(name: str, remedy: str) -> Path:
@@ -60,23 +71,28 @@ def _launcher(args: Namespace, site: Site | None) -> str:
     return shlex.join(words)
 
 
-def _describe_study(args: Namespace, site: Site | None) -> Study:
+def _site(args: Namespace) -> Site | None:
     for name in (*SBATCH_OPTIONS, *SITE_OPTIONS, "sbatch", "no_wait"):
-        if getattr(args, name) is not None and not args.site:
+        if getattr(args, name, None) is not None and not args.site:
             raise Refusal(f"--{name.replace('_', '-')} is for Slurm. Give --site too.")
-    for override in args.overrides:
+    return read_site(args.site).using(args.gpus_per_node, args.cpus_per_task) if args.site else None
+
+
+def _describe_study(
+    args: Namespace, site: Site | None, folder: Path, overrides: list[str], label: str | None
+) -> Study:
+    for override in overrides:
         if re.match(r"\s*(run\.scaling|output\.directory)\s*=", override, re.IGNORECASE):
             raise Refusal(f"the study itself sets {override}. Use --mode and --out.")
     if args.input.exists() and not args.input.is_file():
         raise Refusal(f"{args.input} is not an ordinary file, of which a copy could be kept.")
-    folder = args.out or Path("out", f"{args.input.stem}-{args.mode}")
     study = Study(
         folder=folder,
-        label=args.label or folder.resolve().name,
+        label=label or folder.resolve().name,
         mode=args.mode,
         input=str(args.input.absolute()),
         input_text=read_text(args.input, INPUT),
-        overrides=args.overrides,
+        overrides=overrides,
         exe=str(_miniapp(args)),
         exe_sha256="",
         launcher=_launcher(args, site),
@@ -92,36 +108,98 @@ def _describe_study(args: Namespace, site: Site | None) -> Study:
     return study
 
 
-def _run_on_slurm(study: Study, site: Site, args: Namespace) -> None:
+def _sbatch_options(args: Namespace) -> list[str]:
     given = {name: value for name, value in vars(args).items() if value is not None}
-    extra = [f"--{name}={given[name]}" for name in SBATCH_OPTIONS if name in given]
-    queued = slurm.submit(study, site, extra + (args.sbatch or []))
-    if not args.no_wait:
-        slurm.wait(queued)
+    return [f"--{name}={given[name]}" for name in SBATCH_OPTIONS if name in given] + (
+        args.sbatch or []
+    )
+
+
+def _describe_sweep(args: Namespace, site: Site | None, folder: Path) -> list[Study]:
+    if len(args.sweep) > 1:
+        raise Refusal("a study can sweep one key. Give --sweep once.")
+    if (folder / DESCRIPTION).exists():
+        raise Refusal(f"{folder} holds a study without a sweep. Use a new --out.")
+    return [
+        _describe_study(
+            args,
+            site,
+            folder / quote(each, safe="="),
+            [*args.overrides, each],
+            f"{args.label or ''} {each}".strip(),
+        )
+        for each in args.sweep[0]
+    ]
 
 
 def _study(args: Namespace) -> int:
-    site = read_site(args.site).using(args.gpus_per_node, args.cpus_per_task) if args.site else None
-    study = _describe_study(args, site)
+    site = _site(args)
+    folder = args.out or Path("out", f"{args.input.stem}-{args.mode}")
+    if args.sweep:
+        studies = _describe_sweep(args, site, folder)
+    else:
+        studies = [_describe_study(args, site, folder, args.overrides, args.label)]
     if args.probe:
         read_probe(args.probe)  # now, and not after hours in the queue
-    with study.claimed(keep_label=not args.label):
-        launch.refuse_changed_files(study)
-        launch.files_read(study)  # the copies must do without the files that lay beside them
-        if site:
-            _run_on_slurm(study, site, args)
-        else:
-            launch.run_here(study)
-    if args.no_wait:
-        print("Run the same command without --no-wait for the report.")
-        return 0
+    with ExitStack() as claims:
+        for study in studies:
+            claims.enter_context(study.claimed(keep_label=not args.label))
+            launch.refuse_changed_files(study)
+            launch.files_read(study)  # the copies must do without the files that lay beside them
+        queued = []
+        for study in studies:
+            if site:
+                queued += slurm.submit(study, site, _sbatch_options(args))
+            else:
+                launch.run_here(study)
+        if args.no_wait:
+            print("Run the same command without --no-wait for the report.")
+            return 0
+        slurm.wait(queued)
     if args.no_report:
-        curve = curve_of(study, study.label)
-        for run in curve.runs:
-            if run.state == "mismatched":
-                print(f"{run.name}: {run.outcome}")
-        return curve.exit_code
-    return _report([study.folder], study.folder, args)
+        curves = [curve_of(study, study.label) for study in studies]
+        for run in (run for curve in curves for run in curve.runs if run.state == "mismatched"):
+            print(f"{run.name}: {run.outcome}")
+        return max(curve.exit_code for curve in curves)
+    return _report([study.folder for study in studies], folder, args)
+
+
+def _accept_as_job(args: Namespace, site: Site, exe: Path, launcher: str) -> int:
+    line = [sys.executable, "-m", "miniapp_lab", "accept", f"--exe={exe}", f"--out={args.out}"]
+    line += [f"--launcher={launcher}", f"--ranks={args.ranks}", f"--minutes={args.minutes}"]
+    line += [
+        f"--tolerance={100 * args.tolerance:g}",
+        *[f"--memory={args.memory}"] * bool(args.memory),
+    ]
+    limit = f"--time={math.ceil(args.minutes) + USUAL_MINUTES}"
+    return slurm.run_as_job(site, args.ranks, [limit, *_sbatch_options(args)], line, args.out)
+
+
+def _accept(args: Namespace) -> int:
+    site, exe = _site(args), _miniapp(args)
+    launcher = _launcher(args, site)
+    if site:
+        return _accept_as_job(args, site, exe, launcher)
+
+    from .report.acceptance import write_acceptance
+
+    with publishing(args.out, "accept", (PAGE, FINDINGS)) as draft:
+        runner = Runner(exe, launcher, args.ranks, new_folder(args.out, "runs"))
+        trial = make_trial(runner, args.minutes, args.memory and args.memory * MIB)
+        findings = judge(trial, args.tolerance)
+        write_acceptance(trial, findings, runner.folder, draft)
+    code = exit_code_of(findings)
+    print("", *(finding.text for finding in findings), f"\nReport: {args.out / PAGE}", sep="\n")
+    print("NOT accepted" if code else "Accepted")
+    return code
+
+
+def _compare(args: Namespace) -> int:
+    comparison = compare(args.old, args.new, args.tolerance)
+    print(comparison_text(comparison))
+    if args.out:
+        print(f"\nReport: {write_comparison(comparison, args.old, args.new, args.out)}")
+    return exit_code_of(comparison.findings)
 
 
 def _plot(args: Namespace) -> int:
@@ -148,6 +226,10 @@ def main(arguments: list[str] | None = None) -> int:
             exe = _miniapp(args)
             cases = find_cases(args.inputs or usual_inputs(exe), args.only)
             return bench(exe, cases, args.repeats, args.out)
+        if args.command == "accept":
+            return _accept(args)
+        if args.command == "compare":
+            return _compare(args)
         if args.command == "plot":
             return _plot(args)
         if args.command == "script":
@@ -166,7 +248,7 @@ def main(arguments: list[str] | None = None) -> int:
         message, code = "interrupted.", INTERRUPTED
         if args.command == "study":
             message += " The same command does what is left."
-            if args.site:
-                message += " The Slurm jobs go on."
+        if args.command in ("study", "accept") and args.site:
+            message += " The Slurm jobs go on."
     print(f"miniapp-lab: {message}", file=sys.stderr)
     return code

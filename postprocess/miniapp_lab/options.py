@@ -32,9 +32,26 @@ def _count_or_none(text: str) -> int:
     return 0 if text == "0" else _count(text)
 
 
+def _percent(text: str) -> float:
+    return 0 if text == "0" else _positive(text) / 100
+
+
+def _sweep(text: str) -> list[str]:
+    key, _, values = text.partition("=")
+    each = [value.strip() for value in values.split(",")]
+    if "." not in key or not all(each):
+        raise ArgumentTypeError(f'"{text}" is not of the form section.key=VALUE,VALUE')
+    return [f"{key.strip()}={value}" for value in dict.fromkeys(each)]
+
+
 def _add_report_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("report").add_argument
     add("--probe", type=Path, metavar="FILE", help="from miniapp --probe (default: DIR/probe.json)")
+    add(
+        "--with-io",
+        action="store_true",
+        help="count the writing of checkpoints and other files in a study's times",
+    )
     add(
         "--link",
         type=_positive,
@@ -58,31 +75,31 @@ def _add_report_options(parser: ArgumentParser) -> None:
     )
 
 
-def _add_slurm_options(parser: ArgumentParser) -> None:
+def _add_slurm_options(parser: ArgumentParser, time: str) -> None:
     add = parser.add_argument_group("Slurm").add_argument
     add("--site", help=f"submit jobs to {SITE}")
     for name in ("account", "partition", "reservation"):
         add(f"--{name}", metavar="NAME")
-    add(
-        "--time",
-        help="the limit of a job, which makes all repeats of one rank count "
-        f"(default: {USUAL_MINUTES})",
-    )
+    add("--time", help=f"the limit of {time}")
     add("--gpus-per-node", type=_count_or_none, metavar="N", help="0 asks for no GPUs")
     add("--cpus-per-task", type=_count, metavar="N")
     add("--sbatch", action="append", metavar="OPTION", help="any other, as in --sbatch=--exclusive")
-    add(
-        "--no-wait",
-        action="store_true",
-        default=None,
-        help="submit, and leave the report for later",
+
+
+def _add_exe(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--exe", default="miniapp", metavar="PATH", help="(default: miniapp, from PATH)"
     )
 
 
+def _add_launcher(parser: ArgumentParser) -> None:
+    text = "with its options (default: mpirun; srun with --site)"
+    parser.add_argument("--launcher", metavar="COMMAND", help=text)
+
+
 def _add_run_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--exe", default="miniapp", metavar="PATH", help="(default: miniapp, from PATH)")
-    add("--repeats", type=_count, default=3, metavar="N", help="(default: 3)")
+    _add_exe(parser)
+    parser.add_argument("--repeats", type=_count, default=3, metavar="N", help="(default: 3)")
 
 
 def _add_bench(parser: ArgumentParser) -> None:
@@ -109,11 +126,61 @@ def _add_study(parser: ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="(default: out/NAME-MODE)")
     add("--label", metavar="TEXT", help="the study's name in reports (default: that of DIR)")
     add(
-        "--launcher", metavar="COMMAND", help="with its options (default: mpirun; srun with --site)"
+        "--sweep",
+        type=_sweep,
+        action="append",
+        metavar="section.key=A,B",
+        help="make a study for each value, and overlay them",
     )
+    _add_launcher(parser)
     add("--no-report", action="store_true", help="only make the runs")
-    _add_slurm_options(parser)
+    add(
+        "--no-wait",
+        action="store_true",
+        default=None,
+        help="submit to Slurm, and leave the report for later",
+    )
+    _add_slurm_options(
+        parser, f"a job, which makes all repeats of one rank count (default: {USUAL_MINUTES})"
+    )
     _add_report_options(parser)
+
+
+def _add_accept(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    _add_exe(parser)
+    add("--ranks", type=_count, required=True, metavar="N", help="one for each GPU")
+    add("--minutes", type=_positive, default=10, metavar="M", help="(default: 10)")
+    add("--out", type=Path, default=Path("out/accept"), metavar="DIR", help="(default: out/accept)")
+    add(
+        "--tolerance",
+        type=_percent,
+        default=0.1,
+        metavar="PERCENT",
+        help="how much slower than the median a device may be (default: 10)",
+    )
+    add(
+        "--memory",
+        type=_positive,
+        metavar="MIB",
+        help="the most for a rank to fill (default: 80%% of a GPU's, and 64 on a CPU)",
+    )
+    _add_launcher(parser)
+    _add_slurm_options(parser, f"the job (default: {USUAL_MINUTES} more than --minutes)")
+
+
+def _add_compare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("old", type=Path, metavar="OLD")
+    add("new", type=Path, metavar="NEW")
+    add(
+        "--tolerance",
+        type=_percent,
+        default=0.05,
+        metavar="PERCENT",
+        help="the change of a rate that is allowed (default: 5)",
+    )
+    add("--out", type=Path, metavar="DIR", help="also write a page and findings.json")
 
 
 def _add_script(parser: ArgumentParser) -> None:
@@ -169,7 +236,9 @@ def parser() -> ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True)
     for name, add, text in (
         ("study", _add_study, "make the runs that a scaling study lacks, and report it"),
-        ("report", _add_report, "write report.html for one study, or for several together"),
+        ("report", _add_report, "write report.html for studies, single runs or probes"),
+        ("compare", _add_compare, "say what became slower between two runs, studies or benches"),
+        ("accept", _add_accept, "test a machine's GPUs for wrong answers and slowness"),
         ("plot", _add_plot, "draw the output of a run"),
         ("bench", _add_bench, "run the benchmark inputs on one rank, and print a table"),
         ("script", _add_script, "print a batch script for one run at a site"),

@@ -318,6 +318,11 @@ double writer_wait(struct writer *writer)
     return worst[0];
 }
 
+double writer_own_seconds(const struct writer *writer)
+{
+    return writer->took;
+}
+
 void writer_commit(struct writer *writer)
 {
     for (int index = 0; index < writer->draft_count; index++)

@@ -38,4 +38,7 @@ bool writer_is_busy(const struct writer *writer);
  * run. Returns how long the slowest rank took to write. */
 double writer_wait(struct writer *writer);
 
+/* Afterwards: how long this rank's part took. */
+double writer_own_seconds(const struct writer *writer);
+
 void writer_commit(struct writer *writer);

@@ -11,7 +11,7 @@
 
 struct rank_record {
     double timers[TIMER_COUNT], compute[MOST_SPELLS];
-    double share;
+    double share, write_seconds;
     struct exchanges exchanges;
     int64_t sent_bytes;
     struct metered metered;
@@ -21,6 +21,7 @@ struct rank_record {
 struct rank_record *per_rank_gather(const struct run *run)
 {
     struct rank_record mine = {.share = run->workload->share(run->state),
+                               .write_seconds = run->writes.own_seconds,
                                .exchanges = timers_exchanges(),
                                .sent_bytes = run->sent_bytes,
                                .metered = run->metered};
@@ -68,6 +69,11 @@ static json_t *timers_json(const struct rank_record *record)
 static json_t *work_json(const struct rank_record *record)
 {
     return json_real_or_null(record->share);
+}
+
+static json_t *write_json(const struct rank_record *record)
+{
+    return json_real(record->write_seconds);
 }
 
 static json_t *exchanges_json(const struct rank_record *record)
@@ -156,6 +162,7 @@ void per_rank_describe(const struct run *run, const struct rank_record *records,
     json_put(results, "rank_timers", for_each_rank(records, timers_json));
     json_put(results, "rank_work", for_each_rank(records, work_json));
     json_put(results, "rank_exchanges", for_each_rank(records, exchanges_json));
+    json_put(results, "rank_write_seconds", for_each_rank(records, write_json));
     json_put(results, "rank_sensors", for_each_rank(records, sensors_json));
     json_put(results, "spells", spells_json(&run->spells, records));
 }

@@ -12,6 +12,7 @@
 struct writes {
     int64_t count, in_background, bytes;
     double seconds;      /* from the first byte until the last was flushed */
+    double own_seconds;  /* the same for this rank's part alone */
     double waited;       /* by a write that was due, for the one before */
     double longest_stop; /* of the steps for one write in the background, without that wait */
 };

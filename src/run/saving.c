@@ -191,6 +191,7 @@ static double finish(struct saving *saving)
     if (!saving->due)
         return 0;
     const double began = now(), writing = writer_wait(saving->writer), waited = now() - began;
+    saving->run->writes.own_seconds += writer_own_seconds(saving->writer);
     commit(saving);
     saving->stopped += now() - began - waited;
 

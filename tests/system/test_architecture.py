@@ -72,7 +72,8 @@ def calls_between_files():
     return {
         path: {
             home[name]
-            for name in set(re.findall(r"(?<![.>\w])\w+", text)) - {name for _, name in defined[path]}
+            for name in set(re.findall(r"(?<![.>\w])\w+", text))
+            - {name for _, name in defined[path]}
             if name in home
         }
         for path, text in code.items()

@@ -4,24 +4,20 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from ..errors import INVALID, Refusal
 from ..read.results import Probe, Results, read_probe
 from ..run.study import open_study
 from ..words import counted, ranks_text
+from .diagnosis import SHORT_RUN_SECONDS, diagnose
+from .findings import Finding
+from .machine import probe_findings
 from .problem import same_platform, same_problem
 from .projection import Projection, Request, project
 from .scaling import GOOD_EFFICIENCY, LOSSES, Curve, curve_of
 
-SHORT_RUN_SECONDS = 0.1
 LOSSLESS_EFFICIENCY = 0.99
 LARGE_DIFFERENCE = 0.25  # between repeats, or between a projection and a measurement
-
-
-class Finding(NamedTuple):
-    level: Literal["good", "plain", "warning", "fault"]
-    text: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,10 @@ class Analysis:
     probe: Probe | None
     projection: Projection | str
     against_others: list[Finding]  # of the same report
+
+    @property
+    def label(self) -> str:
+        return self.curve.label
 
     @property
     def exit_code(self) -> int:
@@ -42,7 +42,8 @@ class Analysis:
         digests = [_digests(self.curve), *self.against_others]
         if faults := [finding for finding in digests if finding.level == "fault"]:
             digests = faults
-        found = [_limit(self.curve), *digests, *_gaps(self.curve)]
+        found = [_limit(self.curve), *_causes(self.curve, self.probe), *digests, *_gaps(self.curve)]
+        found += probe_findings(self.probe, "In the probe: ") if self.probe else []
         return [*found, *_doubts(self.curve), *_tests_of(self.projection, self.curve)]
 
 
@@ -62,7 +63,21 @@ def _limit(curve: Curve) -> Finding:
     cause, share = max(curve.losses(limiting).items(), key=lambda loss: loss[1])
     if efficiency < LOSSLESS_EFFICIENCY:
         text += f" The largest loss there is {LOSSES[cause]}, at {share:.0%} of the time."
-    return Finding("plain", text)
+    return Finding("plain", text, "scaling")
+
+
+def _causes(curve: Curve, probe: Probe | None) -> list[Finding]:
+    """What goes for every rank is told of the limiting count only, and a rank's fault of any."""
+    limiting = curve.limiting_point()
+    return [
+        each._replace(
+            text=f"On {ranks_text(point.ranks)}: {each.text}",
+            facts={**each.facts, "rank_count": point.ranks},
+        )
+        for point in curve.points
+        for each in diagnose(point.runs, probe)
+        if point is limiting or ("rank" in each.facts and each.kind != "imbalance")
+    ]
 
 
 def _digests(curve: Curve) -> Finding:
@@ -70,7 +85,9 @@ def _digests(curve: Curve) -> Finding:
     if not curve.digests_agree:
         each = "; ".join(f"{digest} on {ranks_text(*ranks)}" for digest, ranks in digests.items())
         return Finding(
-            "fault", f"The digests DISAGREE, so the machine or the code is at fault: {each}."
+            "fault",
+            f"The digests DISAGREE, so the machine or the code is at fault: {each}.",
+            "wrong-answer",
         )
     if curve.study.mode == "strong" and count > 1:
         return Finding("good", f"All {count} valid runs agree on the digest {next(iter(digests))}.")
@@ -102,7 +119,9 @@ def _against(curve: Curve, other: Curve) -> Finding | None:
     if not same_program or not same_platform(curve.example, other.example):
         return Finding("plain", f"{text} with another build or device, and has another digest.")
     return Finding(
-        "fault", f"{text} with the same build, and the digests DISAGREE: {differing[0]}."
+        "fault",
+        f"{text} with the same build, and the digests DISAGREE: {differing[0]}.",
+        "wrong-answer",
     )
 
 
@@ -112,7 +131,13 @@ def _gaps(curve: Curve) -> list[Finding]:
         if runs := [run for run in curve.runs if run.state == state]:
             where = ranks_text(*sorted({run.ranks for run in runs}))
             text = f"The curves leave out {counted(len(runs), f'{state} run')}, on {where}."
-            found.append(Finding("warning" if state == "unfinished" else "fault", text))
+            found.append(
+                Finding(
+                    "warning" if state == "unfinished" else "fault",
+                    text,
+                    "wrong-answer" if state == "invalid" else "failed",
+                )
+            )
     if short := curve.short_of_runs:
         text = (
             f"Fewer runs are valid on {ranks_text(*short)} than the {curve.study.repeats} wanted."
@@ -146,12 +171,19 @@ def _doubts(curve: Curve) -> list[Finding]:
             f"On {ranks_text(*short)} the loop took under {SHORT_RUN_SECONDS} s, "
             "which is too short to time well. Raise run.steps."
         )
-    if unsteady:
+    if curve.example.counts_io and not curve.example.writes.get("count"):
         texts.append(
+            "The times include file output, but the runs wrote no checkpoint. "
+            "Give the study checkpoint.every=STEPS."
+        )
+    found = [Finding("warning", text) for text in texts]
+    if unsteady:
+        text = (
             f"On {ranks_text(*unsteady)} the repeats differ by more than {LARGE_DIFFERENCE:.0%}, "
             "so the median is uncertain. Use nodes that nothing else runs on, or raise --repeats."
         )
-    return [Finding("warning", text) for text in texts]
+        found.append(Finding("warning", text, "noise"))
+    return found
 
 
 def _tests_of(projection: Projection | str, curve: Curve) -> list[Finding]:
@@ -168,13 +200,11 @@ def _tests_of(projection: Projection | str, curve: Curve) -> list[Finding]:
     ]
 
 
-def _probe_of(curve: Curve, given: Path | None) -> Probe | None:
-    folder = curve.study.folder
+def probe_for(run: Results, folder: Path, given: Path | None) -> Probe | None:
     path = given or folder / "probe.json"
-    probe = read_probe(path) if given or path.exists() else None
-    if not probe or not curve.points:
+    if not given and not path.exists():
         return None
-    run, remedy = curve.example, "Put each study's own probe.json into its folder."
+    probe, remedy = read_probe(path), "Put each study's own probe.json into its folder."
     if probe.backend != run.backend:
         raise Refusal(
             f"{path} is of the {probe.backend} build, and {folder} of the {run.backend} build. "
@@ -185,16 +215,18 @@ def _probe_of(curve: Curve, given: Path | None) -> Probe | None:
     return probe
 
 
-def analyse(folders: list[Path], probe_path: Path | None, request: Request) -> list[Analysis]:
+def analyse(
+    folders: list[Path], probe_path: Path | None, request: Request, with_io: bool = False
+) -> list[Analysis]:
     studies = [open_study(folder) for folder in dict.fromkeys(folders)]
     labels = Counter(study.label for study in studies)
     curves = [
-        curve_of(study, study.label + f" ({study.folder})" * (labels[study.label] > 1))
+        curve_of(study, study.label + f" ({study.folder})" * (labels[study.label] > 1), with_io)
         for study in studies
     ]
     analyses = []
     for curve in curves:
-        probe = _probe_of(curve, probe_path)
+        probe = probe_for(curve.example, curve.study.folder, probe_path) if curve.points else None
         link = request.link or (probe.link(curve.points[-1].runs[0].transport) if probe else None)
         others = [_against(curve, other) for other in curves if other is not curve]
         found = [finding for finding in others if finding]

@@ -5,7 +5,14 @@ import json
 from ..read.results import Json, Results
 
 # The manual promises that these leave a run's digest as it is.
-TUNING = ("parallel.", "output.", "checkpoint.", "run.max_walltime", "run.stall_timeout", "run.kernels")
+TUNING = (
+    "parallel.",
+    "output.",
+    "checkpoint.",
+    "run.max_walltime",
+    "run.stall_timeout",
+    "run.kernels",
+)
 TUNING_OF_WORKLOADS = (
     "heat.steps_per_pass",
     "md.balance",
@@ -76,3 +83,21 @@ def same_problem(run: Results, other: Results, weak: bool) -> bool:
 
 def same_platform(run: Results, other: Results) -> bool:
     return _platform(run) == _platform(other)
+
+
+def differences(old: Results, new: Results) -> list[tuple[str, str, str]]:
+    """In the keys, the build and the machine: what, and its old and new values."""
+
+    def machine(run: Results) -> Json:
+        hosts = sorted({device["host"] for device in run.devices})
+        named = ", ".join(hosts[:8]) + f" and {len(hosts) - 8} more" * (len(hosts) > 8)
+        return _conditions(run) | {
+            "the ranks": run.ranks,
+            "the hosts": named,
+            "the links": run.carried_by,
+        }
+
+    before, after = machine(old), machine(new)
+    pairs = {name: (before.get(name), after.get(name)) for name in before | after}
+    pairs |= _differing_settings(old, new)
+    return [(name, _shown(a), _shown(b)) for name, (a, b) in pairs.items() if a != b]

@@ -170,6 +170,8 @@ def project(curve: Curve, request: Request, link: Link | None) -> Projection | s
     points = [point for point in curve.points if point.ranks <= request.fit_up_to]
     if len(points) < 2:
         return "it needs valid runs on two rank counts or more"
+    if curve.example.counts_io:
+        return "its model leaves out file output"
     if curve.example.workload not in LAYOUTS:
         return f"its model of halo exchanges does not describe {curve.example.workload}"
 

@@ -14,9 +14,10 @@ GOOD_EFFICIENCY = 0.75
 PHASES = ("compute", "halo", "reduce")
 LOSSES = {
     "compute": "slower computing (less work per rank, ghost layers, or shared hardware)",
-    "imbalance": "load imbalance",
+    "imbalance": "load imbalance, in time if not in work",
     "halo": "the halo exchange",
     "reduce": "global sums and checks",
+    "io": "writing files",
 }
 
 
@@ -67,9 +68,10 @@ def _costs(run: Results) -> dict[str, float]:
     imbalance, and the rest is split as on the ranks that waited least.
     """
     compute, halo, reduce = (run.timers[name] for name in PHASES)
-    rest = run.seconds - compute.max
+    rest = run.timers["loop"].max - compute.max
     halo_share = halo.min / (halo.min + reduce.min) if halo.min else 0
-    seconds = (compute.mean, compute.max - compute.mean, rest * halo_share, rest * (1 - halo_share))
+    seconds = [compute.mean, compute.max - compute.mean, rest * halo_share, rest * (1 - halo_share)]
+    seconds.append(run.seconds - run.timers["loop"].max)
     return {name: run.ranks * part / run.work for name, part in zip(LOSSES, seconds, strict=True)}
 
 
@@ -134,9 +136,9 @@ class Curve:
         return FAILED if self.short_of_runs else 0
 
 
-def curve_of(study: Study, label: str) -> Curve:
+def curve_of(study: Study, label: str, with_io: bool = False) -> Curve:
     runs = study.runs()
-    valid = [run.results for run in runs if run.results]
+    valid = [run.results.with_io() if with_io else run.results for run in runs if run.results]
     counts = sorted({run.ranks for run in valid})
     points = [Point(ranks, [run for run in valid if run.ranks == ranks]) for ranks in counts]
     return Curve(study, label, runs, points)

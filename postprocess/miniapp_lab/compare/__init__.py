@@ -1,1 +1,1 @@
-"""Holding a run against measurements."""
+"""Holding a run against measurements, and speeds against earlier ones."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import Any, TypeVar
@@ -43,6 +43,32 @@ class Achieved:
 
 
 @dataclass(frozen=True)
+class Sensors:
+    joules: float | None
+    megahertz: float | None
+    most_celsius: float | None
+    throttled: dict[str, float]  # by cause, the share of the readings
+
+
+@dataclass(frozen=True)
+class RankRecord:
+    timers: dict[str, float]
+    work: float
+    exchanges: int
+    sent_bytes: int
+    quick_seconds: float
+    write_seconds: float
+    sensors: Sensors | None
+
+
+@dataclass(frozen=True)
+class Spell:
+    steps: int
+    seconds: float
+    compute: list[float]
+
+
+@dataclass(frozen=True)
 class Results:
     workload: str
     backend: str
@@ -67,10 +93,37 @@ class Results:
     device_bytes: int
     achieved: Achieved | None
 
+    # Older results leave these empty.
+    records: list[RankRecord]
+    spells: list[Spell]
+    links: dict[str, int]
+    overlapped: bool
+    writes: Json
+    job: Json
+    joules: float | None
+    explanation: str
+
+    counts_io: bool = False
+
     @property
     def seconds(self) -> float:
         """In the time loop, on the slowest rank."""
-        return self.timers["loop"].max
+        return self.timers["loop"].max + self.counts_io * self.timers["io"].max
+
+    def with_io(self) -> "Results":
+        """Its time and rate include the writing that held up the steps."""
+        longer = replace(self, counts_io=True)
+        return replace(longer, rate=self.work / longer.seconds)
+
+    @property
+    def nodes(self) -> int:
+        return len({device["host"] for device in self.devices})
+
+    @property
+    def carried_by(self) -> str:
+        kinds = [kind for kind, count in self.links.items() if count and kind != "local"]
+        text = " and ".join(kinds).replace("mpi", f"mpi ({self.transport})")
+        return text or ("none" if self.links else f"mpi ({self.transport})")
 
     @property
     def work(self) -> float:
@@ -93,6 +146,39 @@ def _hashes(files: Json | None) -> dict[str, str] | None:
     return None if files is None else {key: file["hash"] for key, file in files.items()}
 
 
+def _sensors(fields: Json | None) -> Sensors | None:
+    if not fields:
+        return None
+    throttled = {
+        cause: float(fields["throttled"][cause] or 0) for cause in ("power", "heat", "hardware")
+    }
+    return Sensors(fields["joules"], fields["megahertz"], fields["most_celsius"], throttled)
+
+
+def _records(fields: Json) -> list[RankRecord]:
+    return [
+        RankRecord(
+            {name: float(fields["rank_timers"][rank][name]) for name in fields["timers"]},
+            float(fields["rank_work"][rank] or 0),
+            int(fields["rank_exchanges"][rank]["count"]),
+            int(fields["rank_exchanges"][rank]["sent_bytes"]),
+            float(fields["rank_exchanges"][rank]["quick_seconds"]),
+            float(fields["rank_write_seconds"][rank]),
+            _sensors(fields["rank_sensors"][rank]),
+        )
+        for rank in range(fields["ranks"] if "rank_write_seconds" in fields else 0)
+    ]
+
+
+def _spells(fields: Json) -> list[Spell]:
+    ranks = range(fields["ranks"])
+    return [
+        Spell(each["steps"], float(each["seconds"]), [float(each["compute"][r]) for r in ranks])
+        for each in fields.get("spells", [])
+        if each["steps"] > 0
+    ]
+
+
 def _results(fields: Json) -> Results:
     kept = "workload backend transport ranks decomposition size valid finished digest"
     kept += " observables input build devices"
@@ -109,6 +195,14 @@ def _results(fields: Json) -> Results:
         failed_checks=[name for name, check in fields["checks"].items() if not check["passed"]],
         device_bytes=fields["memory"]["peak_device_bytes"],
         achieved=_achieved(fields.get("achieved")),
+        records=_records(fields),
+        spells=_spells(fields),
+        links=fields.get("links", {}),
+        overlapped=fields.get("overlapped", True),
+        writes=fields.get("writes", {}),
+        job=fields.get("job", {}),
+        joules=(fields.get("energy") or {}).get("joules"),
+        explanation=fields.get("explanation", ""),
     )
 
 
@@ -123,6 +217,37 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Pair:
+    ranks: list[int]
+    reach: str  # its class: within_node or between_nodes
+    link: Link
+    usual: Link  # of its class
+    slow: bool
+
+
+@dataclass(frozen=True)
+class Transport:
+    pairs: list[Pair]
+    within_node: Link | None
+    between_nodes: Link | None
+    together: list[float]
+    global_sum_s: float
+
+
+def _link(fields: Json) -> Link:
+    return Link(float(fields["latency_s"]), float(fields["gb_per_s"]))
+
+
+def _transport(fields: Json) -> Transport:
+    pairs = [
+        Pair(p["ranks"], p["class"], _link(p), _link(fields[p["class"]]), bool(p["outliers"]))
+        for p in fields["pairs"]
+    ]
+    near, far = (fields[name] and _link(fields[name]) for name in ("within_node", "between_nodes"))
+    return Transport(pairs, near, far, fields["together_gb_per_s"], fields["global_sum_s"])
+
+
+@dataclass(frozen=True)
 class Probe:
     """The ceilings of one rank: medians over the ranks that were probed."""
 
@@ -130,10 +255,19 @@ class Probe:
     device: str
     copy_gb_per_s: float
     gflop_per_s: dict[str, float]
-    links: dict[str, Link]
+    links: dict[str, Link]  # of MPI, round the ring
+    ranks: list[Json]
+    transports: dict[str, Transport]  # none in an older probe
 
     def link(self, transport: str) -> Link | None:
         return self.links.get("gpu_aware" if transport == "gpu-aware" else "staged")
+
+    def link_of(self, run: Results) -> Link | None:
+        """The slowest kind that the run used."""
+        kind = next((kind for kind in ("mpi", "ccl", "peer") if run.links.get(kind)), "mpi")
+        if found := self.transports.get(kind):
+            return found.between_nodes if run.nodes > 1 else found.within_node
+        return self.link(run.transport) if kind == "mpi" else None
 
 
 def _probe(fields: Json) -> Probe:
@@ -155,6 +289,8 @@ def _probe(fields: Json) -> Probe:
         },
         device=ranks[0]["device"],
         links=links,
+        ranks=ranks,
+        transports={name: _transport(each) for name, each in fields.get("transports", {}).items()},
     )
 
 

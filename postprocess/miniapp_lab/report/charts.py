@@ -14,9 +14,10 @@ from ..words import counted
 
 MARKERS = "os^Dv<>P"
 PHASE_COLOURS = {"compute": "C0", "halo": "C4", "reduce": "C2", "sums": "C2", "waiting": "C7"}
+PHASE_COLOURS["io"] = "C1"
 
 
-def _plain_numbers(axis: Axis) -> None:
+def plain_numbers(axis: Axis) -> None:
     """For a logarithmic axis, once its limits are known."""
     low, high = axis.get_view_interval()
     steps = (1, 1.5, 2, 3, 4, 6, 8) if high < 8 * low else (1, 2, 5) if high < 500 * low else (1,)
@@ -75,14 +76,15 @@ def scaling(curves: dict[int, Curve]) -> Figure:
         _spread(efficiency, curve, [curve.efficiency(point) for point in curve.points], index)
     speed_up.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, label="ideal", zorder=1)
 
-    time.set_title("Time in the loop (s)")
+    with_io = any(curve.example.counts_io for curve in curves.values())
+    time.set_title("Time with file output (s)" if with_io else "Time in the loop (s)")
     if strong:
         time.set_yscale("log")
-        _plain_numbers(time.yaxis)
+        plain_numbers(time.yaxis)
     else:
         time.set_ylim(0, 1.05 * time.get_ylim()[1])
     speed_up.set(yscale="log", title="Speed-up" if strong else "Scaled speed-up")
-    _plain_numbers(speed_up.yaxis)
+    plain_numbers(speed_up.yaxis)
     speed_up.legend(loc="upper left").set_in_layout(False)
     efficiency.set_title(f"{'Strong' if strong else 'Weak'}-scaling efficiency")
     _efficiency_axis(efficiency)
@@ -149,8 +151,8 @@ def roofline(curve: Curve, probe: Probe, index: int) -> Figure | None:
     axes.set(xscale="log", yscale="log", xlim=(left, right))
     axes.set(xlabel="flops per byte", ylabel="GFlop/s per rank")
     axes.set_title(f"Roofline of {probe.device}, which copies {probe.copy_gb_per_s:.0f} GB/s")
-    _plain_numbers(axes.xaxis)
-    _plain_numbers(axes.yaxis)
+    plain_numbers(axes.xaxis)
+    plain_numbers(axes.yaxis)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 

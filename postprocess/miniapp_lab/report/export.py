@@ -9,6 +9,7 @@ from ..analyse.analysis import Analysis
 from ..analyse.projection import Projection
 from ..analyse.scaling import PHASES, Curve, Range
 from ..spreadsheet import guarded
+from . import proposal
 
 Row = dict[str, object]
 
@@ -90,6 +91,13 @@ def export(analyses: list[Analysis], folder: Path) -> None:
         folder / "projection.csv",
         [row for each in analyses for row in _projection_rows(each.curve.label, each.projection)],
     )
+    measured = [curve for curve in curves if curve.points]
+    _write_csv(
+        folder / "proposal.csv",
+        [{"study": c.label, **cost._asdict()} for c in measured for cost in proposal.costs(c)],
+    )
+    if measured:
+        (folder / "proposal.tex").write_text("\n".join(map(proposal.latex, measured)), "utf-8")
     for number, curve in enumerate(curves, 1):
         name = "extrap.jsonl" if len(curves) == 1 else f"extrap-{number}.jsonl"
         if curve.points:

@@ -1,51 +1,37 @@
 """report.html: one file that needs no other, with its figures and tables also beside it."""
 
 import shlex
-from collections import Counter
-from datetime import date
 from pathlib import Path
 from xml.etree.ElementTree import Element
-
-from matplotlib.figure import Figure
 
 from ..analyse.analysis import Analysis
 from ..analyse.projection import Projection
 from ..analyse.scaling import LOSSES, PHASES, Curve, Range
+from ..analyse.subjects import OneRun, Subject
 from ..publish.publish import publishing
 from ..publish.unlisted import unlisted_report
-from ..read.results import Results
-from ..words import counted, ranks_text
-from . import charts
+from ..words import ranks_text
+from . import charts, proposal
 from .export import export
-from .markup import page, picture, table, tag
+from .markup import table, tag
+from .parts import (
+    PAGE,
+    figure_of,
+    finding_list,
+    input_that_ran,
+    machine_rows,
+    number,
+    shape,
+    write_page,
+)
+from .ranks import each_rank, efficiency_table, probe_section, run_section
 
-TITLE, PAGE = "miniapp scaling report", "report.html"
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+TITLE = "miniapp scaling report"
 
 
 def _with_spread(values: Range, percent: bool = False) -> Element:
-    middle, low, high = (f"{value:.0%}" if percent else _number(value) for value in values)
+    middle, low, high = (f"{value:.0%}" if percent else number(value) for value in values)
     return tag("span", middle, tag("br"), tag("small", f"{low} to {high}" if low != high else ""))
-
-
-def _shape(lengths: list[int]) -> str:
-    return " × ".join(map(str, lengths))
-
-
-def _figure(figure: Figure, path: Path, caption: str) -> Element:
-    figure.savefig(path)
-    return picture(path, caption)
-
-
-def _summary(analyses: list[Analysis]) -> list[Element]:
-    parts = [tag("h2", "Findings")]
-    for analysis in analyses:
-        items = [tag("li", text, class_=level) for level, text in analysis.findings()]
-        parts += [tag("h3", analysis.curve.label), tag("ul", *items, class_="findings")]
-    return parts
 
 
 def _overview(analyses: list[Analysis], folder: Path) -> list[Element]:
@@ -58,22 +44,25 @@ def _overview(analyses: list[Analysis], folder: Path) -> list[Element]:
         }
         caption = (
             f"{meaning} stays the same. Points are medians, bars span the repeats, and dashed "
-            "lines are ideal. Time is the slowest rank's, without set-up and file output. Speed-up "
+            "lines are ideal. Time is the slowest rank's, without set-up. Speed-up "
             "is the rate over the rate per rank of the smallest run; efficiency is that per rank."
         )
         if curves:
-            figure = _figure(charts.scaling(curves), folder / f"scaling-{mode}.png", caption)
+            drawn, path = charts.scaling(curves), folder / f"scaling-{mode}.png"
+            figure = figure_of(drawn, path, caption)
+            for suffix in (".pdf", ".svg"):
+                drawn.savefig(path.with_suffix(suffix))
             parts += [tag("h2", f"{mode.capitalize()} scaling"), figure]
     return parts
 
 
 def _measurements(curve: Curve) -> list[Element]:
-    head = ["Ranks", "Grid of ranks", "Size", "Runs", "Loop (s)", curve.example.unit, "Speed-up"]
+    head = ["Ranks", "Grid of ranks", "Size", "Runs", "Time (s)", curve.example.unit, "Speed-up"]
     rows: list[list[Element | str]] = [
         [
             str(point.ranks),
-            _shape(point.runs[0].decomposition),
-            _shape(point.runs[0].size),
+            shape(point.runs[0].decomposition),
+            shape(point.runs[0].size),
             str(len(point.runs)),
             *map(_with_spread, (point.seconds, point.rate, curve.speed_up(point))),
             _with_spread(curve.efficiency(point), percent=True),
@@ -81,7 +70,11 @@ def _measurements(curve: Curve) -> list[Element]:
         ]
         for point in curve.points
     ]
-    return [tag("h3", "Measurements"), table([*head, "Efficiency", "Imbalance"], rows, "numbers")]
+    return [
+        *(tag("h3", "Measurements"), table([*head, "Efficiency", "Imbalance"], rows, "numbers")),
+        tag("h3", "For a proposal"),
+        table(proposal.HEAD, [cost.cells() for cost in proposal.costs(curve)], "numbers"),
+    ]
 
 
 def _phases(curve: Curve, index: int, folder: Path) -> list[Element]:
@@ -100,8 +93,14 @@ def _phases(curve: Curve, index: int, folder: Path) -> list[Element]:
         "loss is a share of the loop that the smallest run did not need, with that waiting counted "
         "as imbalance. The losses add up to about what the efficiency lacks."
     )
-    figure = _figure(charts.phases(curve, index), folder / f"phases-{index + 1}.png", caption)
-    return [tag("h3", "Where the time goes"), figure, table(head, rows, "numbers")]
+    figure = figure_of(charts.phases(curve, index), folder / f"phases-{index + 1}.png", caption)
+    parts = [tag("h3", "Where the time goes"), figure, table(head, rows, "numbers")]
+    parts += efficiency_table([point.runs for point in curve.points])
+    runs = sorted(curve.limiting_point().runs, key=lambda run: run.seconds)
+    middle = runs[len(runs) // 2]
+    if ranks := each_rank(middle, folder / f"ranks-{index + 1}.png"):
+        parts += [tag("h3", f"Each rank, in the median run on {ranks_text(middle.ranks)}"), *ranks]
+    return parts
 
 
 def _roofline(analysis: Analysis, index: int, folder: Path) -> list[Element]:
@@ -113,7 +112,7 @@ def _roofline(analysis: Analysis, index: int, folder: Path) -> list[Element]:
     caption = (
         "The ceilings were measured by miniapp --probe. Each run counts its own flops and bytes."
     )
-    return [tag("h3", "Roofline"), _figure(figure, folder / f"roofline-{index + 1}.png", caption)]
+    return [tag("h3", "Roofline"), figure_of(figure, folder / f"roofline-{index + 1}.png", caption)]
 
 
 def _assumptions(projection: Projection, curve: Curve) -> str:
@@ -148,10 +147,10 @@ def _projection(analysis: Analysis, index: int, folder: Path) -> list[Element]:
         [
             f"{row.ranks}{' (fitted)' * (row.ranks in projection.fitted_on)}",
             f"{row.traffic.messages:.3g}",
-            _number(row.traffic.bytes / 1000) if row.traffic.bytes else "0",
-            _number(float(f"{row.rate:.3g}")),
+            number(row.traffic.bytes / 1000) if row.traffic.bytes else "0",
+            number(float(f"{row.rate:.3g}")),
             f"{row.efficiency:.0%}",
-            _number(row.measured_rate) if row.measured_rate else "",
+            number(row.measured_rate) if row.measured_rate else "",
             "" if row.error is None else f"{round(100 * row.error):+d}%",
         ]
         for row in projection.rows
@@ -159,30 +158,15 @@ def _projection(analysis: Analysis, index: int, folder: Path) -> list[Element]:
     figure = charts.projection(curve, projection, index)
     parts = [
         tag("h3", "Projection: these figures were not measured"),
-        _figure(figure, folder / f"projection-{index + 1}.png", _assumptions(projection, curve)),
+        figure_of(figure, folder / f"projection-{index + 1}.png", _assumptions(projection, curve)),
         table(head, rows, "numbers"),
     ]
     return [tag("section", *parts, class_="projection")]
 
 
-def _machine(run: Results) -> list[tuple[str, str]]:
-    devices = Counter(device["name"] for device in run.devices)
-    used = "; ".join(f"{counted(count, 'rank')} on {name}" for name, count in devices.items())
-    if run.backend == "cpu":
-        used += f", with {counted(run.devices[0]['threads'], 'thread')} each"
-    hosts = list(dict.fromkeys(device["host"] for device in run.devices))
-    return [
-        ("Largest run", used),
-        ("Nodes", f"{len(hosts)}: {', '.join(hosts[:16])}{', …' * (len(hosts) > 16)}"),
-        ("Halo transport", run.transport),
-        ("Workload", f"{run.workload}, {run.steps} steps, on the {run.backend} back end"),
-        ("Build", "; ".join(f"{key.replace('_', ' ')} {text}" for key, text in run.build.items())),
-    ]
-
-
 def _provenance(curve: Curve) -> list[Element]:
     study = curve.study
-    rows = _machine(curve.points[-1].runs[0]) if curve.points else []
+    rows = machine_rows(curve.points[-1].runs[0], "Largest run") if curve.points else []
     rows.append(("Command", f"{study.launcher} {shlex.join(study.arguments())}"))
     rows.append(("Program's SHA-256", study.exe_sha256))
     rows += [
@@ -192,18 +176,13 @@ def _provenance(curve: Curve) -> list[Element]:
     parts = [tag("h3", "Machine, build and input"), table([], rows, "words")]
     parts.append(tag("pre", study.input_text))
     if curve.points:
-        resolved = [
-            (f"[{section}]", "; ".join(f"{k} = {v}" for k, v in keys.items() if v is not None))
-            for section, keys in curve.example.input.items()
-        ]
-        summary = tag("summary", "Every key, as the first run resolved it")
-        parts.append(tag("details", summary, table([], resolved, "words")))
+        parts += [tag("h3", "The input that ran, in the first run"), input_that_ran(curve.example)]
     return parts
 
 
 def _details(analysis: Analysis, index: int, folder: Path) -> list[Element]:
     curve = analysis.curve
-    parts = [tag("h2", curve.label)]
+    parts = []
     if curve.points:
         parts += _measurements(curve)
     if left_out := [(run.name, run.outcome) for run in curve.runs if not run.results]:
@@ -214,12 +193,23 @@ def _details(analysis: Analysis, index: int, folder: Path) -> list[Element]:
     return parts + _provenance(curve)
 
 
-def write_report(analyses: list[Analysis], folder: Path) -> Path:
+def write_report(subjects: list[Subject], folder: Path) -> Path:
+    analyses = [subject for subject in subjects if isinstance(subject, Analysis)]
     with publishing(folder, "report", adopted=unlisted_report(folder / PAGE, TITLE)) as draft:
         export(analyses, draft)
-        body = [tag("h1", TITLE), tag("p", f"Written on {date.today()}", class_="aside")]
-        body += _summary(analyses) + _overview(analyses, draft)
-        for index, analysis in enumerate(analyses):
-            body += _details(analysis, index, draft)
-        (draft / PAGE).write_text(page(TITLE, *body), encoding="utf-8")
+        findings, body = [], []
+        for subject in subjects:
+            found = subject.findings()
+            findings += [f._replace(facts={**f.facts, "of": subject.label}) for f in found]
+            body += [tag("h3", subject.label), finding_list(found)]
+        body += _overview(analyses, draft)
+        for index, subject in enumerate(subjects):
+            body.append(tag("h2", subject.label))
+            if isinstance(subject, Analysis):
+                body += _details(subject, index, draft)
+            elif isinstance(subject, OneRun):
+                body += run_section(subject.results, index, draft)
+            else:
+                body += probe_section(subject.probe, index, draft)
+        write_page(draft, TITLE if analyses else "miniapp report", findings, body)
     return folder / PAGE

@@ -17,6 +17,7 @@ from .launch import run_alone
 from .study import NO_CHECKPOINTS
 
 VARIANT = "# also:"
+LEAST_METERED_SECONDS = 1.5
 TABLE, PROBE = "bench.md", "probe.json"
 
 
@@ -87,9 +88,17 @@ def share_of_limit(results: Results, probe: Probe) -> str:
     return f"{memory:.0%} of bandwidth" if memory > arithmetic else f"{arithmetic:.0%} of FMA peak"
 
 
+def _work_per_joule(runs: list[Results]) -> str:
+    """Over all repeats, since a GPU's counter moves in jumps."""
+    joules = [run.joules for run in runs if run.joules]
+    if len(joules) < len(runs) or sum(run.seconds for run in runs) < LEAST_METERED_SECONDS:
+        return ""
+    return f"{sum(run.work for run in runs) / sum(joules):,.4g}"
+
+
 def _row(case: Case, probe: Probe) -> list[str]:
     if case.failure:
-        return [f"`{case.name}`", "failed", case.failure.replace("|", "\\|"), "", "", ""]
+        return [f"`{case.name}`", "failed", case.failure.replace("|", "\\|"), "", "", "", ""]
     rate = range_of(run.rate for run in case.runs)
     middle = min(case.runs, key=lambda run: abs(run.rate - rate.median))
     return [
@@ -99,11 +108,12 @@ def _row(case: Case, probe: Probe) -> list[str]:
         f"{(rate.max - rate.min) / rate.median:.1%}",
         f"{middle.device_bytes / 2**20:,.0f}",
         share_of_limit(middle, probe),
+        _work_per_joule(case.runs),
     ]
 
 
 def table(cases: list[Case], probe: Probe, repeats: int) -> str:
-    heading = ["Case", "Median", "Unit", "Spread", "MiB", "Share of the limit"]
+    heading = ["Case", "Median", "Unit", "Spread", "MiB", "Share of the limit", "Per joule"]
     rows = [heading, ["---"] * len(heading), *(_row(case, probe) for case in cases)]
     title = f"{probe.device}, one rank, {counted(repeats, 'run')} of each case.\n\n"
     return title + "".join(f"| {' | '.join(row)} |\n" for row in rows)

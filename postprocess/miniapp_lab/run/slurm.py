@@ -6,8 +6,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from ..errors import Refusal
-from ..read.files import unused
+from ..errors import FAILED, Refusal
+from ..read.files import NOTE, new_folder, read_ends, read_text, unused
 from ..words import counted
 from .cluster import Site
 from .launch import CHANGED, Progress, environment
@@ -17,16 +17,22 @@ from .study import Study
 LONGEST_POLL_SECONDS = 30
 
 
-def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str:
-    lines = [
+def _preamble(site: Site, name: str, ranks: int) -> list[str]:
+    return [
         "#!/bin/bash",
-        *site.header("miniapp-study", ranks),
+        *site.header(name, ranks),
         "#SBATCH --no-requeue",
         *site.exports(),
         # Where the ranks do not fill their nodes, srun ignores --ntasks-per-node and may pack them.
         "unset SLURM_NTASKS_PER_NODE",
         "export SLURM_DISTRIBUTION=${SLURM_DISTRIBUTION:-*,NoPack}",
         f"cd {shlex.quote(str(Path.cwd()))} || exit",
+    ]
+
+
+def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str:
+    lines = [
+        *_preamble(site, "miniapp-study", ranks),
         f'same() {{ [[ $(sha256sum <"$1") = "$2 "* ]] || ! echo "$1 {CHANGED}"; }}',
     ]
     same = [shlex.join(["same", str(path), sha256]) for path, sha256 in study.checksums().items()]
@@ -98,3 +104,25 @@ def wait(queued: list[Run]) -> None:
             if run not in left:
                 progress.show(read_run(run.folder))
         queued = left
+
+
+def run_as_job(site: Site, ranks: int, options: list[str], line: list[str], out: Path) -> int:
+    """Wait for one job that runs a command. Returns the exit code, and prints the output."""
+    folder = new_folder(out, "job").resolve()
+    lines = [
+        *_preamble(site, "miniapp-accept", ranks),
+        f"{shlex.join(line)} >{shlex.quote(str(folder / LOG))} 2>&1",
+    ]
+    (folder / "job.sh").write_text(
+        "\n".join([*lines, f"echo $? >{shlex.quote(str(folder / EXIT_CODE))}", ""])
+    )
+    print(f"Waiting for the job in {folder}", flush=True)
+    sbatch = ["sbatch", "--wait", *options, "job.sh"]
+    done = subprocess.run(sbatch, cwd=folder, env=environment(), capture_output=True, text=True)
+    if not done.stdout:
+        raise Refusal(f"Slurm refused {folder / 'job.sh'}: {' '.join(done.stderr.split())}")
+    print(read_ends(folder / LOG) if (folder / LOG).exists() else "", end="")
+    if not (folder / EXIT_CODE).exists():
+        print(f"The job ended before the test did: see {folder}. It may need a longer --time.")
+        return FAILED
+    return int(read_text(folder / EXIT_CODE, NOTE))

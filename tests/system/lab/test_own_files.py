@@ -27,6 +27,15 @@ def plant(folder, *names):
     return {path: path.read_bytes() for path in paths}
 
 
+NOT_IN_FORMAT_1 = (
+    "findings.json",
+    "proposal.csv",
+    "proposal.tex",
+    "scaling-strong.pdf",
+    "scaling-strong.svg",
+)
+
+
 def study(name):
     runs = [made_up_results([1, 1], [64, 64], 1)]
     return made_up_study(Path(name), runs)
@@ -48,7 +57,13 @@ def test_a_report_removes_only_what_it_wrote(lab):
     assert mine.items() <= contents("figs").items()
     written = {path.name for path in contents("figs").keys() - mine.keys()}
     tables = {"scaling.csv", "runs.csv", "extrap.jsonl", ".miniapp-lab-report.json"}
-    assert written == {"report.html", "scaling-strong.png", "phases-1.png", *tables}
+    assert written == {
+        "report.html",
+        *NOT_IN_FORMAT_1,
+        "scaling-strong.png",
+        "phases-1.png",
+        *tables,
+    }
 
 
 @pytest.mark.parametrize("name", ["report.html", "runs.csv", "phases-1.png"])
@@ -61,7 +76,8 @@ def test_a_report_writes_over_nothing_of_the_users(lab, name):
 def test_a_report_without_a_list_of_its_files_is_replaced(lab):
     """So it is in a study of format 1, whose figures are just those in the page."""
     lab("report", study("a"), study("b"), "--out", "a")
-    Path("a/.miniapp-lab-report.json").unlink()
+    for name in (".miniapp-lab-report.json", *NOT_IN_FORMAT_1):
+        Path("a", name).unlink()
     for _, image in filter(lambda tag: tag[0] == "img", Page(Path("a/report.html")).tags):
         Path(f"a/{image['alt']}.png").write_bytes(base64.b64decode(image["src"].split(",")[1]))
     mine = plant("a", "roofline-1.png", "projection.csv")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import time
 from pathlib import Path
 from signal import SIGSTOP
@@ -209,6 +210,18 @@ def test_a_job_that_slurm_suspends_has_not_stalled(lab):
     assert job_fields(job)["ExitCode"] == "75:0"
 
 
+def test_accept_waits_for_its_job_and_has_its_exit_code(lab, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "postprocess"))
+    exe = script(
+        "faulty",
+        f'case "$SLURM_PROCID $*" in 2*heat.ini*) set -- "$@" heat.mode=3;; esac\nexec {EXE} "$@"',
+    )
+    line = ["accept", "--exe", exe, "--ranks", 3, "--minutes", 0.01, "--memory", 2, "--out", "it's"]
+    assert "Slurm refused" in lab(*line, "--site", "slurm", "--partition", "none", code=2)
+    assert re.search(r"Rank 2 \(.*computes wrongly", lab(*line, "--site", "slurm", code=3))
+    assert "NOT accepted" in Page(Path("it's/report.html")).text
+
+
 def accept(*settings, case="", exe=EXE, launcher="srun", code=1):
     """What ReFrame reports of each case."""
     partition = {"name": "gpu", "scheduler": "squeue", "launcher": launcher}
@@ -225,9 +238,13 @@ def accept(*settings, case="", exe=EXE, launcher="srun", code=1):
 
 
 def test_reframe_accepts_a_sound_machine_but_not_a_slow_one(lab):
-    cases = accept("least_rates=heat2d:1e-3,lj_melt:1e12")
+    command = script(
+        "lab", f'PYTHONPATH={ROOT}/postprocess {sys.executable} -m miniapp_lab "$@" --memory 2'
+    )
+    burn_in = (f"lab={command}", "minutes=0.01", "tolerance=100")
+    cases = accept("least_rates=heat2d:1e-3,lj_melt:1e12", *burn_in)
     failures = {name: case["fail_phase"] for name, case in cases.items()}
-    assert failures == {"heat2d": None, "lj_melt": "performance", "spheric2": None}
+    assert failures == {"heat2d": None, "lj_melt": "performance", "spheric2": None, "burn_in": None}
 
 
 @pytest.mark.parametrize("launcher", ["srun", "srunalloc", "mpirun"])
