@@ -33,8 +33,12 @@ C_LINKAGE const struct variant *variants_listed(void);
 
 #define DECLARE_heat(name) C_LINKAGE heat_variant heat_##name;
 #define DECLARE_sgemm(name) C_LINKAGE sgemm_variant sgemm_##name;
-#define DECLARE_lj(name) C_LINKAGE lj_variant lj_##name##_double, lj_##name##_mixed;
-#define DECLARE_sph(name) C_LINKAGE sph_variant sph_##name##_double, sph_##name##_mixed;
+#define DECLARE_lj(name)                                                                           \
+    C_LINKAGE lj_variant lj_##name##_double;                                                       \
+    C_LINKAGE lj_variant lj_##name##_mixed;
+#define DECLARE_sph(name)                                                                          \
+    C_LINKAGE sph_variant sph_##name##_double;                                                     \
+    C_LINKAGE sph_variant sph_##name##_mixed;
 
 #ifdef MINIAPP_ON_CPU
 #define GPU_VARIANT(workload, name)
