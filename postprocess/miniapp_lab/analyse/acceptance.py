@@ -49,11 +49,13 @@ def _wrong_together(launch: Launch, alone: Launch) -> Iterator[Finding]:
             yield Finding("fault", text, "wrong-answer")
 
 
-def slowing(run: Results) -> float:
-    """The share of its speed that a run lost from its first third to its last."""
+def slowing(run: Results) -> float | None:
+    """The share of its speed that a run lost from its first third to its last, if it can tell."""
     pace = [spell.seconds / spell.steps for spell in run.spells]
     third = len(pace) // 3
-    return 1 - median(pace[:third]) / median(pace[-third:]) if len(pace) >= FEWEST_SPELLS else 0
+    if run.workload not in STEADY_CASES or len(pace) < FEWEST_SPELLS:
+        return None
+    return 1 - median(pace[:third]) / median(pace[-third:])
 
 
 def _slow(launch: Launch, devices: list[Json], tolerance: float) -> Iterator[Finding]:
@@ -65,7 +67,7 @@ def _slow(launch: Launch, devices: list[Json], tolerance: float) -> Iterator[Fin
             text = f"{place.title} is slow: in {launch.case} it reaches {run.rate:.5g} {run.unit}, "
             text += f"{short:.0%} under the median. Look for other work on it, and at its clock."
             yield Finding("warning", text, "slow-rank", place._asdict())
-        if launch.case in STEADY_CASES and (lost := slowing(run)) > tolerance:
+        if (lost := slowing(run) or 0) > tolerance:
             text = (
                 f"{place.title} slows down as it works: in {launch.case} by {lost:.0%}, from the "
             )

@@ -24,7 +24,8 @@ class Place(NamedTuple):
     address: str
 
     def __str__(self) -> str:
-        return f"rank {self.rank} ({self.host}, {self.address})"
+        device = f", {self.address}" * (":" in self.address)  # a CPU has no PCI address
+        return f"rank {self.rank} ({self.host}{device})"
 
     @property
     def title(self) -> str:

@@ -12,8 +12,8 @@ FIGURES = {
     "copy_gb_per_s": "copy (GB/s)",
     "fp64_gflop_per_s": "FP64 (GFlop/s)",
     "fp32_gflop_per_s": "FP32 (GFlop/s)",
-    "host_to_device_gb_per_s": "to the device (GB/s)",
-    "device_to_host_gb_per_s": "to the host (GB/s)",
+    "host_to_device_gb_per_s": "copy to it (GB/s)",
+    "device_to_host_gb_per_s": "copy from it (GB/s)",
 }
 
 
@@ -30,8 +30,10 @@ def _slow_devices(probe: Probe) -> Iterator[Finding]:
         }
         if short:
             place = place_of(probe.ranks, rank)
-            each = ", ".join(f"{by:.0%} in {FIGURES[name]}" for name, by in short.items())
-            text = f"{place.title} falls short of the median by {each}. Look for other work on it, "
+            each = ", ".join(
+                f"{FIGURES[name].partition(' (')[0]} by {by:.0%}" for name, by in short.items()
+            )
+            text = f"{place.title} falls short of the median: {each}. Look for other work on it, "
             text += "and at its binding."
             facts = place._asdict() | {"shortfall": max(short.values())}
             yield Finding("warning", text, "slow-rank", facts)

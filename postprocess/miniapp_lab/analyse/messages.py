@@ -23,6 +23,7 @@ class Traffic:
 
     elements: float
     ghosts: float
+    exchanges: float
     messages: float
     bytes: float
     sums: float
@@ -67,6 +68,7 @@ class Layout:
         return Traffic(
             elements=math.prod(self.box),
             ghosts=ghosts,
+            exchanges=(blocks > 1) * self.exchanges_per_step,
             messages=(blocks - 1) * self.exchanges_per_step,
             bytes=ghosts * self.ghost_bytes * self.exchanges_per_step,
             sums=self.sums_per_step,

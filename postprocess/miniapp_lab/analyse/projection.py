@@ -8,6 +8,9 @@
 
 The factors a to f are fitted to the timers, and may not be negative. Without link figures, latency
 and bandwidth are fitted too. The root is how the slowest of many ranks falls behind their mean.
+
+Peer links carry all messages of an exchange at once. So within a node they have a latency for each
+exchange and sum, and a cost per byte, which are fitted to the runs that used no other link.
 """
 
 import itertools
@@ -19,6 +22,7 @@ from statistics import median
 import numpy as np
 
 from ..read.results import Link, Results
+from .efficiency import split_of
 from .messages import LAYOUTS, Layout, Traffic, layout_of
 from .scaling import Curve, Point
 
@@ -61,15 +65,24 @@ class Model:
     seconds_per_byte: float
     exposed: float  # the share of an exchange that overlap did not hide
     other: list[float]  # e and f
+    node_ranks: int  # the most that peer links alone have joined, or 0
+    peer_latency: float
+    peer_seconds_per_byte: float
 
     def seconds(self, traffic: Traffic, ranks: int) -> dict[str, float]:
         compute = float(np.dot(self.compute, _compute_terms(traffic)))
         halo = self.latency * traffic.messages + self.seconds_per_byte * traffic.bytes
+        one_sum = self.latency * math.log2(ranks)
+        if 1 < ranks <= self.node_ranks:
+            halo = (
+                self.peer_latency * traffic.exchanges + self.peer_seconds_per_byte * traffic.bytes
+            )
+            one_sum = self.peer_latency
         checks, waiting = np.multiply(self.other, _other_terms(traffic, ranks))
         return {
             "compute": compute,
             "halo": max(self.exposed * halo, halo - compute),
-            "sums": self.latency * traffic.sums * math.log2(ranks) + checks,
+            "sums": one_sum * traffic.sums + checks,
             "waiting": waiting,
         }
 
@@ -89,6 +102,12 @@ def _fit_halo(
     return link.latency_s, on_wire + _fit([[t.bytes] for t in traffic], packing, step)[0]
 
 
+def _exchange_seconds(run: Results) -> float:
+    """In a step, without waiting. In older results, the rank that waited least comes nearest."""
+    split = split_of(run)
+    return (split.exchanges if split else run.timers["halo"].min) / run.steps
+
+
 def _fit_model(points: list[Point], link: Link | None) -> Model:
     """Compute and halo each to their own timers, and the rest to what those leave of a step."""
 
@@ -100,15 +119,28 @@ def _fit_model(points: list[Point], link: Link | None) -> Model:
 
     traffic = [layout_of(point.runs[0]).traffic() for point in points]
     step, compute = per_step("loop", "max"), per_step("compute", "mean")
-    # The rank that waited least shows what the exchange itself costs.
-    exposed = per_step("halo", "min")
+    exposed = [median(map(_exchange_seconds, point.runs)) for point in points]
     halo = list(np.add(exposed, per_step("halo_hidden", "min")))
 
-    latency, per_byte = _fit_halo(traffic, halo, step, link)
+    near = sum(point.runs[0].carried_by in ("none", "peer") for point in points)
+    near *= any(point.runs[0].carried_by == "peer" for point in points)
+    peer_per_byte = peer_latency = 0.0
+    if near:
+        terms = [[t.bytes, t.exchanges] for t in traffic[:near]]
+        peer_per_byte, peer_latency = _fit(terms, halo[:near], step[:near])
+    if near < len(points):
+        latency, per_byte = _fit_halo(traffic[near:], halo[near:], step[near:], link)
+    elif link:
+        latency, per_byte = link.latency_s, max(1e-9 / link.gb_per_s, peer_per_byte)
+    else:
+        latency, per_byte = peer_latency, peer_per_byte
     share = sum(exposed) / sum(halo) if sum(halo) else 1
     factors = _fit([_compute_terms(t) for t in traffic], compute, step)
 
-    known = Model(factors, latency, per_byte, share, [0, 0])
+    node_ranks = points[near - 1].ranks if near else 0
+    known = Model(
+        factors, latency, per_byte, share, [0, 0], node_ranks, peer_latency, peer_per_byte
+    )
     pairs = [(t, point.ranks) for t, point in zip(traffic, points, strict=True)]
     unexplained = [s - sum(known.seconds(*p).values()) for s, p in zip(step, pairs, strict=True)]
     other = _fit([_other_terms(*pair) for pair in pairs], unexplained, step)

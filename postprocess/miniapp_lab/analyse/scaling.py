@@ -9,12 +9,15 @@ from ..errors import FAILED, INVALID
 from ..read.results import Results
 from ..run.runs import Run
 from ..run.study import Study
+from .efficiency import split_of
 
 GOOD_EFFICIENCY = 0.75
 PHASES = ("compute", "halo", "reduce")
 LOSSES = {
     "compute": "slower computing (less work per rank, ghost layers, or shared hardware)",
-    "imbalance": "load imbalance, in time if not in work",
+    "imbalance": "load imbalance",
+    "slow rank": "a rank that takes longer for its work",
+    "waiting": "ranks that wait for one another in turn",
     "halo": "the halo exchange",
     "reduce": "global sums and checks",
     "io": "writing files",
@@ -58,21 +61,27 @@ class Point:
         return self.over(lambda run: run.timers[name].mean).median
 
     def cost(self, name: str) -> float:
-        return self.over(lambda run: _costs(run)[name]).median
+        return self.over(lambda run: costs_of(run)[name]).median
 
 
-def _costs(run: Results) -> dict[str, float]:
+def costs_of(run: Results) -> dict[str, float]:
     """The loop's rank-seconds per unit of work, by cause.
 
-    Waiting for the slowest rank shows in the others' halo and reduce timers. So that is counted as
-    imbalance, and the rest is split as on the ranks that waited least.
+    Waiting for the slowest rank shows in the others' halo and reduce timers. It is imbalance as far
+    as that rank has more work. Older results tell neither that, nor exchanges from other waiting.
     """
     compute, halo, reduce = (run.timers[name] for name in PHASES)
-    rest = run.timers["loop"].max - compute.max
-    halo_share = halo.min / (halo.min + reduce.min) if halo.min else 0
-    seconds = [compute.mean, compute.max - compute.mean, rest * halo_share, rest * (1 - halo_share)]
-    seconds.append(run.seconds - run.timers["loop"].max)
-    return {name: run.ranks * part / run.work for name, part in zip(LOSSES, seconds, strict=True)}
+    loop, behind = run.timers["loop"].max, compute.max - compute.mean
+    seconds = {"compute": compute.mean, "io": run.seconds - loop}
+    if split := split_of(run):
+        uneven = min(max(compute.mean * (run.ranks * split.busiest.work - 1), 0), behind)
+        seconds |= {"imbalance": uneven, "slow rank": behind - uneven, "waiting": split.waiting}
+        seconds |= {"halo": split.exchanges, "reduce": split.sums}
+    else:
+        rest = loop - compute.max
+        share = halo.min / (halo.min + reduce.min) if halo.min else 0
+        seconds |= {"imbalance": behind, "halo": rest * share, "reduce": rest * (1 - share)}
+    return {name: run.ranks * seconds.get(name, 0) / run.work for name in LOSSES}
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
 
 from ..analyse.findings import Finding
 from ..analyse.problem import differences, same_platform, same_problem
-from ..analyse.scaling import PHASES, Range, curve_of, range_of
+from ..analyse.scaling import LOSSES, Point, Range, curve_of, range_of
 from ..errors import INVALID, Refusal
 from ..read.files import INPUT, read_text
 from ..read.results import Results, read_results
@@ -65,7 +64,7 @@ def _run(folder: Path) -> Side:
     run = read_results(folder / "results.json")
     if run.valid and run.rate <= 0:
         raise Refusal(f"the run in {folder} took no steps, so it has no speed.")
-    return Side("run", {"the run": [run]}) if run.valid else Side("run", wrong=["the run"])
+    return Side("run", {"Run": [run]}) if run.valid else Side("run", wrong=["Run"])
 
 
 def read_side(folder: Path) -> Side:
@@ -99,13 +98,11 @@ class Change:
             return "same"
         return "slower" if new.max < old.min else "faster" if new.min > old.max else "noise"
 
-    def phase(self) -> str:
-        """The one that changed most in the same direction, per unit of work."""
-
-        def cost(runs: list[Results], name: str) -> float:
-            return median(run.timers[name].mean / run.work for run in runs)
-
-        return min(PHASES, key=lambda n: self.gain * (cost(self.new, n) - cost(self.old, n)))
+    def cause(self) -> str:
+        """The cost that changed most in the same direction."""
+        old, new = (Point(runs[0].ranks, runs) for runs in (self.old, self.new))
+        name = min(LOSSES, key=lambda name: self.gain * (new.cost(name) - old.cost(name)))
+        return "computing" if name == "compute" else LOSSES[name]
 
 
 def _of_speed(change: Change) -> Iterator[Finding]:
@@ -117,7 +114,7 @@ def _of_speed(change: Change) -> Iterator[Finding]:
         text += ", but the repeats overlap, so they cannot tell. Make more."
         yield Finding("plain", text, "noise", facts)
     elif change.verdict != "same":
-        text += f". It is {change.verdict}, most of all in {change.phase()}."
+        text += f". It is {change.verdict}, and what changed most is {change.cause()}."
         yield Finding("warning" if change.gain < 0 else "good", text, change.verdict, facts)
 
 

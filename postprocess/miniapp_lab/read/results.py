@@ -260,6 +260,9 @@ class Probe:
     transports: dict[str, Transport]  # none in an older probe
 
     def link(self, transport: str) -> Link | None:
+        """Of MPI, and between nodes if the probe had several."""
+        if (found := self.transports.get("mpi")) and found.between_nodes:
+            return found.between_nodes
         return self.links.get("gpu_aware" if transport == "gpu-aware" else "staged")
 
     def link_of(self, run: Results) -> Link | None:

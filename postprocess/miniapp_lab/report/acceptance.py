@@ -4,10 +4,10 @@ from collections import Counter
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ..analyse.acceptance import STEADY_CASES, slowing
+from ..analyse.acceptance import slowing
 from ..analyse.findings import Finding, exit_code_of
 from ..run.trial import Launch, Trial
-from ..words import amount, duration
+from ..words import amount, counted, duration
 from . import rank_charts
 from .markup import table, tag
 from .parts import figure_of, finding_list, machine_rows, number, shape, write_page
@@ -18,11 +18,11 @@ def _devices(launch: Launch) -> list[Element]:
     first = next(iter(launch.runs.values()))
     ((usual, _),) = Counter(run.digest for run in launch.runs.values()).most_common(1)
     sensed = any(run.records[0].sensors for run in launch.runs.values())
-    steady = launch.case in STEADY_CASES
+    steady = all(slowing(run) is not None for run in launch.runs.values())
     rows: list[list[Element | str]] = [
         [
             *(str(rank), run.devices[0]["host"], run.devices[0]["address"], number(run.rate)),
-            *[f"{round(100 * slowing(run))}%"] * steady,
+            *[f"{round(100 * (slowing(run) or 0))}%"] * steady,
             run.digest if run.valid and run.digest == usual else tag("mark", run.digest),
             *sensor_cells(run.records[0].sensors) * sensed,
         ]
@@ -31,7 +31,7 @@ def _devices(launch: Launch) -> list[Element]:
     head = ["Rank", "Host", "Device", first.unit, *["Slowed by"] * steady, "Digest"]
     title = f"{launch.case}: size {shape(first.size)}, {amount(first.device_bytes)}, "
     return [
-        tag("h3", f"{title}{first.steps} steps"),
+        tag("h3", f"{title}{counted(first.steps, 'step')}"),
         table(head + SENSORS * sensed, rows, "numbers"),
     ]
 

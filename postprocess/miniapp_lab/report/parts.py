@@ -63,8 +63,13 @@ def machine_rows(run: Results, heading: str) -> list[tuple[str, str]]:
 
 
 def input_that_ran(run: Results) -> Element:
+    def shown(value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return " ".join(map(shown, value)) if isinstance(value, list) else str(value)
+
     resolved = [
-        (f"[{section}]", "; ".join(f"{k} = {v}" for k, v in keys.items() if v is not None))
+        (f"[{section}]", "; ".join(f"{k} = {shown(v)}" for k, v in keys.items() if v is not None))
         for section, keys in run.input.items()
     ]
     return table([], resolved, "words")

@@ -79,22 +79,23 @@ def _measurements(curve: Curve) -> list[Element]:
 
 def _phases(curve: Curve, index: int, folder: Path) -> list[Element]:
     timers = (*PHASES, "setup", "io")
-    head = ["Ranks", *(f"{name} (s)" for name in timers), *(f"Loss: {name}" for name in LOSSES)]
+    head = ["Ranks", *(f"{name} (s)" for name in timers)]
     rows = [
-        [
-            str(point.ranks),
-            *(f"{point.phase(name):.4f}" for name in timers),
-            *(f"{round(100 * share)}%" for share in curve.losses(point).values()),
-        ]
+        [str(point.ranks), *(f"{point.phase(name):.4f}" for name in timers)]
+        for point in curve.points
+    ]
+    losses = [
+        [str(point.ranks), *(f"{round(100 * share)}%" for share in curve.losses(point).values())]
         for point in curve.points
     ]
     caption = (
         "Times are means over the ranks, so halo and reduce include waiting for slower ranks. A "
-        "loss is a share of the loop that the smallest run did not need, with that waiting counted "
-        "as imbalance. The losses add up to about what the efficiency lacks."
+        "loss is a share of the loop that the smallest run did not need, with that waiting put "
+        "down to its cause. The losses add up to about what the efficiency lacks."
     )
     figure = figure_of(charts.phases(curve, index), folder / f"phases-{index + 1}.png", caption)
     parts = [tag("h3", "Where the time goes"), figure, table(head, rows, "numbers")]
+    parts.append(table(["Ranks", *(f"Loss: {name}" for name in LOSSES)], losses, "numbers"))
     parts += efficiency_table([point.runs for point in curve.points])
     runs = sorted(curve.limiting_point().runs, key=lambda run: run.seconds)
     middle = runs[len(runs) // 2]
@@ -121,9 +122,16 @@ def _assumptions(projection: Projection, curve: Curve) -> str:
     text = (
         f"A model for more {devices} of this kind, fitted on {ranks_text(*projection.fitted_on)}. "
     )
+    if model.node_ranks:
+        text += f"Up to {model.node_ranks} ranks share a node, where peer links take a fitted "
+        text += f"{1e6 * model.peer_latency:.3g} µs per exchange and "
+        text += f"{1e9 * model.peer_seconds_per_byte:.3g} ns per byte. More talk by MPI. "
     if link:
         text += f"It takes a link of {1e6 * link.latency_s:.3g} µs and {link.gb_per_s:.3g} GB/s "
         text += "for every rank. "
+    elif model.node_ranks >= projection.fitted_on[-1]:
+        text += "Nothing measured that, so it is taken to be as fast for each message, which is "
+        text += "hopeful; --link or a probe on two nodes does better. "
     else:
         text += (
             f"There were no link figures, so {1e6 * model.latency:.3g} µs per message and "

@@ -20,10 +20,10 @@ def run_of(compute=4, halo=1, **fields):
     [
         ((1, 1.1, 1.2), (), 0, "Nothing changed by more than 5%"),
         ((2, 2.1, 2.2), (), 4, "-18.0%, from"),
-        ((2, 2.1, 2.2), (), 4, "slower, most of all in halo"),
+        ((2, 2.1, 2.2), (), 4, "slower, and what changed most is the halo exchange"),
         ((2, 2.1, 2.2), ("--tolerance", 20), 0, "Nothing changed by more than 20%"),
         ((1, 2.1, 2.2), (), 0, "the repeats overlap"),
-        ((0, 0.1, 0.2), (), 0, "faster, most of all in halo"),
+        ((0, 0.1, 0.2), (), 0, "faster, and what changed most is the halo exchange"),
     ],
 )
 def test_a_change_counts_beyond_the_tolerance_and_the_noise(lab, halos, options, code, said):

@@ -94,6 +94,21 @@ def test_a_recorded_fault(name, expected):
     assert found_in(RECORDED / name) == expected
 
 
+@pytest.mark.parametrize(
+    ("fault", "loss"),
+    [
+        ({"slowness": {1: 2}}, "a rank that takes longer for its work"),
+        ({"work": {1: 2}}, "load imbalance"),
+        ({"stalls": 0.05}, "ranks that wait for one another in turn"),
+        ({"exchange": 1e-3}, "the halo exchange"),
+    ],
+)
+def test_a_study_puts_its_loss_down_to_the_cause(tmp_path, fault, loss):
+    runs = [simulated(1, slowness={0: 4}), simulated(4, **fault)]
+    (study,) = subjects_of([made_up_study(tmp_path, runs)], None, Request(), False)
+    assert f"loss there is {loss}" in study.findings()[0].text
+
+
 def test_one_page_takes_runs_and_probes_of_now_and_of_the_release(lab):
     hostile = "<script>alert(1)</script>"
     run = simulated(slowness={2: 2})

@@ -110,6 +110,22 @@ def test_projection_finds_a_machine_that_follows_its_model(tmp_path, mode, seed)
     assert analysis.findings()[-1].level == "warning"
 
 
+def test_peer_links_cost_one_latency_and_reach_no_further_than_a_node(tmp_path):
+    def run(x, y):
+        ghosts = (SIZE[0] // x + 2 * (x > 1)) * (SIZE[1] // y + 2 * (y > 1)) - SIZE[0] * SIZE[
+            1
+        ] // (x * y)
+        halo = 1000 * (x * y > 1) * (3e-6 + 8 * ghosts / 200e9)
+        return made_up_results([x, y], SIZE, 1 / (x * y), halo, links={"peer": x * y - 1})
+
+    runs = [run(1, 1), run(1, 2), run(2, 2), run(2, 4)]
+    projection = analysis_of(tmp_path, runs, Request(16, link=Link(2e-5, 10))).projection
+    assert projection.model.peer_latency == pytest.approx(3e-6)
+    *measured, beyond = projection.rows
+    assert [row.error for row in measured] == pytest.approx([0] * 4, abs=1e-6)
+    assert beyond.seconds["halo"] == pytest.approx(8 * 2e-5 + 8 * (1026**2 - 1024**2) / 10e9)
+
+
 def test_roofline_is_per_rank(lab):
     achieved = {
         "bytes_per_step": 16,
