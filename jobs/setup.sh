@@ -119,7 +119,7 @@ build() {
     say "building in build/$1"
     cmake -S "$root" --preset "$1" --log-level=WARNING ${gpu_arch:+"-DMINIAPP_GPU_ARCH=$gpu_arch"} \
         "${@:2}" >/dev/null
-    cmake --build "$root/build/$1" --parallel "$(nproc)" -- --no-print-directory >&2
+    GNUMAKEFLAGS=--no-print-directory cmake --build "$root/build/$1" --parallel "$(nproc)" >&2
 }
 
 # python_with MODULES: the first Python that has them.

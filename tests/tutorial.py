@@ -43,7 +43,7 @@ def main():
 
     outputs = done.stdout.split(MARK)[1:]
     if done.returncode:
-        return f"This failed:\n{blocks[len(outputs) - 1][0]}{outputs[-1]}"
+        return f"This failed:\n{blocks[len(outputs) - 1][0]}{outputs[-1][-3000:]}"
     faults = [
         f"{commands}did not print: {line}\n{output}"
         for (commands, shown), output in zip(blocks, outputs, strict=True)

@@ -2,29 +2,24 @@
 #include "physics/md_motion.h"
 
 struct kinetic_job {
-    struct md_atoms atoms;
-    struct md_control *control;
-    uint64_t step;
+    struct md_pairs pairs;
     uint64_t *sums;
 };
 
-KERNEL_INLINE void add_kinetic(const struct kinetic_job *job, int32_t row, uint64_t sums[])
+KERNEL_INLINE void add_kinetic(const struct kinetic_job *job, int32_t item, uint64_t sums[])
 {
-    const double energy = kinetic_energy(&job->atoms, job->atoms.list.owned[row]);
-    const double scale = job->control->kinetic_scale;
-    if (gate_is_closed(gate_of_step(job->control, job->step)))
-        return;
-    for (int limb = 0; limb < EXACT_SUM_LIMBS; limb++)
-        sums[limb] += (uint64_t)exact_sum_limb(exact_sum_integer(energy, scale), limb);
-    sums[EXACT_SUM_LIMBS] += !exact_sum_takes(energy, scale);
+    const struct md_pairs *pairs = &job->pairs;
+    const int32_t i = pairs->atoms.list.owned[pairs->first_row + item];
+    if (!gate_is_closed(pairs->gate))
+        add_kinetic_term(pairs, i, sums);
 }
 
-DEFINE_SUM(sum_kinetic, add_kinetic, struct kinetic_job, EXACT_SUM_LIMBS + 1)
+DEFINE_SUM(sum_kinetic, add_kinetic, struct kinetic_job, MD_KINETIC_WORDS)
 
-void md_add_kinetic(const struct md_atoms *atoms, struct md_control *control, uint64_t step)
+void md_add_kinetic(const struct md_pairs *pairs, int64_t rows, enum stream stream)
 {
-    const struct kinetic_job job = {*atoms, control, step, control->kinetic};
-    sum_kinetic(&job, atoms->owned);
+    const struct kinetic_job job = {*pairs, pairs->next.control->kinetic};
+    sum_kinetic(&job, rows, stream);
 }
 
 KERNEL_INLINE double half_step(struct md_bath *bath, const struct chain_settings *settings)

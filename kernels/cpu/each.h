@@ -49,7 +49,7 @@ enum { EACH_THREADED_ITEMS = 1024 };
         (summaries)[quantity] = all;                                                               \
     }
 
-/* Define a function name(job, count), which does not wait. In the main stream it calls
+/* Define a function name(job, count, stream), which does not wait. It calls
  * body(job, item, sums) for each item, and adds all that those add to the words job->sums. */
 #define DEFINE_SUM(name, body, job_type, words)                                                      \
     struct name##_task {                                                                             \
@@ -64,10 +64,10 @@ enum { EACH_THREADED_ITEMS = 1024 };
         for (int32_t item = 0; item < task->count; item++)                                           \
             body(&task->job, item, sums);                                                            \
     }                                                                                                \
-    static void name(const job_type *job, int64_t count)                                             \
+    static void name(const job_type *job, int64_t count, enum stream queue)                          \
     {                                                                                                \
         const struct name##_task task = {*job, (int32_t)count};                                      \
-        queue_call(name##_now, &task, sizeof task, STREAM_MAIN);                                     \
+        queue_call(name##_now, &task, sizeof task, queue);                                           \
     }
 
 /* Returns the value before. */

@@ -93,11 +93,11 @@ __global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type j
 }
 
 #define DEFINE_SUM(name, body, job_type, words)                                                    \
-    static void name(const job_type *job, int64_t count)                                           \
+    static void name(const job_type *job, int64_t count, stream queue)                             \
     {                                                                                              \
         launch_early<sum_each<body, words, job_type>>(                                             \
-            (unsigned)min64(count / CELL_THREADS + 1, CELL_MAX_BLOCKS), CELL_THREADS, STREAM_MAIN, \
-            *job, count);                                                                          \
+            (unsigned)min64(count / CELL_THREADS + 1, CELL_MAX_BLOCKS), CELL_THREADS, queue, *job, \
+            count);                                                                                \
     }
 
 KERNEL_INLINE int32_t atomic_increment(int32_t *counter)

@@ -6,6 +6,25 @@
 #include "pairs/md_row.h"
 #include "teams.h"
 
+/* Here that saves a launch. */
+KERNEL_INLINE void add_kinetic_of_block(const md_pairs *job, teammate me, int32_t i)
+{
+    __shared__ uint64_t terms[TEAM_ITEMS][MD_KINETIC_WORDS];
+    uint64_t mine[MD_KINETIC_WORDS] = {};
+    if (me.member == 0 && !me.is_spare)
+        add_kinetic_term(job, i, mine);
+    for (int word = 0; word < MD_KINETIC_WORDS && me.member == 0; word++)
+        terms[me.team][word] = mine[word];
+    __syncthreads();
+    if (threadIdx.x >= MD_KINETIC_WORDS)
+        return;
+    uint64_t sum = 0;
+    for (int team = 0; team < TEAM_ITEMS; team++)
+        sum += terms[team][threadIdx.x];
+    if (sum != 0)
+        atomic_add(&job->next.control->kinetic[threadIdx.x], sum);
+}
+
 KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind kind)
 {
     __shared__ real of_quad[2][TEAM_MOST_MEMBERS][3][TEAM_ITEMS];
@@ -30,17 +49,19 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
         if (first + me.member < used)
             add_quad(job, kind, i, &centre, &mine, &part);
         for (int axis = 0; axis < (densities ? 1 : 3); axis++)
-            of_quad[turn][me.member][axis][me.seat] =
+            of_quad[turn][me.member][axis][me.team] =
                 (real)(densities ? part.energy : part.force[axis]);
 
         goes_on = __syncthreads_or(next < used);
         for (int member = 0; member < me.members && me.member == 0; member++)
             for (int axis = 0; axis < (densities ? 1 : 3); axis++)
                 (densities ? sums.energy : sums.force[axis]) +=
-                    of_quad[turn][member][axis][me.seat];
+                    of_quad[turn][member][axis][me.team];
     }
     if (me.member == 0 && !me.is_spare)
         finish_row(job, kind, i, centre.type, &sums);
+    if (kind.pass == MD_PASS_FORCE && job->adds_kinetic)
+        add_kinetic_of_block(job, me, i);
 }
 
 template <md_pass PASS, bool EAM, bool TYPED>

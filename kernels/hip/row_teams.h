@@ -33,14 +33,14 @@ KERNEL_INLINE void find_in_team(const search *search, teammate me)
     for (int32_t run = mine.first + RUN_LENGTH; run < mine.end && count <= PARTICLE_MAX_NEIGHBOURS;
          run += RUN_LENGTH)
         count += (int)__popc(near_from(&seeker, run, mine.end));
-    found[me.member][me.seat] = count;
+    found[me.member][me.team] = count;
     __syncthreads();
     if (me.is_spare)
         return;
 
     int32_t entry = 0;
     for (int member = 0; member < me.member; member++)
-        entry += found[member][me.seat];
+        entry += found[member][me.team];
     quad *quads = neighbour_row(&search->list, me.item);
     const int32_t end = entry + count;
     for (int32_t run = mine.first; entry < end; run += RUN_LENGTH)

@@ -12,7 +12,7 @@ constexpr int TEAM_ITEMS = 32, TEAM_MOST_MEMBERS = 9;
 struct teammate {
     int32_t item;
     bool is_spare; /* it repeats the last item, to fill its block, and must not write */
-    int seat;      /* of its team in the block */
+    int team;      /* in the block */
     int member, members;
 };
 
@@ -20,9 +20,9 @@ template <auto body, typename job_type>
 __global__ static void __launch_bounds__(TEAM_ITEMS *TEAM_MOST_MEMBERS)
     each_in_teams(const job_type job, int32_t count)
 {
-    const int seat = (int)threadIdx.x % TEAM_ITEMS;
-    const int32_t item = (int32_t)blockIdx.x * TEAM_ITEMS + seat;
-    const teammate me = {min(item, count - 1), item >= count, seat, (int)threadIdx.x / TEAM_ITEMS,
+    const int team = (int)threadIdx.x % TEAM_ITEMS;
+    const int32_t item = (int32_t)blockIdx.x * TEAM_ITEMS + team;
+    const teammate me = {min(item, count - 1), item >= count, team, (int)threadIdx.x / TEAM_ITEMS,
                          (int)blockDim.x / TEAM_ITEMS};
     await_earlier_kernels();
     body(&job, me);

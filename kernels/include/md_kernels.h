@@ -79,6 +79,8 @@ struct md_bath {
     double momentum[3];                /* as expected; it is scaled with the velocities */
 };
 
+enum { MD_KINETIC_WORDS = EXACT_SUM_LIMBS + 1 };
+
 /* What the steps decide as they go. Their gates count steps. */
 struct md_control {
     uint64_t halt;      /* a step that needs a new neighbour list */
@@ -86,7 +88,7 @@ struct md_control {
     struct md_runaway runaway;
 
     /* For the Nose-Hoover thermostat: an exact sum, and how many terms that could not take. */
-    uint64_t kinetic[EXACT_SUM_LIMBS + 1];
+    uint64_t kinetic[MD_KINETIC_WORDS];
     double kinetic_scale;
     uint64_t broken_sums;
     struct md_bath bath;
@@ -109,10 +111,6 @@ struct md_thermostat_action {
     double keep, noise;
     uint32_t seed;
 };
-
-/* Add up this rank's kinetic energy at the end of a step. */
-C_LINKAGE void md_add_kinetic(const struct md_atoms *atoms, struct md_control *control,
-                              uint64_t step);
 
 /* The chain's half steps between two steps: the one that closes `step`, from the kinetic energy of
  * all ranks, and the one that opens the next. Where it does not close, it starts from `start`. */
@@ -178,11 +176,15 @@ struct md_pairs {
     struct md_atoms atoms;
     struct md_potential potential;
     int32_t first_row;
-    bool closes; /* the forces give a half kick */
+    bool closes;       /* the forces give a half kick */
+    bool adds_kinetic; /* and then md_add_kinetic() follows */
     struct gate gate;
     struct md_opening next;
     struct md_histogram histogram;
 };
+
+/* Add the kinetic energy of those rows to the control block's sum. */
+C_LINKAGE void md_add_kinetic(const struct md_pairs *pairs, int64_t rows, enum stream stream);
 
 C_LINKAGE void md_pairs_double(const struct md_pairs *pairs, enum md_pass pass, int64_t rows,
                                enum stream stream);

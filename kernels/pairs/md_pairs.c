@@ -71,10 +71,15 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
     static void name(const struct md_pairs *job, int64_t rows, enum stream stream)                 \
     {                                                                                              \
         const bool typed = job->potential.types > 1;                                               \
-        if (typed && !RAN_IN_TEAMS(pass, eam, true, job, rows, stream))                            \
+        if ((typed && RAN_IN_TEAMS(pass, eam, true, job, rows, stream)) ||                         \
+            (!typed && RAN_IN_TEAMS(pass, eam, false, job, rows, stream)))                         \
+            return;                                                                                \
+        if (typed)                                                                                 \
             FOR_EACH(name##_typed, job, rows, stream);                                             \
-        if (!typed && !RAN_IN_TEAMS(pass, eam, false, job, rows, stream))                          \
+        else                                                                                       \
             FOR_EACH(name##_one_type, job, rows, stream);                                          \
+        if (job->adds_kinetic)                                                                     \
+            md_add_kinetic(job, rows, stream);                                                     \
     }
 
 DEFINE_PASS(lj_force, MD_PASS_FORCE, false)

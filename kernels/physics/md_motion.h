@@ -23,6 +23,16 @@ KERNEL_INLINE double kinetic_energy(const struct md_atoms *atoms, int32_t i)
     return 0.5 * mass_of(atoms, i) * length_squared(v);
 }
 
+KERNEL_INLINE void add_kinetic_term(const struct md_pairs *pairs, int32_t i,
+                                    uint64_t sums[MD_KINETIC_WORDS])
+{
+    const double energy = kinetic_energy(&pairs->atoms, i),
+                 scale = pairs->next.control->kinetic_scale;
+    for (int limb = 0; limb < EXACT_SUM_LIMBS; limb++)
+        sums[limb] += (uint64_t)exact_sum_limb(exact_sum_integer(energy, scale), limb);
+    sums[EXACT_SUM_LIMBS] += !exact_sum_takes(energy, scale);
+}
+
 KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md_species *species)
 {
     for (int axis = 0; axis < 3; axis++)

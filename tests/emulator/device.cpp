@@ -84,3 +84,9 @@ hipError_t hipDeviceGetPCIBusId(char *text, int length, int device)
     snprintf(text, length, "0000:%02x:00.0", device);
     return hipSuccess;
 }
+
+/* Open MPI leaks, which would fail every run. */
+extern "C" const char *__asan_default_options() /* NOLINT(bugprone-reserved-identifier) */
+{
+    return "detect_leaks=0";
+}

@@ -15,6 +15,8 @@ static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate g
         {.atoms = md_atoms(md),
          .potential = md->tables.potential,
          .closes = gate.halt,
+         .adds_kinetic =
+             gate.halt && md_has_chain(md) && (pass == MD_PASS_FORCE || pass == MD_PASS_TALLY),
          .gate = gate,
          .next = md_opening(md, gate.stage + 1),
          .histogram = md->rdf.histogram},
@@ -54,6 +56,14 @@ void md_sweep_forces(struct md *md, enum md_pass pass, struct gate gate)
                                                       .update = run_rows,
                                                       .context = &second,
                                                       .gate = gate});
+}
+
+void md_kick(const struct md *md, struct gate gate)
+{
+    const struct pass pass = pass_of(md, MD_PASS_FORCE, gate);
+    md_close_step(&pass.pairs.atoms, gate);
+    if (pass.pairs.adds_kinetic)
+        md_add_kinetic(&pass.pairs, md->particles->owned, STREAM_MAIN);
 }
 
 void md_compute_forces(struct md *md)

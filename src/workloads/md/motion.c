@@ -21,23 +21,12 @@ struct md_opening md_opening(const struct md *md, uint64_t step)
         .control = md->ahead.device.data};
 }
 
-static bool has_chain(const struct md *md)
-{
-    return md->config.thermostat == THERMOSTAT_NOSE_HOOVER;
-}
-
-void md_kick(const struct md *md, struct gate gate)
-{
-    const struct md_atoms atoms = md_atoms(md);
-    md_close_step(&atoms, gate);
-}
-
 void md_kick_and_drift(struct md *md, uint64_t step)
 {
     const struct md_config *config = &md->config;
     const double keep = exp(-config->dt / config->damping);
     const struct md_thermostat_action thermostat = {
-        .chained = has_chain(md),
+        .chained = md_has_chain(md),
         .langevin = config->thermostat == THERMOSTAT_LANGEVIN,
         .keep = keep,
         .noise = sqrt((1 - keep * keep) * config->units.boltzmann * config->temperature),
@@ -76,24 +65,22 @@ static void step_chain(struct md *md, uint64_t step, bool closes, bool opens)
 
 void md_begin_thermostat(struct md *md)
 {
-    if (has_chain(md))
+    if (md_has_chain(md))
         step_chain(md, (uint64_t)md->step, false, true);
 }
 
 void md_thermostat(struct md *md, uint64_t step, bool opens_next)
 {
-    if (!has_chain(md))
+    if (!md_has_chain(md))
         return;
     struct md_control *control = md->ahead.device.data;
-    const struct md_atoms atoms = md_atoms(md);
-    md_add_kinetic(&atoms, control, step);
     allreduce(&(struct reduction){.words = control->kinetic, .sums = LENGTH(control->kinetic)});
     step_chain(md, step, true, opens_next);
 }
 
 void md_end_thermostat(struct md *md)
 {
-    if (!has_chain(md))
+    if (!md_has_chain(md))
         return;
     const struct md_control *control = md_control(md);
     const struct md_atoms atoms = md_atoms(md);

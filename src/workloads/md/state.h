@@ -70,12 +70,12 @@ void md_thermalize(struct md *md);
 
 /* forces.c. A pass with a gate closes that step, and one without is part of none. */
 void md_sweep_forces(struct md *md, enum md_pass pass, struct gate gate);
-void md_compute_forces(struct md *md); /* and the energies, without taking a step */
+void md_kick(const struct md *md, struct gate gate); /* which only the tuned passes do themselves */
+void md_compute_forces(struct md *md);               /* and the energies, without taking a step */
 void md_count_pairs(struct md *md, struct gate gate);
 
 /* motion.c */
 struct md_opening md_opening(const struct md *md, uint64_t step);
-void md_kick(const struct md *md, struct gate gate);
 void md_kick_and_drift(struct md *md, uint64_t step);
 void md_take_next_positions(struct md *md);
 double md_freedoms(const struct md *md);
@@ -89,6 +89,11 @@ double md_longest_move(const struct md *md);
 void md_rebuild(struct md *md);
 int64_t md_advance(void *self, int64_t steps, double end_time);
 double md_time(const void *self);
+
+static inline bool md_has_chain(const struct md *md)
+{
+    return md->config.thermostat == THERMOSTAT_NOSE_HOOVER;
+}
 
 /* As of the latest step. */
 static inline const struct md_control *md_control(const struct md *md)
