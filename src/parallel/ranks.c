@@ -35,6 +35,7 @@ struct failure {
  * can make another miss the next. */
 static bool all_ranks_fail(struct failure *gravest)
 {
+    /* NOLINTBEGIN(*MPI-Checker): it does not know that MPI_Test completes a request */
     MPI_Request arrival;
     int done = 0;
     if (MPI_Iallreduce(MPI_IN_PLACE, gravest, 1, MPI_2INT, MPI_MAXLOC, failures, &arrival) !=
@@ -45,12 +46,21 @@ static bool all_ranks_fail(struct failure *gravest)
            MPI_Wtime() < deadline)
         usleep(1000);
     return done;
+    /* NOLINTEND(*MPI-Checker) */
 }
 
 static void exit_with_failure(int signal_number)
 {
     (void)signal_number;
     _Exit(failure_status);
+}
+
+static void speak_for_all(const char *message)
+{
+    if (alone)
+        fprintf(stderr, "miniapp: rank %d: %s\n", self_in_launch, message);
+    else
+        error_print(message);
 }
 
 /* Most failures, such as bad input, hit every rank: one speaks, and MPI ends in good order.
@@ -61,10 +71,8 @@ static void end_all_ranks(enum status status, const char *message)
     struct failure gravest = {(int)status, self};
     if (all_ranks_fail(&gravest)) {
         failure_status = status = (enum status)gravest.status;
-        if (alone)
-            fprintf(stderr, "miniapp: rank %d: %s\n", self_in_launch, message);
-        else if (self == gravest.rank)
-            error_print(message);
+        if (self == gravest.rank)
+            speak_for_all(message);
         if (status == STATUS_INVALID && on_invalid)
             on_invalid(on_invalid_context);
         /* Finalizing closes open files, which can hang after a failure in the middle of one. */

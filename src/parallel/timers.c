@@ -79,7 +79,7 @@ struct exchanges timers_exchanges(void)
     for (int bin = 0; bin < BINS; bin++)
         all += exchanges_in_bin[bin];
     int bin = 0;
-    for (int64_t quicker = exchanges_in_bin[0]; 4 * quicker < all;)
+    for (int64_t quicker = exchanges_in_bin[0]; 2 * quicker < all;)
         quicker += exchanges_in_bin[++bin];
     return (struct exchanges){calls[TIMER_HALO],
                               bin ? SHORTEST_BIN_SECONDS * exp2((double)bin / BINS_PER_OCTAVE) : 0};

@@ -57,11 +57,11 @@ double timers_compute_seconds(void);
 void timers_spread(struct spread spreads[TIMER_COUNT]);
 double timers_as_spread(enum timer timer);
 
-/* This rank's, in the time loop. Waiting for a late neighbour only ever lengthens one, so the quick
- * ones show what the link itself costs. */
+/* This rank's, in the time loop. The median shows what the link costs: a stall elsewhere lengthens
+ * few, and a head start shortens as many as it lengthens. */
 struct exchanges {
     int64_t count;
-    double quick_seconds; /* a quarter of them held up the device for no longer */
+    double median_seconds; /* for which one held up the device */
 };
 
 struct exchanges timers_exchanges(void);

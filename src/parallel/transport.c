@@ -86,8 +86,9 @@ static void try_peer(const struct input *input, const struct placement *placemen
         return;
     }
     char *cause = needed ? peer_trial(placement, loopback, shares_gpus) : NULL;
-    if (!cause && (cause = (char *)peer_open(shares_gpus)))
-        cause = text_copy(cause);
+    const char *refusal = cause ? NULL : peer_open(shares_gpus);
+    if (refusal)
+        cause = text_copy(refusal);
     if (cause && input_is(input, KEY, "peer"))
         input_refuse(input, KEY,
                      "is impossible here: %s. Let each rank see all GPUs of its node (with srun, "

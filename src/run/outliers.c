@@ -10,7 +10,7 @@ static int compare_rates(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-double outliers_typical(const double rates[], int count)
+static double quantile(const double rates[], int count, int parts)
 {
     double *sorted = memory_alloc(count, sizeof *sorted);
     int measured = 0;
@@ -18,9 +18,19 @@ double outliers_typical(const double rates[], int count)
         if (rates[index] > 0)
             sorted[measured++] = rates[index];
     qsort(sorted, (size_t)measured, sizeof *sorted, compare_rates);
-    const double typical = sorted[measured / 2];
+    const double typical = sorted[measured * (parts - 1) / parts];
     free(sorted);
     return typical;
+}
+
+double outliers_typical(const double rates[], int count)
+{
+    return quantile(rates, count, 2);
+}
+
+double outliers_sound(const double rates[], int count)
+{
+    return quantile(rates, count, 3);
 }
 
 bool outliers_is_slow(double rate, double typical, double tolerance)

@@ -6,6 +6,9 @@
 /* The median of the measured rates, and of two middle ones the faster; 0 if there is none. */
 double outliers_typical(const double rates[], int count);
 
+/* What two thirds of them do not exceed. One bad end spoils up to that share of a few links. */
+double outliers_sound(const double rates[], int count);
+
 /* Devices of one kind differ by a few percent. */
 #define OUTLIERS_TOLERANCE 0.1
 

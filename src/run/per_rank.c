@@ -79,8 +79,8 @@ static json_t *write_json(const struct rank_record *record)
 static json_t *exchanges_json(const struct rank_record *record)
 {
     return json_pack("{sI sI sf}", "count", (json_int_t)record->exchanges.count, "sent_bytes",
-                     (json_int_t)record->sent_bytes, "quick_seconds",
-                     record->exchanges.quick_seconds);
+                     (json_int_t)record->sent_bytes, "median_seconds",
+                     record->exchanges.median_seconds);
 }
 
 static json_t *sensors_json(const struct rank_record *record)

@@ -45,7 +45,7 @@ static void find_typical(const struct measured_pair pairs[], int count, double t
         for (int figure = 0; figure < FIGURES; figure++) {
             for (int index = 0; index < count; index++)
                 rates[index] = pairs[index].leaves_node == leaves ? pairs[index].rate[figure] : 0;
-            typical[leaves][figure] = count > 0 ? outliers_typical(rates, count) : 0;
+            typical[leaves][figure] = count > 0 ? outliers_sound(rates, count) : 0;
         }
     free(rates);
 }

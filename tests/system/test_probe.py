@@ -44,7 +44,7 @@ def test_table_and_json_give_the_same_figures_for_every_rank(miniapp, tmp_path, 
         pairs = transport["pairs"]
         assert sorted(pair["ranks"] for pair in pairs) == [[0, 1], [0, 2], [1, 2]]
         assert min(transport["global_sum_s"], *transport["together_gb_per_s"]) > 0
-        latency = sorted(pair["latency_s"] for pair in pairs)[1]
+        latency = sorted(pair["latency_s"] for pair in pairs)[0]
         assert transport["within_node"]["latency_s"] == latency
         for pair in pairs:
             assert ("latency_s" in pair["outliers"]) == (pair["latency_s"] > 2 * latency)

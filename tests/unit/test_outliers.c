@@ -32,9 +32,17 @@ static void ranks_without_a_rate_do_not_count(void **state)
     assert_int_equal(SLOW(0, NAN, 0, 100, 50), 1 << 4);
 }
 
+static void one_bad_end_does_not_set_the_standard(void **state)
+{
+    (void)state;
+    assert_true(outliers_sound((double[]){1, 100, 1}, 3) == 100);
+    assert_true(outliers_sound((double[]){1, 1, 1, 90, 100, 400}, 6) == 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(only_the_slow_stand_out),
-                                       cmocka_unit_test(ranks_without_a_rate_do_not_count)};
+                                       cmocka_unit_test(ranks_without_a_rate_do_not_count),
+                                       cmocka_unit_test(one_bad_end_does_not_set_the_standard)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

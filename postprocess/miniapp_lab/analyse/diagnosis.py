@@ -100,7 +100,7 @@ def _transfer(run: Results, split: Split, link: Link | None) -> Iterator[Finding
         return
     seconds = split.exchanges / split.busiest.exchanges
     size = split.busiest.sent_bytes / split.busiest.exchanges
-    text = f"Exchanges take {split.exchanges / split.loop:.0%} of the time: even a quick one takes "
+    text = f"Exchanges take {split.exchanges / split.loop:.0%} of the time: a usual one takes "
     text += f"{duration(seconds)}, for {amount(size)}. "
     on_wire = 1e-9 * size / link.gb_per_s if link else 0
     if link and seconds > 4 * (link.latency_s + on_wire):

@@ -1,7 +1,7 @@
 """A run's parallel efficiency, as the product of the three factors of the POP metrics.
 
-POP replays a trace on an ideal network. Here a run's quick exchanges stand for what the network
-costs, since those waited for nobody, and the rest of its waiting is serialisation.
+POP replays a trace on an ideal network. Here the busiest rank's median exchange stands for what
+the network costs, and the rest of its waiting is serialisation.
 """
 
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ def split_of(run: Results) -> Split | None:
     return Split(
         busiest,
         fmean(record.timers["compute"] for record in run.records),
-        min(busiest.exchanges * busiest.quick_seconds, busiest.timers["halo"]),
+        min(busiest.exchanges * busiest.median_seconds, busiest.timers["halo"]),
         run.timers["reduce"].min,
         run.timers["loop"].max,
     )

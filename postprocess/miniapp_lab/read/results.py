@@ -56,7 +56,7 @@ class RankRecord:
     work: float
     exchanges: int
     sent_bytes: int
-    quick_seconds: float
+    median_seconds: float
     write_seconds: float
     sensors: Sensors | None
 
@@ -162,7 +162,7 @@ def _records(fields: Json) -> list[RankRecord]:
             float(fields["rank_work"][rank] or 0),
             int(fields["rank_exchanges"][rank]["count"]),
             int(fields["rank_exchanges"][rank]["sent_bytes"]),
-            float(fields["rank_exchanges"][rank]["quick_seconds"]),
+            float(fields["rank_exchanges"][rank]["median_seconds"]),
             float(fields["rank_write_seconds"][rank]),
             _sensors(fields["rank_sensors"][rank]),
         )

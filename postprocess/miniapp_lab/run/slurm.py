@@ -4,6 +4,8 @@ import os
 import shlex
 import subprocess
 import time
+from collections.abc import Iterator
+from itertools import accumulate, repeat
 from pathlib import Path
 
 from ..errors import FAILED, Refusal
@@ -67,14 +69,26 @@ def _submit(study: Study, site: Site, options: list[str], ranks: int, count: int
     print(f"{script.parent.name}: {counted(count, 'run')} submitted as job {job}", flush=True)
 
 
-def _still_queued(runs: list[Run]) -> list[Run]:
-    """Those whose job may yet finish them. The rest of the unfinished ones are marked as failed."""
+def _pauses() -> Iterator[float]:
+    return accumulate(
+        repeat(1.2), lambda pause, growth: min(growth * pause, LONGEST_POLL_SECONDS), initial=0.5
+    )
+
+
+def _queue() -> list[str] | None:
     line = ["squeue", "--me", "--all", "--noheader", "--format=%i"]
     queue = subprocess.run(line, capture_output=True, text=True)
     if queue.returncode != 0:
         print(f"squeue failed, so the jobs count as queued: {queue.stderr.strip()}", flush=True)
+        return None
+    return queue.stdout.split()
+
+
+def _still_queued(runs: list[Run]) -> list[Run]:
+    """Those whose job may yet finish them. The rest of the unfinished ones are marked as failed."""
+    queue = _queue()
     for run in runs:
-        gone = queue.returncode == 0 and run.job not in queue.stdout.split()
+        gone = queue is not None and run.job not in queue
         if gone and not (run.folder / EXIT_CODE).exists():
             cause = f"job {run.job} ended before this run did: see slurm-{run.job}.out"
             (run.folder / EXIT_CODE).write_text(cause)
@@ -95,10 +109,9 @@ def submit(study: Study, site: Site, options: list[str]) -> list[Run]:
 
 
 def wait(queued: list[Run]) -> None:
-    progress, pause = Progress(len(queued)), 0.5
+    progress, pauses = Progress(len(queued)), _pauses()
     while queued:
-        time.sleep(pause)
-        pause = min(1.2 * pause, LONGEST_POLL_SECONDS)
+        time.sleep(next(pauses))
         left = _still_queued(queued)
         for run in queued:
             if run not in left:
@@ -116,11 +129,14 @@ def run_as_job(site: Site, ranks: int, options: list[str], line: list[str], out:
     (folder / "job.sh").write_text(
         "\n".join([*lines, f"echo $? >{shlex.quote(str(folder / EXIT_CODE))}", ""])
     )
-    print(f"Waiting for the job in {folder}", flush=True)
-    sbatch = ["sbatch", "--wait", *options, "job.sh"]
+    sbatch = ["sbatch", "--parsable", *options, "job.sh"]
     done = subprocess.run(sbatch, cwd=folder, env=environment(), capture_output=True, text=True)
-    if not done.stdout:
+    if done.returncode != 0:
         raise Refusal(f"Slurm refused {folder / 'job.sh'}: {' '.join(done.stderr.split())}")
+    job, pauses = done.stdout.strip().split(";")[0], _pauses()
+    print(f"Waiting for job {job}, in {folder}", flush=True)
+    while (queue := _queue()) is None or job in queue:
+        time.sleep(next(pauses))
     print(read_ends(folder / LOG) if (folder / LOG).exists() else "", end="")
     if not (folder / EXIT_CODE).exists():
         print(f"The job ended before the test did: see {folder}. It may need a longer --time.")

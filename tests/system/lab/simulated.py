@@ -10,7 +10,7 @@ STEPS, SPELLS = 1000, 20
 
 
 def simulated(ranks=4, seed=0, work=None, slowness=None, exchange=1e-5, size=4000, stalls=0.0):
-    """A step takes 1 ms for an even share. Then all wait for the last, and for the exchange.
+    """A step takes 1 ms for an even share. Then a rank waits for the others' messages.
 
     With `stalls`, a rank loses 5 ms in that share of its steps.
     """
@@ -22,8 +22,15 @@ def simulated(ranks=4, seed=0, work=None, slowness=None, exchange=1e-5, size=400
         [each * draw.uniform(0.98, 1.02) + 5e-3 * (draw.random() < stalls) for each in pace]
         for _ in range(STEPS)
     ]
-    waits = [[max(step) - step[rank] + exchange for step in steps] for rank in range(ranks)]
-    loop = sum(max(step) + exchange for step in steps)
+    clocks, waits, ends = [0.0] * ranks, [[] for _ in work], [0.0]
+    for step in steps:
+        sent = [clock + seconds for clock, seconds in zip(clocks, step, strict=True)]
+        for rank in range(ranks):
+            arrivals = [time + exchange for other, time in enumerate(sent) if other != rank]
+            clocks[rank] = max([sent[rank], *arrivals])
+            waits[rank].append(clocks[rank] - sent[rank])
+        ends.append(max(clocks))
+    loop = ends[-1]
     results = made_up_results([1, ranks], [4096, 4096], loop)
     timers = [dict.fromkeys(results["timers"], 0.0) for _ in waits]
     for each, waited in zip(timers, waits, strict=True):
@@ -39,7 +46,7 @@ def simulated(ranks=4, seed=0, work=None, slowness=None, exchange=1e-5, size=400
         "rank_timers": timers,
         "rank_work": work,
         "rank_exchanges": [
-            {"count": STEPS, "sent_bytes": STEPS * size, "quick_seconds": sorted(each)[STEPS // 4]}
+            {"count": STEPS, "sent_bytes": STEPS * size, "median_seconds": sorted(each)[STEPS // 2]}
             for each in waits
         ],
         "rank_write_seconds": [0] * ranks,
@@ -47,7 +54,7 @@ def simulated(ranks=4, seed=0, work=None, slowness=None, exchange=1e-5, size=400
         "spells": [
             {
                 "steps": length,
-                "seconds": sum(max(step) + exchange for step in steps[first : first + length]),
+                "seconds": ends[first + length] - ends[first],
                 "compute": list(map(sum, zip(*steps[first : first + length], strict=True))),
             }
             for first in range(0, STEPS, length)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import EXE, ROOT
 
 from miniapp_lab.analyse.efficiency import split_of
 from miniapp_lab.analyse.projection import Request
@@ -14,7 +14,7 @@ from miniapp_lab.read.results import read_results
 
 from .made_up import PROBE, made_up_study
 from .simulated import saved, sensors, simulated
-from .tools import Page, rows_of
+from .tools import Page, execute, rows_of
 
 RECORDED = ROOT / "tests/data/recorded"
 
@@ -71,10 +71,13 @@ def test_a_power_limit_that_all_share_is_no_fault(tmp_path):
     assert found_in(saved(tmp_path, run)) == [("throttled", 2), ("throttled", 3)]
 
 
-def test_the_factors_are_those_of_the_machine(tmp_path):
-    folder = saved(tmp_path, simulated(slowness={0: 2}, exchange=5e-4))
-    factors = split_of(read_results(folder / "results.json")).factors
-    assert list(factors.values()) == pytest.approx([1.25 / 2, 1, 2 / 2.5], 0.005)
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [({"slowness": {0: 2}}, [1.25 / 2, 1, 1]), ({"exchange": 1e-3}, [1, 1, 0.5])],
+)
+def test_the_factors_are_those_of_the_machine(tmp_path, fault, expected):
+    factors = split_of(read_results(saved(tmp_path, simulated(**fault)) / "results.json")).factors
+    assert list(factors.values()) == pytest.approx(expected, 0.02)
 
 
 def test_a_study_names_a_rank_only_if_most_repeats_do(tmp_path):
@@ -87,7 +90,13 @@ def test_a_study_names_a_rank_only_if_most_repeats_do(tmp_path):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("slow-rank", [("slow-rank", 1)]),
+        ("nothing", [("none", None)]),
+        ("slow-rank", [("slow-rank", 1)]),  # stopped and continued every few milliseconds
+        ("uneven", [("imbalance", 0)]),  # a column of water, without balancing
+        ("slow-link", [("latency", None)]),  # parallel.delay
+        ("slow-disk", [("io", 1)]),  # one rank's write was held back for two seconds
+        # parallel.delay on rank 2, of four ranks that also slowed one another on two cores
+        ("probe-slow-link", [("slow-rank", 0), ("slow-rank", 2), *[("slow-link", 2)] * 2]),
     ],
 )
 def test_a_recorded_fault(name, expected):
@@ -129,6 +138,15 @@ def test_one_page_takes_runs_and_probes_of_now_and_of_the_release(lab):
     assert "script" not in [tag for tag, _ in page.tags]
     assert "steps_per_pass = 1" in page.text
     assert len(list(Path("out/report").glob("links-*.png"))) == 2
+
+
+def test_runs_that_took_no_step_or_went_wrong_have_a_page(lab):
+    execute(EXE, "heat.ini", "run.steps=0")
+    assert "too short" in lab("report", "out/heat")
+    failed = {"valid": False, "finished": False, "checks": {"replay": {"passed": False}}}
+    saved(Path("bad"), simulated() | failed | {"explanation": "On rank 3 (node1), a cell."})
+    lab("report", "bad", code=3)
+    assert found_in(Path("bad")) == [("wrong-answer", 3)]
 
 
 def test_the_table_for_a_proposal(lab):
