@@ -36,10 +36,18 @@ static void prepare(const struct exchange *exchange, enum parts parts, enum stre
         messages_add(&under_way->messages, transfer->pair[index].boxes, *items[index]);
 }
 
-void exchange_send(struct exchange_under_way *under_way)
+static void pack(struct exchange_under_way *under_way)
 {
     messages_move(&under_way->messages, MESSAGES_PUT, NULL, under_way->transfer.stream);
-    transfer_send(&under_way->transfer);
+}
+
+/* Over polled links, packing is the sending. */
+void exchange_send(struct exchange_under_way *under_way)
+{
+    if (transfer_is_polled(&under_way->transfer))
+        pack(under_way);
+    else
+        transfer_send(&under_way->transfer);
 }
 
 void exchange_receive(struct exchange_under_way *under_way)
@@ -70,6 +78,7 @@ void exchange_run(const struct exchange *exchange)
         trace_end(traced);
         return;
     }
+    pack(&under_way);
     exchange_send(&under_way);
     exchange_receive(&under_way);
     timers_mark(lap, LAP_ARRIVED, STREAM_MAIN);
@@ -84,4 +93,6 @@ void exchange_open(const struct exchange *exchange, enum stream stream,
     prepare(exchange, PARTS_LOCAL, stream, under_way);
     swap_with_reduction(&under_way->messages, exchange->along, stream);
     prepare(exchange, PARTS_REMOTE, stream, under_way);
+    if (!transfer_is_polled(&under_way->transfer))
+        pack(under_way);
 }

@@ -28,8 +28,9 @@ bool exchange_has_messages(const struct exchange *exchange);
 /* All of it, in the main stream. */
 void exchange_run(const struct exchange *exchange);
 
-/* The same in three steps, in another stream. The first does the reduction, and the copies within
- * the device. Only with MPI links does the host wait: mostly in the last. */
+/* The same in three steps, in another stream. The first does the reduction, the copies within
+ * the device, and any packing that the sending must wait for. Only with MPI links does the host
+ * wait: mostly in the last. */
 struct exchange_under_way {
     struct transfer transfer;
     struct messages messages;

@@ -80,9 +80,9 @@ static struct link *link_to(int neighbour)
     struct link *link = memory_alloc(1, sizeof *link);
     link->neighbour = neighbour;
     link->rank = neighbour >= 0 ? neighbour : ranks_self();
-    const struct seat *seats = links.placement->seats;
+    const struct binding *bindings = links.placement->bindings;
     const bool out_of_reach =
-        links.kind == LINK_PEER && seats[link->rank].node != seats[ranks_self()].node;
+        links.kind == LINK_PEER && bindings[link->rank].node != bindings[ranks_self()].node;
     link->kind = neighbour == NEIGHBOUR_SELF ? LINK_LOCAL : out_of_reach ? LINK_MPI : links.kind;
     links.all = memory_grow(links.all, links.count, sizeof(struct link *));
     return links.all[links.count++] = link;

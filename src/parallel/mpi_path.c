@@ -14,7 +14,7 @@
 /* In rising order of doubt. */
 enum support { SUPPORT_PRESENT, SUPPORT_UNKNOWN, SUPPORT_ABSENT };
 
-static const struct seat *seats;
+static const struct binding *bindings;
 
 static enum support ask_library(bool nvidia)
 {
@@ -44,14 +44,14 @@ static enum support ask_library(bool nvidia)
 }
 
 /* Per-task binding can hide a neighbour's GPU, and then copies between the two fail. */
-static bool hides_neighbours(const struct seat *seat)
+static bool hides_neighbours(const struct binding *binding)
 {
-    return seat->visible * seat->sharing < seat->on_node;
+    return binding->visible * binding->sharing < binding->on_node;
 }
 
 enum mpi_path mpi_path_choose(const struct input *input, const struct placement *placement)
 {
-    seats = placement->seats;
+    bindings = placement->bindings;
     const bool asked = input_is(input, "parallel.gpu_aware", "yes");
     if (input_is(input, "parallel.gpu_aware", "no"))
         return MPI_PATH_STAGED;
@@ -69,7 +69,7 @@ enum mpi_path mpi_path_choose(const struct input *input, const struct placement 
                      "is impossible: %s cannot take GPU memory here. Use auto, which stages halos "
                      "through the host, or load a GPU-aware MPI.",
                      ranks_library());
-    const bool hidden = reduce_any(hides_neighbours(&seats[ranks_self()]));
+    const bool hidden = reduce_any(hides_neighbours(&bindings[ranks_self()]));
     if (asked || (support == SUPPORT_PRESENT && !hidden))
         return MPI_PATH_DIRECT;
     return support == SUPPORT_PRESENT && placement->nodes > 1 ? MPI_PATH_STAGED_WITHIN_NODE
@@ -79,7 +79,7 @@ enum mpi_path mpi_path_choose(const struct input *input, const struct placement 
 bool mpi_path_stages(enum mpi_path path, int rank)
 {
     if (path == MPI_PATH_STAGED_WITHIN_NODE)
-        return seats[rank].node == seats[ranks_self()].node;
+        return bindings[rank].node == bindings[ranks_self()].node;
     return path == MPI_PATH_STAGED;
 }
 

@@ -19,10 +19,11 @@ enum { MESSAGES_BETWEEN_GPUS = 2000, MESSAGES_OTHERWISE = 4, MESSAGES_PER_LOAD =
 static void add_neighbours(struct exchange *exchange, const struct placement *placement,
                            bool loopback)
 {
-    const struct seat *own = &placement->seats[ranks_self()];
+    const struct binding *own = &placement->bindings[ranks_self()];
     for (int rank = 0; rank < ranks_count(); rank++) {
-        const struct seat *seat = &placement->seats[rank];
-        if (seat != own && seat->node == own->node && abs(seat->place - own->place) <= FARTHEST)
+        const struct binding *binding = &placement->bindings[rank];
+        if (binding != own && binding->node == own->node &&
+            abs(binding->place - own->place) <= FARTHEST)
             exchange_add(exchange, rank, (struct item_range){0});
     }
     if (loopback)

@@ -50,15 +50,15 @@ static int share_of_cores(MPI_Comm node, int ranks_on_node)
 }
 
 /* By PCI address: indices mean nothing once Slurm has renumbered each task's devices. */
-static int count_sharers(MPI_Comm node, const struct seat *seat)
+static int count_sharers(MPI_Comm node, const struct binding *binding)
 {
-    enum { BYTES = sizeof seat->device.address };
-    char(*addresses)[BYTES] = memory_alloc(seat->on_node, BYTES);
+    enum { BYTES = sizeof binding->device.address };
+    char(*addresses)[BYTES] = memory_alloc(binding->on_node, BYTES);
     MPI_WAIT(
-        MPI_Allgather(seat->device.address, BYTES, MPI_CHAR, addresses, BYTES, MPI_CHAR, node));
+        MPI_Allgather(binding->device.address, BYTES, MPI_CHAR, addresses, BYTES, MPI_CHAR, node));
     int sharers = 0;
-    for (int rank = 0; rank < seat->on_node; rank++)
-        sharers += strcmp(addresses[rank], seat->device.address) == 0;
+    for (int rank = 0; rank < binding->on_node; rank++)
+        sharers += strcmp(addresses[rank], binding->device.address) == 0;
     free(addresses);
     return sharers;
 }
@@ -87,36 +87,36 @@ _Noreturn static void fail_without_gpu(const char *host, const char *cause)
          device_backend(), host, cause, hint);
 }
 
-static struct seat take_seat(void)
+static struct binding bind_to_device(void)
 {
-    struct seat seat = {0};
-    if (gethostname(seat.host, sizeof seat.host - 1) != 0)
+    struct binding binding = {0};
+    if (gethostname(binding.host, sizeof binding.host - 1) != 0)
         fail(STATUS_FAILED, "gethostname failed: %s", strerror(errno));
 
     const char *cause;
-    seat.visible = device_count(&cause);
-    if (seat.visible == 0)
-        fail_without_gpu(seat.host, cause);
+    binding.visible = device_count(&cause);
+    if (binding.visible == 0)
+        fail_without_gpu(binding.host, cause);
 
     MPI_Comm node;
     int rank_on_node;
     MPI_WAIT(MPI_Comm_split_type(ranks_communicator_of_launch(), MPI_COMM_TYPE_SHARED, 0,
                                  MPI_INFO_NULL, &node));
     MPI_CHECK(MPI_Comm_rank(node, &rank_on_node));
-    MPI_CHECK(MPI_Comm_size(node, &seat.on_node));
-    seat.node = ranks_self();
-    MPI_WAIT(MPI_Bcast(&seat.node, 1, MPI_INT, 0, node));
-    seat.place = rank_on_node;
-    seat.index = device_of(rank_on_node, seat.visible);
-    device_open(seat.index, share_of_cores(node, seat.on_node), &seat.device);
-    seat.sharing = count_sharers(node, &seat);
+    MPI_CHECK(MPI_Comm_size(node, &binding.on_node));
+    binding.node = ranks_self();
+    MPI_WAIT(MPI_Bcast(&binding.node, 1, MPI_INT, 0, node));
+    binding.place = rank_on_node;
+    binding.index = device_of(rank_on_node, binding.visible);
+    device_open(binding.index, share_of_cores(node, binding.on_node), &binding.device);
+    binding.sharing = count_sharers(node, &binding);
     MPI_CHECK(MPI_Comm_free(&node));
     if (ranks_count() == 1) { /* also if the node has others, which are on their own */
-        seat.on_node = 1;
-        seat.place = 0;
+        binding.on_node = 1;
+        binding.place = 0;
     }
-    seat.ulimit = room_under_ulimit(seat.device.threads);
-    return seat;
+    binding.ulimit = room_under_ulimit(binding.device.threads);
+    return binding;
 }
 
 static bool slurm_gave_gpus(void)
@@ -133,12 +133,12 @@ static bool slurm_gave_gpus(void)
 
 struct placement placement_create(void)
 {
-    const struct seat mine = take_seat();
-    struct placement placement = {.seats = reduce_gather(&mine, sizeof mine)};
+    const struct binding mine = bind_to_device();
+    struct placement placement = {.bindings = reduce_gather(&mine, sizeof mine)};
     double nodes = 0, devices = 0;
     for (int rank = 0; rank < ranks_count(); rank++) {
-        nodes += 1.0 / placement.seats[rank].on_node;
-        devices += 1.0 / placement.seats[rank].sharing;
+        nodes += 1.0 / placement.bindings[rank].on_node;
+        devices += 1.0 / placement.bindings[rank].sharing;
     }
     placement.nodes = (int)round(nodes);
     placement.devices = (int)fmax(round(devices), 1);
@@ -155,6 +155,6 @@ struct placement placement_create(void)
 
 void placement_destroy(struct placement *placement)
 {
-    free(placement->seats);
+    free(placement->bindings);
     device_close();
 }

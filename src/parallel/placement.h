@@ -4,7 +4,7 @@
 #include "base/ulimit.h"
 #include "device.h"
 
-struct seat {
+struct binding {
     char host[256];
     int index;   /* among the devices that the rank sees */
     int visible; /* how many it sees */
@@ -17,7 +17,7 @@ struct seat {
 };
 
 struct placement {
-    struct seat *seats; /* one per rank */
+    struct binding *bindings; /* one per rank */
     int nodes;
     int devices;
 };

@@ -27,7 +27,7 @@ static void name_first_wrong(struct audits *audits, const struct run *run, const
     while (all[rank].wrong == 0)
         rank++;
     snprintf(audits->first_wrong, sizeof audits->first_wrong, "On rank %d (%.60s), %s.", rank,
-             run->placement.seats[rank].host, all[rank].first_wrong);
+             run->placement.bindings[rank].host, all[rank].first_wrong);
     free(all);
 }
 

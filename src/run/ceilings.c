@@ -109,8 +109,9 @@ static void measure_link(enum mpi_path path, const struct buffer *buffer, double
 
 struct ceilings ceilings_measure(const struct placement *placement, enum mpi_path path)
 {
-    const struct seat *seat = &placement->seats[ranks_self()];
-    const int64_t room = max64(seat->device.free_bytes / seat->sharing / 4, LONG_MESSAGE_BYTES);
+    const struct binding *binding = &placement->bindings[ranks_self()];
+    const int64_t room =
+        max64(binding->device.free_bytes / binding->sharing / 4, LONG_MESSAGE_BYTES);
     const int64_t bytes = min64(device_is_gpu() ? GPU_COPY_BYTES : HOST_COPY_BYTES, room);
     struct buffer from = buffer_create(MEMORY_DEVICE, bytes);
     struct buffer to = buffer_create(MEMORY_DEVICE, bytes);

@@ -236,7 +236,8 @@ static bool begin(struct run *run, struct loop *loop)
     const bool checkpoint = unsaved && ended && valid && loop->saves_the_end;
     save(loop, (snapshot ? SAVE_FRAME : 0) | (checkpoint ? SAVE_CHECKPOINT : 0), valid && !ended);
     timers_enter(TIMER_SETUP);
-    meter_start(&loop->meter, device_backend(), run->placement.seats[ranks_self()].device.address);
+    meter_start(&loop->meter, device_backend(),
+                run->placement.bindings[ranks_self()].device.address);
     reduce_barrier();
     loop->saved_at = timers_seconds(TIMER_TOTAL);
     return valid && !ended;

@@ -40,11 +40,11 @@ struct rank_record *per_rank_gather(const struct run *run)
 }
 
 /* Ranks that share a GPU read one counter. */
-static bool is_first_on_its_device(const struct seat seats[], int rank)
+static bool is_first_on_its_device(const struct binding bindings[], int rank)
 {
-    for (int other = seats[rank].node; seats[rank].sharing > 1 && other < rank; other++)
-        if (seats[other].node == seats[rank].node &&
-            strcmp(seats[other].device.address, seats[rank].device.address) == 0)
+    for (int other = bindings[rank].node; bindings[rank].sharing > 1 && other < rank; other++)
+        if (bindings[other].node == bindings[rank].node &&
+            strcmp(bindings[other].device.address, bindings[rank].device.address) == 0)
             return false;
     return true;
 }
@@ -53,7 +53,7 @@ double per_rank_joules(const struct run *run, const struct rank_record *records)
 {
     double joules = 0;
     for (int rank = 0; rank < ranks_count(); rank++)
-        if (is_first_on_its_device(run->placement.seats, rank))
+        if (is_first_on_its_device(run->placement.bindings, rank))
             joules += records[rank].metered.joules;
     return joules;
 }

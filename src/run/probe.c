@@ -46,9 +46,9 @@ struct probe {
 /* A link is compared with those of its kind: within a node, or between two. */
 static bool leaves_node(const struct probe *probe, int rank, int ceiling)
 {
-    const struct seat *seats = probe->placement.seats;
+    const struct binding *bindings = probe->placement.bindings;
     return COLUMNS[ceiling].link &&
-           strcmp(seats[rank].host, seats[(rank + 1) % ranks_count()].host) != 0;
+           strcmp(bindings[rank].host, bindings[(rank + 1) % ranks_count()].host) != 0;
 }
 
 static void find_typical(struct probe *probe)
@@ -101,8 +101,8 @@ static void print_table(const struct probe *probe)
             putchar(is_slow(probe, rank, ceiling) ? '*' : ' ');
             slow += is_slow(probe, rank, ceiling);
         }
-        const struct seat *seat = &probe->placement.seats[rank];
-        printf(" %s, %s\n", seat->host, seat->device.name);
+        const struct binding *binding = &probe->placement.bindings[rank];
+        printf(" %s, %s\n", binding->host, binding->device.name);
     }
     printf("\nA link goes to the next rank: staged through the host, or by GPU-aware MPI.\n");
     printf("Outliers: %d (* is %.0f%% slower than the median, or for a link %.0f%%)\n", slow,
@@ -111,11 +111,11 @@ static void print_table(const struct probe *probe)
 
 static json_t *rank_json(const struct probe *probe, int rank)
 {
-    const struct seat *seat = &probe->placement.seats[rank];
-    json_t *all =
-        json_checked(json_pack("{si ss ss ss sI}", "rank", rank, "host", seat->host, "device",
-                               seat->device.name, "address", seat->device.address, "free_bytes",
-                               (json_int_t)(seat->device.free_bytes / seat->sharing)));
+    const struct binding *binding = &probe->placement.bindings[rank];
+    json_t *all = json_checked(
+        json_pack("{si ss ss ss sI}", "rank", rank, "host", binding->host, "device",
+                  binding->device.name, "address", binding->device.address, "free_bytes",
+                  (json_int_t)(binding->device.free_bytes / binding->sharing)));
     json_t *links = json_checked(json_object()), *outliers = json_checked(json_array());
     for (int ceiling = 0; ceiling < CEILINGS; ceiling++) {
         const struct column *column = &COLUMNS[ceiling];

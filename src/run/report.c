@@ -57,7 +57,7 @@ void report_banner(const struct run *run, const struct checkpoint *restart)
     if (!ranks_is_root())
         return;
     const struct placement *placement = &run->placement;
-    const struct device_info *device = &placement->seats[0].device;
+    const struct device_info *device = &placement->bindings[0].device;
     print_plan(run, restart);
     if (device_is_gpu())
         printf("GPUs:           %d x %s", placement->devices, device->name);
@@ -118,8 +118,9 @@ static void print_rank_rates(const struct run *run, const double rates[])
     const double typical = outliers_typical(rates, ranks_count());
     printf("\n%-20s %11s  while computing\n", "Rank", run->workload->rate_unit);
     for (int rank = 0; rank < ranks_count(); rank++) {
-        const struct seat *seat = &run->placement.seats[rank];
-        printf("%-20d %11.1f  on %s, %s%s\n", rank, rates[rank], seat->host, seat->device.address,
+        const struct binding *binding = &run->placement.bindings[rank];
+        printf("%-20d %11.1f  on %s, %s%s\n", rank, rates[rank], binding->host,
+               binding->device.address,
                outliers_is_slow(rates[rank], typical, OUTLIERS_TOLERANCE) ? "  SLOW" : "");
     }
 }

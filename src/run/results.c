@@ -161,11 +161,11 @@ static json_t *devices_json(const struct placement *placement)
 {
     json_t *all = json_checked(json_array());
     for (int rank = 0; rank < ranks_count(); rank++) {
-        const struct seat *seat = &placement->seats[rank];
-        json_push(all,
-                  json_pack("{si ss ss ss sI si}", "rank", rank, "host", seat->host, "name",
-                            seat->device.name, "address", seat->device.address, "memory_bytes",
-                            (json_int_t)seat->device.total_bytes, "threads", seat->device.threads));
+        const struct binding *binding = &placement->bindings[rank];
+        json_push(all, json_pack("{si ss ss ss sI si}", "rank", rank, "host", binding->host, "name",
+                                 binding->device.name, "address", binding->device.address,
+                                 "memory_bytes", (json_int_t)binding->device.total_bytes, "threads",
+                                 binding->device.threads));
     }
     return all;
 }

@@ -71,10 +71,10 @@ static void refuse_if_too_large(const struct run *run)
     double room = INFINITY, device_room = INFINITY;
     struct ulimit_room ulimit = {.bytes = INT64_MAX};
     for (int rank = 0; rank < ranks_count(); rank++) {
-        const struct seat *seat = &run->placement.seats[rank];
-        room = fmin(room, (double)seat->device.free_bytes / seat->sharing);
-        device_room = fmin(device_room, (double)seat->device.free_bytes);
-        ulimit = seat->ulimit.bytes < ulimit.bytes ? seat->ulimit : ulimit;
+        const struct binding *binding = &run->placement.bindings[rank];
+        room = fmin(room, (double)binding->device.free_bytes / binding->sharing);
+        device_room = fmin(device_room, (double)binding->device.free_bytes);
+        ulimit = binding->ulimit.bytes < ulimit.bytes ? binding->ulimit : ulimit;
     }
     const double need = (double)run->plan.device_bytes;
     if (need > (double)ulimit.bytes && (double)ulimit.bytes < room)
@@ -143,7 +143,7 @@ enum status run_main(const struct options *options)
         status = solve(&run, &asked, &restart);
 
     configure_release(&run);
-    if (run.placement.seats)
+    if (run.placement.bindings)
         placement_destroy(&run.placement);
     checkpoint_close(&restart);
     free(run.folder);

@@ -111,7 +111,7 @@ struct saving *saving_open(struct run *run)
                                                               : BACKGROUND_AUTO;
     struct saving *saving = memory_alloc(1, sizeof *saving);
     *saving = (struct saving){
-        run, writer_create(run->output, background, run->placement.seats[ranks_self()].on_node),
+        run, writer_create(run->output, background, run->placement.bindings[ranks_self()].on_node),
         output_files(run), .notice = input_real(run->input, "checkpoint.notice_seconds")};
     const struct frame_facts facts = run->workload->frame_facts
                                          ? run->workload->frame_facts(run->state)

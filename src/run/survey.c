@@ -59,16 +59,16 @@ static double best_seconds(const struct exchange *exchange, const struct reducti
 }
 
 /* Returns how many rounds have a pair. */
-static int measure_pairs(const struct cargo *cargo, const struct seat seats[], enum link_kind kind,
-                         struct survey *survey)
+static int measure_pairs(const struct cargo *cargo, const struct binding bindings[],
+                         enum link_kind kind, struct survey *survey)
 {
     int round = 0;
     for (; round < MOST_ROUNDS; round++) {
         const int partner = survey_partner(ranks_self(), ranks_count(), round);
         if (!reduce_any(partner >= 0))
             break;
-        const bool linked =
-            partner >= 0 && (kind != LINK_PEER || seats[partner].node == seats[ranks_self()].node);
+        const bool linked = partner >= 0 && (kind != LINK_PEER ||
+                                             bindings[partner].node == bindings[ranks_self()].node);
         const struct exchange brief = exchange_with(cargo, &partner, linked, 1);
         const struct exchange bulky = exchange_with(cargo, &partner, linked, cargo->items);
         survey->messages_per_s[round] = linked / best_seconds(&brief, NULL, SHORT_TURNS);
@@ -99,7 +99,7 @@ bool survey_take(const struct input *input, const struct placement *placement, e
     struct cargo cargo = {buffer_create(MEMORY_DEVICE, bytes),
                           buffer_create(MEMORY_DEVICE, MOST_AT_ONCE * bytes), bytes / ITEM_BYTES};
     *survey = (struct survey){0};
-    const int rounds = measure_pairs(&cargo, placement->seats, kind, survey);
+    const int rounds = measure_pairs(&cargo, placement->bindings, kind, survey);
     survey->together_bytes_per_s = measure_together(&cargo, rounds);
     const struct reduction sum = {.words = cargo.sent.data, .sums = 1};
     survey->sum_seconds = best_seconds(NULL, &sum, SHORT_TURNS);

@@ -18,8 +18,8 @@ struct measured_pair {
 };
 
 /* The end that came later saw less of the other's lateness. */
-static struct measured_pair *list_pairs(const struct survey surveys[], const struct seat seats[],
-                                        int *count)
+static struct measured_pair *list_pairs(const struct survey surveys[],
+                                        const struct binding bindings[], int *count)
 {
     struct measured_pair *pairs = memory_alloc((int64_t)ranks_count() * MOST_ROUNDS, sizeof *pairs);
     *count = 0;
@@ -29,7 +29,7 @@ static struct measured_pair *list_pairs(const struct survey surveys[], const str
             if (other > rank && surveys[rank].bytes_per_s[round] > 0)
                 pairs[(*count)++] = (struct measured_pair){
                     {rank, other},
-                    seats[rank].node != seats[other].node,
+                    bindings[rank].node != bindings[other].node,
                     {fmax(surveys[rank].messages_per_s[round],
                           surveys[other].messages_per_s[round]),
                      fmax(surveys[rank].bytes_per_s[round], surveys[other].bytes_per_s[round])}};
@@ -73,7 +73,7 @@ static json_t *pair_json(const struct measured_pair *pair, const double typical[
 json_t *survey_describe(const struct survey surveys[], const struct placement *placement)
 {
     int count;
-    struct measured_pair *pairs = list_pairs(surveys, placement->seats, &count);
+    struct measured_pair *pairs = list_pairs(surveys, placement->bindings, &count);
     double typical[2][FIGURES], sum_seconds = 0;
     find_typical(pairs, count, typical);
     json_t *listed = json_checked(json_array()), *together = json_checked(json_array());
@@ -95,15 +95,15 @@ static void print_figures(const json_t *link)
            json_real_value(json_object_get(link, FIELDS[BANDWIDTH])));
 }
 
-static void print_if_slow(const json_t *pair, const struct seat seats[])
+static void print_if_slow(const json_t *pair, const struct binding bindings[])
 {
     const json_t *ranks = json_object_get(pair, "ranks");
     const int first = (int)json_integer_value(json_array_get(ranks, 0));
     const int second = (int)json_integer_value(json_array_get(ranks, 1));
     if (json_array_size(json_object_get(pair, "outliers")) == 0)
         return;
-    printf("  SLOW between rank %d (%s) and rank %d (%s): ", first, seats[first].host, second,
-           seats[second].host);
+    printf("  SLOW between rank %d (%s) and rank %d (%s): ", first, bindings[first].host, second,
+           bindings[second].host);
     print_figures(pair);
     printf("\n");
 }
@@ -125,6 +125,6 @@ void survey_print(json_t *transports, const struct placement *placement)
         printf("a global sum takes %.1f us\n",
                1e6 * json_real_value(json_object_get(transport, "global_sum_s")));
         for (size_t index = 0; index < json_array_size(pairs); index++)
-            print_if_slow(json_array_get(pairs, index), placement->seats);
+            print_if_slow(json_array_get(pairs, index), placement->bindings);
     }
 }

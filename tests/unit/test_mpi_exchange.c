@@ -137,7 +137,7 @@ static void only_messages_within_a_node_can_be_staged(void **state)
         return; /* this MPI takes no device memory */
     ranks_per_node = 2;
     for (int rank = 0; rank < ranks_count(); rank++)
-        placement.seats[rank].node = rank / ranks_per_node * ranks_per_node;
+        placement.bindings[rank].node = rank / ranks_per_node * ranks_per_node;
     direct_sends[false] = direct_sends[true] = sends_between_nodes = 0;
     check_exchanges(MPI_PATH_STAGED_WITHIN_NODE, 4);
     relay_open();

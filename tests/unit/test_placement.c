@@ -31,8 +31,8 @@ static void check_placement(const char *wanted, int devices)
 {
     struct placement placement = placement_create();
     for (int rank = 0; rank < 4; rank++) {
-        assert_int_equal(placement.seats[rank].device.address[0], wanted[rank]);
-        assert_int_equal(placement.seats[rank].sharing, 4 / devices);
+        assert_int_equal(placement.bindings[rank].device.address[0], wanted[rank]);
+        assert_int_equal(placement.bindings[rank].sharing, 4 / devices);
     }
     assert_int_equal(placement.devices, devices);
     assert_int_equal(placement.nodes, 1);
