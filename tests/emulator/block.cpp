@@ -142,7 +142,8 @@ static std::string run_warp(thread lanes[], int count)
 {
     for (const order turns = draw_order(count);;) {
         for (int turn = 0; turn < count; turn++)
-            if (thread &one = lanes[whose_turn(turns, turn)]; one.state == READY || one.state == POLLING)
+            if (thread &one = lanes[whose_turn(turns, turn)];
+                one.state == READY || one.state == POLLING)
                 give_turn(one);
         const thread *first = first_in(AT_SHUFFLE, lanes, count);
         if (!first || first_in(POLLING, lanes, count))

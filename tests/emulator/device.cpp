@@ -61,7 +61,9 @@ hipError_t hipGetDeviceCount(int *count)
 
 hipError_t hipSetDevice(int device)
 {
-    return device >= 0 && device < count_from("MINIAPP_EMULATOR_DEVICES") ? hipSuccess : refuse("no such device");
+    return device >= 0 && device < count_from("MINIAPP_EMULATOR_DEVICES")
+               ? hipSuccess
+               : refuse("no such device");
 }
 
 /* Only with one processor is it true that all resident blocks run at once. With more, launchers cut

@@ -19,7 +19,7 @@ static hipError_t allocate(allocations &kind, void **memory, size_t bytes)
         device_share share;
         if (const char *cause = device_share_create(&share, (int64_t)bytes))
             return refuse(cause);
-        blocks[*memory = share.memory] = share;
+        blocks[ *memory = share.memory] = share;
     } else if (posix_memalign(memory, ALIGNMENT, bytes) != 0) {
         return refuse("out of memory");
     }
@@ -141,7 +141,7 @@ hipError_t hipIpcOpenMemHandle(void **memory, hipIpcMemHandle_t handle, unsigned
     memcpy(share.handle, handle.opaque, sizeof handle.opaque);
     if (const char *cause = device_share_attach(&share))
         return refuse(cause);
-    attached[*memory = share.memory] = share;
+    attached[ *memory = share.memory] = share;
     return hipSuccess;
 }
 

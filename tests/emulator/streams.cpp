@@ -1,4 +1,5 @@
-/* Streams and events, by the CPU back end's queue. MINIAPP_SHUFFLE_STREAMS works as it does there. */
+/* Streams and events, by the CPU back end's queue. MINIAPP_SHUFFLE_STREAMS works as it does there.
+ */
 #include "borrowed.h"
 #include "emulator.h"
 
