@@ -47,30 +47,64 @@ static void hold_back(const struct message_guard *guard)
     }
 }
 
+/* The usual kind of list, for which the loops below need no tests. NULL for any other. */
+static const int32_t *plain_list(const struct copying *copy, const struct entries *entries)
+{
+    return copy->wide || entries->stride ? NULL : entries->index;
+}
+
+PACKET_INLINE void gather(const struct copying *copy, const struct packet *one, char *values,
+                          int bytes)
+{
+    const int32_t *list = plain_list(copy, &copy->from);
+    const char *from = one->column.from;
+    const int64_t count = one->count, first = one->first;
+    int64_t at = 0;
+    for (; list && at < count && list[first + at] >= 0; at++)
+        memcpy(values + at * bytes, from + (int64_t)list[first + at] * bytes, (size_t)bytes);
+    for (; at < count; at++)
+        value_store(values + at * bytes,
+                    entry_load(copy, one, (int)at, source_of(copy, one, (int)at), bytes), bytes);
+}
+
+PACKET_INLINE void scatter(const struct copying *copy, const struct packet *one, const char *values,
+                           int bytes)
+{
+    const bool shifts = copy->image && one->column.shift != SHIFT_NONE;
+    const int32_t *list = shifts ? NULL : plain_list(copy, &copy->to);
+    char *to = one->column.to;
+    const int64_t count = one->count, first = one->arrives;
+    for (int64_t at = 0; list && at < count; at++)
+        memcpy(to + (int64_t)list[first + at] * bytes, values + at * bytes, (size_t)bytes);
+    for (int64_t at = 0; !list && at < count; at++)
+        entry_store(copy, one, (int)at, target_of(copy, one, (int)at),
+                    value_load(values + at * bytes, bytes), bytes);
+}
+
+PACKET_INLINE uint64_t checksum(const struct packet *one, const char *values, int bytes)
+{
+    uint64_t terms = 0;
+    for (int at = 0; at < one->count; at++)
+        terms += checksum_term(value_load(values + (int64_t)at * bytes, bytes), at, bytes);
+    return checksum_of(terms, one->sequence);
+}
+
 PACKET_INLINE void put(const struct messages *all, const struct packet *one, int bytes)
 {
-    const struct copying *copy = &all->copy;
-    uint64_t terms = 0;
-    for (int at = 0; at < one->count; at++) {
-        const struct packet_value value =
-            entry_load(copy, one, at, source_of(copy, one, at), bytes);
-        if (one->header) {
-            value_store(packet_place(one, at, bytes), value, bytes);
-            terms += checksum_term(value, at, bytes);
-        } else {
-            entry_store(copy, one, at, target_of(copy, one, at), value, bytes);
-        }
-    }
-    if (!one->header)
+    struct packet_value held[PACKET_VALUES];
+    char *values = one->header ? packet_place(one, 0, bytes) : (char *)held;
+    gather(&all->copy, one, values, bytes);
+    if (!one->header) {
+        scatter(&all->copy, one, values, bytes);
         return;
+    }
     one->header->length = one->length;
-    one->header->checksum = checksum_of(terms, one->sequence);
+    one->header->checksum = checksum(one, values, bytes);
     __atomic_store_n(&one->header->stamp, packet_stamp(one->sequence), __ATOMIC_RELEASE);
 }
 
 PACKET_INLINE void get(const struct messages *all, const struct packet *one, int bytes)
 {
-    const struct copying *copy = &all->copy;
     struct waiting waiting = {&all->guard, one->neighbour, one->polled, 0, 0};
     while (__atomic_load_n(&one->header->stamp, __ATOMIC_ACQUIRE) != packet_stamp(one->sequence))
         if (!goes_on_waiting(&waiting))
@@ -78,17 +112,11 @@ PACKET_INLINE void get(const struct messages *all, const struct packet *one, int
 
     struct packet_value held[PACKET_VALUES];
     memcpy(held, packet_place(one, 0, bytes), (size_t)one->count * (size_t)bytes);
-    uint64_t terms = 0;
-    for (int64_t at = 0; at < one->count; at++)
-        terms += checksum_term(value_load((char *)held + at * bytes, bytes), (int)at, bytes);
-    if (checksum_of(terms, one->sequence) != one->header->checksum ||
-        one->header->length != one->length) {
+    if (checksum(one, (char *)held, bytes) != one->header->checksum ||
+        one->header->length != one->length)
         message_fail(&all->guard, MESSAGE_TORN, one->neighbour);
-        return;
-    }
-    for (int at = 0; at < one->count; at++)
-        entry_store(copy, one, at, target_of(copy, one, at),
-                    value_load((char *)held + (int64_t)at * bytes, bytes), bytes);
+    else
+        scatter(&all->copy, one, (char *)held, bytes);
 }
 
 static void move_packet(const struct messages *restrict all, enum direction way, int number,
