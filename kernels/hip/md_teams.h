@@ -76,10 +76,9 @@ static bool ran_in_teams(const md_pairs *job, int64_t rows, stream queue)
 {
     constexpr int FEWEST_MEMBERS = 3; /* two lose more of the cache than they gain */
     if constexpr (PASS != MD_PASS_TALLY) {
-        constexpr auto body = visit_in_team<PASS, EAM, TYPED>;
         for (int members = TEAM_MOST_MEMBERS; members >= FEWEST_MEMBERS; members--)
-            if (rows <= team_capacity<body, md_pairs>(members)) {
-                launch_teams<body>(job, rows, members, queue);
+            if (rows <= team_capacity<visit_in_team<PASS, EAM, TYPED>, md_pairs>(members)) {
+                launch_teams<visit_in_team<PASS, EAM, TYPED>>(job, rows, members, queue);
                 return true;
             }
     }
