@@ -116,8 +116,8 @@ int64_t halo_device_bytes(const struct grid *grid)
 struct exchange halo_exchange(const struct halo *halo, struct field *field)
 {
     assert(field->grid->rank == halo->rank);
-    struct exchange exchange = {.copy = {.from = {halo->offsets[SENT].data},
-                                         .to = {halo->offsets[RECEIVED].data},
+    struct exchange exchange = {.copy = {.from = {.index = halo->offsets[SENT].data},
+                                         .to = {.index = halo->offsets[RECEIVED].data},
                                          .wide = halo->wide}};
     copying_add_array(&exchange.copy, field->values.data, field->grid->layout.real_bytes);
     for (int round = halo->rounds - 1;; round--) {

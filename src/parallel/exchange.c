@@ -18,12 +18,13 @@ static void prepare(const struct exchange *exchange, enum parts parts, enum stre
 {
     struct transfer *transfer = &under_way->transfer;
     const struct item_range *items[MESSAGE_MAX_LINKS];
+    int count = 0;
     *transfer = (struct transfer){.channel = CHANNEL_COLUMNS, .stream = stream};
     for (int index = 0; index < exchange->count; index++) {
         const struct exchange_part *part = &exchange->part[index];
         if (!(parts & (part->neighbour == NEIGHBOUR_SELF ? PARTS_LOCAL : PARTS_REMOTE)))
             continue;
-        items[transfer->count] = &part->items;
+        items[count++] = &part->items;
         transfer_add(transfer, part->neighbour,
                      message_bytes(&exchange->copy, part->items.count[SENT]),
                      message_bytes(&exchange->copy, part->items.count[RECEIVED]));
@@ -32,7 +33,7 @@ static void prepare(const struct exchange *exchange, enum parts parts, enum stre
 
     under_way->messages =
         (struct messages){.copy = exchange->copy, .gate = exchange->gate, .guard = waits_guard()};
-    for (int index = 0; index < transfer->count; index++)
+    for (int index = 0; index < count; index++)
         messages_add(&under_way->messages, transfer->pair[index].boxes, *items[index]);
 }
 

@@ -84,6 +84,7 @@ static void note_cause(struct note *note, const char *cause)
         snprintf(note->cause, sizeof note->cause, "%s", cause);
 }
 
+/* NOLINTBEGIN(*MPI-Checker): it does not see waits_complete() */
 static void swap_notes(const struct pairs *pairs, const struct note mine[], struct note theirs[])
 {
     MPI_Request requests[MESSAGE_MAX_LINKS][2];
@@ -99,6 +100,7 @@ static void swap_notes(const struct pairs *pairs, const struct note mine[], stru
         for (int direction = SENT; direction <= RECEIVED; direction++)
             waits_complete(&requests[index][direction], pairs->pair[index]->link->rank);
 }
+/* NOLINTEND(*MPI-Checker) */
 
 static const char *renew_inbox(const struct pair *pair)
 {

@@ -147,7 +147,7 @@ int64_t particles_device_bytes(const struct particle_setup *setup, double cells,
     const double held_bytes = bytes_of(STANDARD_COLUMNS, LENGTH(STANDARD_COLUMNS)) +
                               bytes_of(setup->columns, LENGTH(setup->columns)) + LIST_ENTRY_BYTES +
                               setup->has_roles * ROLE_BYTES + setup->output_bytes;
-    const double cell_bytes = (setup->has_roles ? 6 : 2) * sizeof(int32_t) + LIST_ENTRY_BYTES;
+    const double cell_bytes = (setup->has_roles ? 6.0 : 2.0) * sizeof(int32_t) + LIST_ENTRY_BYTES;
     const double row_bytes = quads_to_expect(setup) * (double)sizeof(struct quad);
     const double bytes =
         cells * cell_bytes + held * held_bytes + rows * row_bytes + fetching_bytes(rows);
