@@ -73,6 +73,9 @@ def run_section(run: Results, index: int, folder: Path) -> list[Element]:
     if pace := [spell.seconds / spell.steps for spell in run.spells]:
         low, middle, high = map(duration, (min(pace), median(pace), max(pace)))
         rows.append(("A step", f"{middle}, from {low} to {high} over the spells of the loop"))
+    exposed, hidden = (run.timers[name].mean for name in ("halo", "halo_hidden"))
+    if exposed or hidden:
+        rows.append(("Halos", f"{exposed:.3g} s exposed, and {hidden:.3g} s behind the interior"))
     if run.joules:
         per_joule = f"{number(run.work / run.joules)} {run.unit.removesuffix('s')}J"
         rows.append(("Energy of the GPUs", f"{number(run.joules)} J: {per_joule}"))

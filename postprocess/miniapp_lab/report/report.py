@@ -78,7 +78,7 @@ def _measurements(curve: Curve) -> list[Element]:
 
 
 def _phases(curve: Curve, index: int, folder: Path) -> list[Element]:
-    timers = (*PHASES, "setup", "io")
+    timers = (*PHASES, "halo_hidden", "setup", "io")
     head = ["Ranks", *(f"{name} (s)" for name in timers)]
     rows = [
         [str(point.ranks), *(f"{point.phase(name):.4f}" for name in timers)]
@@ -89,7 +89,8 @@ def _phases(curve: Curve, index: int, folder: Path) -> list[Element]:
         for point in curve.points
     ]
     caption = (
-        "Times are means over the ranks, so halo and reduce include waiting for slower ranks. A "
+        "Times are means over the ranks, so halo and reduce include waiting for slower ranks. "
+        "halo_hidden is the part of compute during which halos travelled behind the interior. A "
         "loss is a share of the loop that the smallest run did not need, with that waiting put "
         "down to its cause. The losses add up to about what the efficiency lacks."
     )

@@ -126,6 +126,16 @@ def test_peer_links_cost_one_latency_and_reach_no_further_than_a_node(tmp_path):
     assert beyond.seconds["halo"] == pytest.approx(8 * 2e-5 + 8 * (1026**2 - 1024**2) / 10e9)
 
 
+def test_hidden_halo_time_stands_beside_the_exposed(lab):
+    run = made_up_results([1, 2], SIZE, 8, halo=0.25)
+    run["timers"]["halo_hidden"] = {"min": 1.0, "mean": 1.75, "max": 2.5}
+    made_up_study(Path("s"), [run])
+    lab("report", "s", "s/ranks-0002/run-1")
+    text = Page(Path("out/report/report.html")).text
+    assert re.search(r"halo_hidden \(s\).*0\.2500\s*0\.0000\s*1\.7500", text, re.DOTALL)
+    assert "0.25 s exposed, and 1.75 s behind the interior" in text
+
+
 def test_roofline_is_per_rank(lab):
     achieved = {
         "bytes_per_step": 16,
