@@ -39,4 +39,8 @@ check sph-3d spheric2 40 sph.spacing=0.07 sph.precision=mixed tank.periodic=y \
 check pipeline bench/pipeline 2 pipeline.cells=700x301 pipeline.edges=random
 check sgemm bench/sgemm 1 sgemm.size=261
 check sgemm-large-tiles bench/sgemm 1 sgemm.size=2203
+check heat-plain heat3d 3 heat.cells=70x45x33 heat.boundary=periodic run.kernels=plain
+check lj-plain lj_melt 12 md.lattice_cells=6 run.kernels=plain
+check sph-plain cavity 3 sph.spacing=0.04 run.kernels=plain
+check sgemm-plain bench/sgemm 1 sgemm.size=131 run.kernels=plain
 exit "$status"
