@@ -16,7 +16,15 @@ constexpr int WIDEST_WARP = 64;
 #else
 constexpr bool ON_AMD = false;
 constexpr int WIDEST_WARP = 32;
-#define LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+constexpr int PROCESSOR_THREADS = 1024; /* Turing */
+#else
+constexpr int PROCESSOR_THREADS = 1536; /* all others hold at least as many */
+#endif
+#define LAUNCH_BOUNDS(threads, blocks)                                                             \
+    __launch_bounds__(threads, (threads) * (blocks) <= PROCESSOR_THREADS                           \
+                                   ? (blocks)                                                      \
+                                   : PROCESSOR_THREADS / (threads))
 #endif
 
 /* Set by device_open(). */

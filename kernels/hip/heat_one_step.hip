@@ -5,12 +5,7 @@
 constexpr int THREADS = 256;
 constexpr int ROWS_2D = 4;
 constexpr int THREADS_X_3D = 32, PLANES_3D = 4;
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
-constexpr int BLOCKS_PER_PROCESSOR_3D = 4; /* Turing holds only 1024 threads */
-#else
 constexpr int BLOCKS_PER_PROCESSOR_3D = 6;
-#endif
 
 /* A launch takes a band of rows with at most this much of each plane, so that the two planes which
  * a tile shares with the next along z are still in the L2 cache when that one starts. */
