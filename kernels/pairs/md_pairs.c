@@ -22,14 +22,16 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pa
     if (gate_is_closed(job->gate))
         return;
 #ifdef EACH_HAS_LANES
-    if (!kind.eam)
+    if (!kind.eam) {
         add_row_in_lanes(job, kind, row, &centre, &sums);
-    else
+        finish_row(job, kind, i, centre.type, &sums);
+        return;
+    }
 #endif
-        for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
-            const struct quad quad = row_next(&reader);
-            add_quad(job, kind, i, &centre, &quad, &sums);
-        }
+    for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
+        add_quad(job, kind, i, &centre, &quad, &sums);
+    }
     finish_row(job, kind, i, centre.type, &sums);
 }
 

@@ -8,7 +8,7 @@ __global__ static void step(heat_problem problem, real *next, const real *u, box
     const int64_t cell = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (cell >= box_cells(cells))
         return;
-    const int64_t nx = box_size(cells, 0), ny = box_size(cells, 1);
+    const int64_t nx = cells.hi[0] - cells.lo[0], ny = cells.hi[1] - cells.lo[1];
     const int64_t at = grid_offset(&problem.grid, cells.lo[0] + cell % nx,
                                    cells.lo[1] + cell / nx % ny, cells.lo[2] + cell / nx / ny);
     const int64_t row = problem.grid.stride[1], plane = problem.grid.stride[2];
