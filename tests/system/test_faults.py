@@ -4,15 +4,23 @@ import os
 import shutil
 import subprocess
 
+import benchmark_faults
 import conftest
+import heat_faults
+import md_faults
 import pytest
+import sph_faults
 from conftest import BACKEND, ROOT, needs_cpu
-from faults import FAULTS
 from link_faults import LINK_EDITS, OVERLAP, WAITS
 from test_transports import CASES, SEEDS
 
 pytestmark = pytest.mark.faults
 CMAKE = os.environ.get("MINIAPP_CMAKE", "cmake")
+# Those in one file stand together, since each costs the building of its file.
+FAULTS = sorted(
+    heat_faults.FAULTS + md_faults.FAULTS + sph_faults.FAULTS + benchmark_faults.FAULTS,
+    key=lambda fault: fault.file,
+)
 
 
 def cmake(*arguments):

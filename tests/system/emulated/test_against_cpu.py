@@ -6,7 +6,8 @@ import subprocess
 import pytest
 from conftest import EXE
 
-from .cases import CASES, WIDE
+from .case import WIDE
+from .cases import CASES
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -10,7 +10,8 @@ import conftest
 import pytest
 from conftest import EXE, ROOT
 
-from .cases import CASES, WIDE
+from .case import WIDE
+from .cases import CASES
 
 pytestmark = pytest.mark.faults
 BUILD = Path(EXE).parent

@@ -1,0 +1,35 @@
+"""Runs that launch the kernels of molecular dynamics."""
+
+from .case import Case, named
+
+
+def dynamics(precision, tolerance):
+    """The CPU adds Lennard-Jones forces in another order, so those need the tolerance."""
+    md = f"md.precision={precision} md.lattice_cells=5 run.steps=7"
+    alloy = " ".join(f"type.{n}.element=Cu type.{n}.fraction=0.5 type.{n}.mass={n}0" for n in "12")
+    potentials = {
+        "Lennard-Jones": (f"lj_melt {md}", tolerance),
+        "two types": (f"kob_andersen {md} md.rdf_start=0", tolerance),
+        "EAM": (f"eam_copper {md}", 0),
+        "EAM, two types": (f"eam_copper {md} {alloy}", 0),
+    }
+    return {
+        f"{name}, {thermostat}{teams}": Case(
+            f"{keys} md.thermostat={thermostat}", processors=processors, tolerance=allowed
+        )
+        for name, (keys, allowed) in potentials.items()
+        for thermostat in ["none", "langevin" if "EAM" in name else "nose-hoover"]
+        for teams, processors in [("", 1), (", in teams", 99)]
+    }
+
+
+PLAIN = "lj_melt md.lattice_cells=4 run.steps=3 run.kernels=plain"
+CASES = {
+    **named("double", dynamics("double", 1e-11)),
+    **named("mixed", dynamics("mixed", 1e-6)),
+    "MD on ranks": Case(
+        "eam_copper md.lattice_cells=9x5x5 run.steps=5 output.snapshot_every=5", ranks=2
+    ),
+    "plain Lennard-Jones, double": Case(PLAIN, tolerance=1e-11),
+    "plain Lennard-Jones, mixed": Case(f"{PLAIN} md.precision=mixed", tolerance=1e-6),
+}

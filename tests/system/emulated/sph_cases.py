@@ -1,0 +1,22 @@
+"""Runs that launch the kernels of SPH."""
+
+from .case import Case, named
+
+DAM = "dambreak2d sph.spacing=0.07 run.steps=9"
+
+
+def flows(precision):
+    sph = f"sph.precision={precision} run.steps=9"
+    return {
+        "dam break": Case(f"spheric2 sph.spacing=0.14 sph.integrator=symplectic {sph}"),
+        "cavity": Case(f"cavity sph.spacing=0.05 {sph}", processors=99),
+        "plain SPH": Case(f"{DAM} sph.precision={precision} run.kernels=plain"),
+    }
+
+
+CASES = {
+    **named("double", flows("double")),
+    **named("mixed", flows("mixed")),
+    "SPH on ranks": Case(f"{DAM} output.snapshot_every=9", ranks=2),
+    "SPH that fails": Case("cavity sph.spacing=0.05 sph.density_tolerance=1e-6", code=3),
+}

@@ -1,0 +1,78 @@
+"""Ways to break molecular dynamics."""
+
+from fault import STALE_GHOSTS, Fault, flip_bit, third_particle
+
+MELT = "lj_melt md.lattice_cells=6 run.steps=60"
+LANGEVIN = f"{MELT} md.thermostat=langevin"
+COPPER = "eam_copper md.lattice_cells=5 run.steps=20"
+
+FAULTS = [
+    Fault(
+        "md: the forces are stale",
+        "src/workloads/md/step.c",
+        "    md_sweep_forces(md, fused ?",
+        "    if (!goes_on) md_sweep_forces(md, fused ?",
+        LANGEVIN.replace("60", "8") + " md.rebuild_every=10",
+        "replay",
+    ),
+    Fault(
+        "md: the thermostat's noise is 1% too strong",
+        "src/workloads/md/motion.c",
+        ".noise = sqrt(",
+        ".noise = 1.01 * sqrt(",
+        LANGEVIN,
+        "replay",
+    ),
+    Fault(
+        "md: a bit flips on one rank",
+        "src/workloads/md/step.c",
+        "    md->step = (int64_t)end.next - 1;",
+        "md->step = (int64_t)end.next - 1; static int flips;"
+        + third_particle("md->particles", "ATOM_VELOCITY")
+        + flip_bit("md->step >= 30 && !flips++", "victim", 42),
+        MELT,
+        "momentum_drift",
+        ranks=2,
+    ),
+    Fault(
+        "md: a term is beyond the range of the chain's sum",
+        "kernels/common/md_chain.c",
+        "0x1p16 * typical",
+        "0x1p-4 * typical",
+        "kob_andersen md.lattice_cells=6 run.steps=60",
+        "exact_sums",
+    ),
+    Fault(
+        "md: the attraction is off by a millionth",
+        "src/workloads/md/tables.c",
+        "24 * pair->epsilon",
+        "24.000024 * pair->epsilon",
+        MELT,
+        "replay",
+    ),
+    Fault(
+        "md: an EAM spline has a wrong slope, in mixed precision",
+        "src/workloads/md/tables.c",
+        "(at[2] - at[-2])) / 12",
+        "(at[2] - at[-2])) / 12.5",
+        f"{COPPER} md.precision=mixed",
+        "replay",
+    ),
+    Fault(
+        "md: each atom's last neighbours are dropped",
+        "kernels/common/neighbour_search.h",
+        "(uint16_t)((count + QUAD - 1) / QUAD)",
+        "(uint16_t)((count - 1) / QUAD)",
+        LANGEVIN,
+        "replay",
+    ),
+    Fault(
+        "md: the ghosts of other ranks are stale",
+        "src/particles/ghosts.c",
+        "    exchange.gate = sweep->gate;",
+        "exchange.gate = sweep->gate;" + STALE_GHOSTS,
+        f"{LANGEVIN} md.rebuild_every=14",
+        "ghosts",
+        ranks=2,
+    ),
+]
