@@ -10,7 +10,7 @@
 #include "run/run.h"
 #include "workloads/md/data_file.h"
 #include "workloads/md/eam_file.h"
-#include "workloads/sph/mesh.h"
+#include "geometry/mesh.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

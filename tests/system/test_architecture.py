@@ -6,7 +6,7 @@ import re
 import pytest
 from conftest import ROOT
 
-LAYERS = ["run", "workloads", "particles", "grid", "io", "parallel", "base"]
+LAYERS = ["run", "workloads", "particles", "grid", "io", "parallel", "geometry", "base"]
 
 
 def includes(folder):

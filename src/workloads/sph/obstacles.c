@@ -1,8 +1,8 @@
 #include "workloads/sph/obstacles.h"
 
+#include "geometry/spans.h"
 #include "workloads/sph/saved_scene.h"
 #include "workloads/sph/solid.h"
-#include "workloads/sph/spans.h"
 
 #include <math.h>
 

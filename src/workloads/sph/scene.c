@@ -135,7 +135,7 @@ double scene_spacing_for(const struct input *input, double thickness)
 static void refuse_if_outside(const struct scene *scene, const struct input *input,
                               const struct block *block, int axis, double hi)
 {
-    const double lo = scene->lo[axis], slack = SCENE_ROUNDING * scene->spacing[axis];
+    const double lo = scene->lo[axis], slack = RASTER_ROUNDING * scene->spacing[axis];
     const double length = block->hi[axis] - block->lo[axis];
     if (scene->periodic[axis] && length > hi - lo + slack)
         input_refuse_section(input, block->section,
@@ -164,7 +164,7 @@ static void refuse_if_distorted(const struct scene *scene, const struct input *i
     for (int axis = 0; axis < scene->dims; axis++) {
         const double given = block->hi[axis] - block->lo[axis];
         const double made = (double)box_size(block->sites, axis) * scene->spacing[axis];
-        if (fmax(made / given, given / made) > MOST_DISTORTION + SCENE_ROUNDING)
+        if (fmax(made / given, given / made) > MOST_DISTORTION + RASTER_ROUNDING)
             input_refuse_section(input, block->section,
                                  "is %g thick in %c, but would be %g at a spacing of %g. Lower the "
                                  "spacing to %.2g.",
@@ -205,7 +205,7 @@ void scene_read(struct scene *scene, struct input *input, double spacing, double
     scene->wide = scene->dims - 2;
     scene->along = 1 - scene->wide;
     scene->copies = 1;
-    scene->layers = (int64_t)ceil(2 * smoothing - SCENE_ROUNDING);
+    scene->layers = (int64_t)ceil(2 * smoothing - RASTER_ROUNDING);
     read_tank(scene, input, spacing, tank_hi);
     scene->top = scene->inner[scene->up] * (scene->open ? 2 : 1);
     list_images(scene);

@@ -6,11 +6,9 @@
 
 #include "base/input.h"
 #include "box.h"
+#include "geometry/raster.h"
 
 enum { SCENE_MAX_SHAPES = 100 }; /* blocks, and obstacles */
-
-/* In spacings: what is this near to a face or to a site's centre lies on it. */
-#define SCENE_ROUNDING 1e-6
 
 struct site {
     int64_t at[3];
@@ -90,6 +88,7 @@ double scene_inner_hi(const struct scene *scene, int axis);
 /* The sites that particles may be at: with the walls, and the air above an open tank. */
 struct box scene_sites(const struct scene *scene);
 
+struct raster scene_raster(const struct scene *scene);
 double scene_centre(const struct scene *scene, int axis, int64_t site);
 
 /* The first site whose centre is not below x. */

@@ -1,8 +1,6 @@
 /* Arithmetic on the lattice of a scene. */
 #include "workloads/sph/scene.h"
 
-#include <math.h>
-
 double scene_inner_hi(const struct scene *scene, int axis)
 {
     const int64_t copies = axis == scene->wide ? scene->copies : 1;
@@ -22,15 +20,23 @@ struct box scene_sites(const struct scene *scene)
     return sites;
 }
 
+struct raster scene_raster(const struct scene *scene)
+{
+    const double *lo = scene->lo, *spacing = scene->spacing;
+    return (struct raster){
+        scene->dims, {lo[0], lo[1], lo[2]}, {spacing[0], spacing[1], spacing[2]}};
+}
+
 double scene_centre(const struct scene *scene, int axis, int64_t site)
 {
-    return axis < scene->dims ? scene->lo[axis] + ((double)site + 0.5) * scene->spacing[axis] : 0;
+    const struct raster raster = scene_raster(scene);
+    return raster_centre(&raster, axis, site);
 }
 
 int64_t scene_site_from(const struct scene *scene, int axis, double x)
 {
-    const double site = ceil((x - scene->lo[axis]) / scene->spacing[axis] - 0.5 - SCENE_ROUNDING);
-    return (int64_t)fmin(fmax(site, -1e15), 1e15);
+    const struct raster raster = scene_raster(scene);
+    return raster_site_from(&raster, axis, x);
 }
 
 int64_t scene_site_holding(const struct scene *scene, int axis, double x)

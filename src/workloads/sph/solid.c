@@ -7,7 +7,7 @@
 #include "workloads/sph/solid.h"
 
 #include "base/memory.h"
-#include "workloads/sph/spans.h"
+#include "geometry/spans.h"
 
 #include <stdlib.h>
 
@@ -68,20 +68,18 @@ bool solid_holds(const struct obstacle *obstacle, const struct scene *scene, con
            sites_hold(scene_run_sites(scene, run), site);
 }
 
-static void take_runs(struct filling *filling, const struct spans *spans)
+static void take_runs(struct filling *filling, const struct solid_spans *spans)
 {
-    const struct scene *scene = filling->scene;
+    const struct raster raster = scene_raster(filling->scene);
     struct obstacle *obstacle = filling->obstacle;
-    const int along = scene->along;
+    const int along = spans->axes[2];
     obstacle->runs = memory_alloc(spans->count + 1, sizeof *obstacle->runs);
-    for (const struct span *span = spans->items; span < spans->items + spans->count; span++) {
-        const int64_t first =
-            max64(scene_site_from(scene, along, span->from), filling->window.lo[along]);
-        const int64_t end =
-            min64(scene_site_from(scene, along, span->to), filling->window.hi[along]);
-        if (first < end)
-            obstacle->runs[obstacle->run_count++] =
-                (struct solid_run){span->line[0], span->line[1], (int32_t)first, (int32_t)end};
+    for (int64_t index = 0; index < spans->count; index++) {
+        const int32_t *line = spans->items[index].line;
+        const struct box sites = box_intersect(span_sites(spans, &raster, index), filling->window);
+        if (box_cells(sites) > 0)
+            obstacle->runs[obstacle->run_count++] = (struct solid_run){
+                line[0], line[1], (int32_t)sites.lo[along], (int32_t)sites.hi[along]};
     }
 }
 
@@ -122,12 +120,11 @@ static bool is_open(const struct filling *filling, struct site site)
 
 /* The runs have the last word on what is solid: lines along other axes round differently where a
  * face goes through the centres of sites. So a span that seems to hold a site or two may leak. */
-static void note_leak(struct filling *filling, const struct span *span, int along)
+static void note_leak(struct filling *filling, const struct solid_span *span, const int axes[3])
 {
     const struct scene *scene = filling->scene;
     struct site end;
-    int axes[2];
-    spans_axes(scene, along, axes);
+    const int along = axes[2];
     end.at[axes[0]] = span->line[0];
     end.at[axes[1]] = span->line[1];
     end.at[along] = scene_site_from(scene, along, span->from);
@@ -263,16 +260,19 @@ bool solid_fill(struct obstacle *obstacle, const struct scene *scene, const stru
                 struct box window)
 {
     struct filling filling = {.obstacle = obstacle, .scene = scene, .window = window};
+    const struct raster raster = scene_raster(scene);
     obstacle->sites = window;
     bool fits = true;
     for (int turn = 0; turn < scene->dims && fits; turn++) {
         const int along = (scene->along + turn) % scene->dims;
-        const struct spans spans = spans_find(scene, mesh, window, along);
+        const int first = along == scene->wide ? scene->along : scene->wide;
+        const struct solid_spans spans =
+            spans_find(&raster, mesh, window, (int[]){first, 3 - along - first, along});
         fits = spans.count >= 0;
         if (fits && along == scene->along)
             take_runs(&filling, &spans);
         for (int64_t index = 0; index < spans.count; index++)
-            note_leak(&filling, &spans.items[index], along);
+            note_leak(&filling, &spans.items[index], spans.axes);
         free(spans.items);
     }
     if (fits && filling.leak_count > 0)

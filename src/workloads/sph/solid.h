@@ -1,7 +1,7 @@
 /* The sites that a closed surface takes. */
 #pragma once
 
-#include "workloads/sph/mesh.h"
+#include "geometry/mesh.h"
 #include "workloads/sph/scene.h"
 
 /* Give an obstacle the runs of `window` whose centres the surface holds, and the sites that close

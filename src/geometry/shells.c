@@ -1,5 +1,5 @@
 /* Dividing a closed surface into shells, and telling which way each one faces. */
-#include "workloads/sph/edges.h"
+#include "geometry/edges.h"
 
 #include "base/memory.h"
 

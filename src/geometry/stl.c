@@ -1,4 +1,4 @@
-#include "workloads/sph/stl.h"
+#include "geometry/stl.h"
 
 #include "base/memory.h"
 #include "base/words.h"

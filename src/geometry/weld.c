@@ -1,6 +1,6 @@
 /* An STL file gives a corner once for each of its triangles, and not always with the same digits.
  */
-#include "workloads/sph/edges.h"
+#include "geometry/edges.h"
 
 #include "base/memory.h"
 #include "physics/vector.h"

@@ -1,8 +1,8 @@
-#include "workloads/sph/mesh.h"
+#include "geometry/mesh.h"
 
 #include "base/error.h"
-#include "workloads/sph/edges.h"
-#include "workloads/sph/stl.h"
+#include "geometry/edges.h"
+#include "geometry/stl.h"
 
 #include <math.h>
 #include <stdlib.h>

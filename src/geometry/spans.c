@@ -1,4 +1,4 @@
-#include "workloads/sph/spans.h"
+#include "geometry/spans.h"
 
 #include "base/memory.h"
 
@@ -13,7 +13,7 @@ struct crossing {
 };
 
 struct finder {
-    const struct scene *scene;
+    const struct raster *raster;
     const struct mesh *mesh;
     struct box window;
     int along, axes[2];
@@ -25,12 +25,6 @@ struct finder {
     int32_t *depth; /* in each shell: the crossings one way less those the other way */
     bool *exposed;  /* of each shell: it holds a site that no larger one does */
 };
-
-void spans_axes(const struct scene *scene, int along, int axes[2])
-{
-    axes[0] = along == scene->wide ? 1 - scene->wide : scene->wide;
-    axes[1] = 3 - along - axes[0];
-}
 
 /* ---- Crossing the triangles ---- */
 
@@ -50,22 +44,22 @@ static int meets(const double a[3], const double b[3], int axis, double at, doub
 
 static double plane_at(const struct finder *finder, int axis, int64_t site)
 {
-    return axis < finder->scene->dims ? scene_centre(finder->scene, axis, site)
-                                      : (finder->mesh->lo[axis] + finder->mesh->hi[axis]) / 2;
+    return axis < finder->raster->dims ? raster_centre(finder->raster, axis, site)
+                                       : (finder->mesh->lo[axis] + finder->mesh->hi[axis]) / 2;
 }
 
 /* The planes of sites that may pass between some points: from range[0] up to range[1]. */
 static void planes_between(const struct finder *finder, int axis, const double *a, const double *b,
                            const double *c, int64_t range[2])
 {
-    const struct scene *scene = finder->scene;
+    const struct raster *raster = finder->raster;
     range[0] = finder->window.lo[axis];
     range[1] = finder->window.hi[axis];
-    if (axis < scene->dims) {
+    if (axis < raster->dims) {
         const double lo = fmin(a[axis], fmin(b[axis], c[axis]));
         const double hi = fmax(a[axis], fmax(b[axis], c[axis]));
-        range[0] = max64(range[0], scene_site_from(scene, axis, lo) - 1);
-        range[1] = min64(range[1], scene_site_from(scene, axis, hi) + 1);
+        range[0] = max64(range[0], raster_site_from(raster, axis, lo) - 1);
+        range[1] = min64(range[1], raster_site_from(raster, axis, hi) + 1);
     }
 }
 
@@ -149,8 +143,8 @@ static void find_exposed(struct finder *finder)
         const struct crossing *crossing = &finder->crossings[index];
         pass(finder, crossing);
         if (finder->entered_count > 0 &&
-            scene_site_from(finder->scene, finder->along, crossing[0].at) <
-                scene_site_from(finder->scene, finder->along, crossing[1].at))
+            raster_site_from(finder->raster, finder->along, crossing[0].at) <
+                raster_site_from(finder->raster, finder->along, crossing[1].at))
             finder->exposed[finder->entered[0]] = true;
     }
 }
@@ -172,10 +166,10 @@ static bool is_in_solid(const struct finder *finder)
     return solids > 0;
 }
 
-static struct spans follow_lines(struct finder *finder)
+static struct solid_spans follow_lines(struct finder *finder)
 {
     const int64_t shells = finder->mesh->shell_count;
-    struct spans spans = {memory_alloc(finder->count, sizeof *spans.items), 0};
+    struct solid_spans spans = {.items = memory_alloc(finder->count, sizeof *spans.items)};
     finder->entered = memory_alloc(shells, sizeof *finder->entered);
     finder->depth = memory_alloc(shells, sizeof *finder->depth);
     finder->exposed = memory_alloc(shells, sizeof *finder->exposed);
@@ -187,7 +181,7 @@ static struct spans follow_lines(struct finder *finder)
         const struct crossing *crossing = &finder->crossings[index];
         pass(finder, crossing);
         if (is_in_solid(finder))
-            spans.items[spans.count++] = (struct span){
+            spans.items[spans.count++] = (struct solid_span){
                 {crossing->line[0], crossing->line[1]}, crossing[0].at, crossing[1].at};
     }
     free(finder->entered);
@@ -196,15 +190,34 @@ static struct spans follow_lines(struct finder *finder)
     return spans;
 }
 
-struct spans spans_find(const struct scene *scene, const struct mesh *mesh, struct box window,
-                        int along)
+struct solid_spans spans_find(const struct raster *raster, const struct mesh *mesh,
+                              struct box window, const int axes[3])
 {
-    struct finder finder = {.scene = scene, .mesh = mesh, .window = window, .along = along};
-    spans_axes(scene, along, finder.axes);
+    struct finder finder = {.raster = raster,
+                            .mesh = mesh,
+                            .window = window,
+                            .along = axes[2],
+                            .axes = {axes[0], axes[1]}};
     for (int64_t index = 0; index < mesh->count; index++)
         cross_triangle(&finder, index);
-    const struct spans spans =
-        finder.count > SPANS_MAX_CROSSINGS ? (struct spans){NULL, -1} : follow_lines(&finder);
+    struct solid_spans spans = finder.count > SPANS_MAX_CROSSINGS
+                                   ? (struct solid_spans){.count = -1}
+                                   : follow_lines(&finder);
+    memcpy(spans.axes, axes, sizeof spans.axes);
     free(finder.crossings);
     return spans;
+}
+
+struct box span_sites(const struct solid_spans *spans, const struct raster *raster, int64_t index)
+{
+    const struct solid_span *span = &spans->items[index];
+    const int along = spans->axes[2];
+    struct box sites;
+    for (int other = 0; other < 2; other++) {
+        sites.lo[spans->axes[other]] = span->line[other];
+        sites.hi[spans->axes[other]] = span->line[other] + 1;
+    }
+    sites.lo[along] = raster_site_from(raster, along, span->from);
+    sites.hi[along] = raster_site_from(raster, along, span->to);
+    return sites;
 }

@@ -1,7 +1,7 @@
 /* How the triangles of a mesh hang together. */
 #pragma once
 
-#include "workloads/sph/mesh.h"
+#include "geometry/mesh.h"
 
 /* A side of a triangle. Its ends are corners of that triangle, in the order of points. */
 struct edge {

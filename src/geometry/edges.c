@@ -1,4 +1,4 @@
-#include "workloads/sph/edges.h"
+#include "geometry/edges.h"
 
 #include "base/memory.h"
 
