@@ -107,7 +107,9 @@ char *key_describe(const struct key *key)
         text_append(&text, "seconds or HH:MM:SS, not negative");
         break;
     case KEY_PATH:
-        text_append(&text, "a path");
+        if (key->or_number)
+            describe_numbers(key, &text);
+        text_append(&text, "%sa path", key->or_number ? ", or " : "");
         break;
     case KEY_TEXT:
         text_append(&text, "a name");
@@ -174,6 +176,8 @@ static const char *parse(const struct key *key, const char *text, struct value *
         value->text = text_format("%.*s", (int)strlen(text), word);
         return NULL;
     }
+    if (key->or_number && !text[strspn(text, "0123456789+-.,eEdD")])
+        return parse_number(key, text, value);
     switch (key->type) {
     case KEY_WORD:
         return "is not a choice here";
@@ -207,7 +211,7 @@ char *key_parse(const struct key *key, const char *text, const char *folder, str
     *value = (struct value){0};
     const char *problem = parse(key, text, value);
     if (!problem)
-        return key->type == KEY_PATH && !find_word(key->words, text)
+        return key->type == KEY_PATH && value->text && !find_word(key->words, text)
                    ? resolve_path(text, folder, value)
                    : NULL;
     char *allowed = key_describe(key);

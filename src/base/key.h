@@ -29,6 +29,7 @@ struct key {
     const char *words;    /* separated by spaces; a numeric key takes them instead of numbers */
     int fewest, most;     /* numbers in a vector; 0 for a key that takes one number */
     bool wildcard;        /* a whole number may be *, which gives 0 */
+    bool or_number;       /* a path may be a real number instead */
     double min, max;      /* inclusive */
     const char *fallback; /* the default as a user would write it; NULL if `help` explains it */
     const char *unit;

@@ -41,9 +41,15 @@ struct job configure_job(const struct options *options, const struct asked *aske
 static void resolve_end(struct run *run)
 {
     struct input *input = run->input;
-    const bool timed = input_given(input, "run.end_time");
-    if (!timed && !input_given(input, "run.steps"))
+    if (!input_given(input, "run.end_time") && !input_given(input, "run.steps"))
         input_resolve_number(input, "run.steps", (double)run->workload->default_steps);
+}
+
+/* After the workload, which may know a better default. */
+static void read_end(struct run *run)
+{
+    const struct input *input = run->input;
+    const bool timed = input_given(input, "run.end_time");
     run->end_time = timed ? input_real(input, "run.end_time") : INFINITY;
     run->last_step =
         value_is_set(input_get(input, "run.steps")) ? input_integer(input, "run.steps") : INT64_MAX;
@@ -83,6 +89,7 @@ static void configure_workload(struct run *run, const struct checkpoint *restart
         sources_compare(run, restart);
     }
     run->state = run->workload->configure(input, restart);
+    read_end(run);
     if (!restart->store)
         run->sources = sources_describe(input);
 
