@@ -86,7 +86,7 @@ static inline void messages_add(struct messages *all, struct boxes boxes, struct
 
 /* ---- Reductions ---- */
 
-enum { REDUCTION_MAX_WORDS = 16, REDUCTION_MAX_LINKS = 7, REDUCTION_WORD_BYTES = 16 };
+enum { REDUCTION_MAX_WORDS = 32, REDUCTION_MAX_LINKS = 7, REDUCTION_WORD_BYTES = 16 };
 
 /* Words of device memory: first those to take the least of, then the greatest, then the sum. */
 struct reduction {

@@ -48,7 +48,7 @@ static inline double summary_total(const struct summary *summary, double scale)
     return summary_is_whole(summary, scale) ? exact_sum_total(&summary->sum, scale) : NAN;
 }
 
-enum { SUMMARY_MAX_QUANTITIES = 16 };
+enum { SUMMARY_MAX_QUANTITIES = 24 };
 
 /* For several summaries at once: exact_sum_scale() of each one's bound, or 0 if only its range is
  * wanted. */
