@@ -49,7 +49,7 @@ void timers_enter(enum timer phase)
 
 /* ---- Laps ---- */
 
-enum { LAPS = 128 };
+enum { LAPS = 128, ALL_TIMED = 64 };
 static const double SECONDS_PER_SAMPLE = 500e-6;
 
 static struct lap {
@@ -101,7 +101,8 @@ static void settle(const struct lap *lap)
         elapsed[TIMER_HALO_HIDDEN] += device_is_gpu() ? hidden : 0;
         exposed -= hidden;
     }
-    exposed = fmin(fmax(exposed, 0), elapsed[TIMER_COMPUTE]);
+    /* A slow sample makes the estimate too high, but rates need some time spent computing. */
+    exposed = fmin(fmax(exposed, 0), 0.99 * elapsed[TIMER_COMPUTE]);
     elapsed[TIMER_COMPUTE] -= exposed;
     elapsed[lap->phase] += exposed;
     if (lap->phase == TIMER_HALO)
@@ -121,11 +122,12 @@ static void settle_laps(void)
     elapsed[TIMER_HALO_HIDDEN] = fmin(elapsed[TIMER_HALO_HIDDEN], elapsed[TIMER_COMPUTE]);
 }
 
-/* The number between two samples varies, so that it cannot keep time with the rebuilds. */
+/* A short run has too few exchanges for a sample to stand for them. Later, the number between two
+ * samples varies, so that it cannot keep time with the rebuilds. */
 static bool is_sample_due(enum timer phase)
 {
     const double jitter = 0.5 + (double)(hash_mix((uint64_t)laps_begun) % 64) / 64;
-    return !device_is_gpu() || elapsed[TIMER_LOOP] == 0 ||
+    return !device_is_gpu() || calls[phase] <= ALL_TIMED ||
            (double)unsampled[phase] * elapsed[TIMER_LOOP] >=
                jitter * SECONDS_PER_SAMPLE * (double)calls[phase];
 }

@@ -207,7 +207,7 @@ def test_dry_run_plans_for_other_ranks_and_writes_nothing(miniapp):
     run = miniapp("--dry-run", "--ranks", "4096", heat_cells="16384 16384 16384")
     assert "16 x 16 x 16 (4096 ranks)" in run.stdout
     gibibytes = float(run.stdout.split("Memory:")[1].split("GiB per rank")[0])
-    assert 16 <= gibibytes <= 17
+    assert 16 <= gibibytes <= 17.5  # two fields of 8 GiB, with ghosts, padding and mailboxes
     assert not run.folder.exists()
 
 

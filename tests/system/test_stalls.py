@@ -63,7 +63,7 @@ def test_a_rank_that_is_stuck_in_its_own_work_is_named(miniapp, tmp_path):
     with started(tmp_path, 2, *FOR_EVER, env=stuck) as process:
         (said,) = last_words(process)
     assert f"Rank 0 on {HOST} did not arrive: it is stuck in its own work" in said
-    assert f"Rank 1 on {HOST} waits for the other ranks, in phase" in said
+    assert f"Rank 1 on {HOST} waits for the other ranks, in phase" in said, said
 
 
 def test_without_notes_it_says_that_it_cannot_tell(miniapp, tmp_path):
