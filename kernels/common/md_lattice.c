@@ -46,7 +46,7 @@ KERNEL_INLINE void place_atom(const struct lattice_job *job, int32_t i)
                                               shuffle(id, count, lattice->seed));
     for (int axis = 0; axis < 3; axis++)
         view->position[axis][i] =
-            ((double)cell.lo[axis] + lattice->basis[site][axis]) * lattice->constant;
+            ((double)cell.lo[axis] + lattice->basis[site][axis]) * lattice->edge[axis];
 }
 
 void md_place_lattice(const struct md_atoms *atoms, const struct md_lattice *lattice)

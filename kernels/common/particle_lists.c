@@ -132,6 +132,18 @@ void particle_list_members(const struct particle_layout *layout, struct index_li
     FOR_EACH(list_members, &job, listed_cells(layout), STREAM_MAIN);
 }
 
+KERNEL_INLINE void add_return(const struct particle_returns *returns, int32_t k)
+{
+    for (int axis = 0; axis < 3 && !gate_is_closed(returns->gate); axis++)
+        if (returns->returned[axis][k] != 0)
+            atomic_add(&returns->column[axis][returns->members[k]], returns->returned[axis][k]);
+}
+
+void particle_add_returns(const struct particle_returns *returns, int64_t count)
+{
+    FOR_EACH(add_return, returns, count, STREAM_MAIN);
+}
+
 struct rows_job {
     struct particle_layout layout;
     int32_t *rows;

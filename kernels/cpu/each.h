@@ -11,6 +11,7 @@
 /* Constant arguments of such a function choose its code at compile time. */
 #define KERNEL_INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 4")
+#define UNROLL_ALL _Pragma("GCC unroll 8")
 
 /* An item has a core's vector lanes to itself, where on a GPU it is one lane. */
 #define EACH_HAS_LANES

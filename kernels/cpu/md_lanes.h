@@ -17,7 +17,7 @@ struct fetched_quad {
 };
 
 struct lane_sums {
-    double force[3][QUAD], energy[QUAD], virial[QUAD], cut_energy[QUAD];
+    double force[3][QUAD], energy[QUAD], virial[TENSOR][QUAD], cut_energy[QUAD];
 };
 
 /* `partners` has the centre's coefficients with each type; only several types need them fetched. */
@@ -55,9 +55,12 @@ KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct pass_kind k
             lanes->force[axis][k] = fma(terms.force_over_r, apart[axis], lanes->force[axis][k]);
         if (kind.pass == MD_PASS_TALLY) {
             lanes->energy[k] += terms.energy;
-            lanes->virial[k] = fma(terms.force_over_r, r2, lanes->virial[k]);
             lanes->cut_energy[k] += terms.cut_energy;
         }
+        UNROLL_ALL
+        for (int at = 0; at < virials_of(kind); at++)
+            lanes->virial[at][k] = fma(terms.force_over_r * apart[tensor_row(at)],
+                                       apart[tensor_column(at)], lanes->virial[at][k]);
     }
 }
 
@@ -88,7 +91,8 @@ KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct pass_kind
         for (int axis = 0; axis < 3; axis++)
             sums->force[axis] += lanes.force[axis][k];
         sums->energy += lanes.energy[k];
-        sums->virial += lanes.virial[k];
+        for (int at = 0; at < virials_of(kind); at++)
+            sums->virial[at] += lanes.virial[at][k];
         sums->cut_energy += lanes.cut_energy[k];
     }
 }

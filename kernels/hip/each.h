@@ -9,6 +9,7 @@
 
 #define KERNEL_INLINE __device__ static __forceinline__
 #define UNROLL _Pragma("unroll")
+#define UNROLL_ALL UNROLL
 
 /* Few items can have several threads each: see teams.h. */
 #define EACH_HAS_TEAMS

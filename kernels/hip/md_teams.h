@@ -38,14 +38,14 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
     if (gate_is_closed(job->gate))
         return;
 
-    atom_sums sums = {{0, 0, 0}, 0, 0, 0};
+    atom_sums sums = no_sums();
     bool goes_on = true;
     for (int first = 0, turn = 0; goes_on; first += me.members, turn ^= 1) {
         const int next = first + me.members + me.member;
         const quad mine = ahead;
         if (next < used)
             ahead = quads[(int64_t)next * NEIGHBOUR_GROUP];
-        atom_sums part = {{0, 0, 0}, 0, 0, 0};
+        atom_sums part = no_sums();
         if (first + me.member < used)
             add_quad(job, kind, i, &centre, &mine, &part);
         for (int axis = 0; axis < (densities ? 1 : 3); axis++)

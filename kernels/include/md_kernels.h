@@ -9,8 +9,21 @@
 struct md_species {
     double mass;
     double half_kick; /* dt / (2 mass) */
-    int32_t element;  /* in the EAM tables */
+    int32_t element;  /* in the potential's tables */
 };
+
+/* A symmetric tensor has the components xx, yy, zz, xy, xz and yz. */
+enum { TENSOR = 6 };
+
+SHARED_INLINE int tensor_row(int component)
+{
+    return component < 3 ? component : component / 5;
+}
+
+SHARED_INLINE int tensor_column(int component)
+{
+    return component < 3 ? component : 1 + component / 4;
+}
 
 struct md_atoms {
     struct particle_view view;
@@ -29,21 +42,24 @@ struct md_atoms {
     struct point *next_point;
 
     /* Half of each pair's share. `cut_energy` is what a shift would still take off the energy. */
-    double *energy, *virial;
+    double *energy, *virial[TENSOR];
     float *cut_energy;
     void *slope; /* of the embedding function, in the precision of the forces */
+
+    /* Three-body forces as integers, which the atoms around add to in any order. */
+    uint64_t *force_sum[3];
 };
 
 /* ---- Set-up ---- */
 
-enum { MD_MAX_TYPES = 64, LATTICE_MAX_BASIS = 4 };
+enum { MD_MAX_TYPES = 64, LATTICE_MAX_BASIS = 8 };
 
 struct md_lattice {
     int64_t cells[3];
     struct box part; /* of the unit cells */
     int basis_count;
     double basis[LATTICE_MAX_BASIS][3];
-    double constant;
+    double edge[3]; /* of a unit cell */
     uint32_t seed;
     int64_t type_start[MD_MAX_TYPES]; /* in a seeded shuffle of all atoms */
     int types;
@@ -134,13 +150,52 @@ C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_openin
 C_LINKAGE void md_draw_noise(const int64_t *ids, int64_t count, uint32_t seed, uint64_t step,
                              double *normals);
 
-/* The tables have the precision of the forces, and four numbers per entry. */
+enum md_formula { MD_LENNARD_JONES, MD_EAM, MD_STILLINGER_WEBER, MD_TERSOFF };
+
+/* The numbers of a triplet of elements: the centre's, its partner's and a third atom's. Those of a
+ * bond are in the triplet whose third element is the partner's. */
+enum {
+    TRIPLET_CUTOFF_SQUARED,
+
+    SW_SIGMA = 1,
+    SW_RANGE,       /* a sigma */
+    SW_GAMMA_SIGMA, /* gamma sigma */
+    SW_REPULSION,   /* A B epsilon */
+    SW_ATTRACTION,  /* A epsilon */
+    SW_P,
+    SW_Q,
+    SW_STRENGTH, /* lambda epsilon */
+    SW_COSINE,
+
+    TERSOFF_MIDDLE = 1, /* R */
+    TERSOFF_HALF_WIDTH, /* D */
+    TERSOFF_PER_WIDTH,  /* pi / 2 D */
+    TERSOFF_M,
+    TERSOFF_LAMBDA_3,
+    TERSOFF_GAMMA,
+    TERSOFF_GAMMA_C2, /* gamma c^2 */
+    TERSOFF_D2,
+    TERSOFF_PER_D2,
+    TERSOFF_COSINE,
+    TERSOFF_BETA,
+    TERSOFF_N,
+    TERSOFF_PER_2N,
+    TERSOFF_A,
+    TERSOFF_LAMBDA_1,
+    TERSOFF_B,
+    TERSOFF_LAMBDA_2,
+
+    TRIPLET_NUMBERS = 20
+};
+
+/* The tables have the precision of the forces. */
 struct md_potential {
+    enum md_formula formula;
     bool mixed;
     int types;
 
     /* Per pair of types: 48 epsilon sigma^12, 24 epsilon sigma^6, the cutoff squared, and the
-     * energy there. NULL for EAM. */
+     * energy there. */
     const void *lennard_jones;
     bool shifted;
 
@@ -152,6 +207,8 @@ struct md_potential {
     double per_density, per_distance; /* intervals */
     double highest_density;           /* the embedding goes on straight from here */
     double cutoff_squared;
+
+    const void *triplets; /* [element][element][element][TRIPLET_NUMBERS] */
 };
 
 /* Each row's counters are in one of several copies, so that atomic additions seldom meet. */
@@ -176,6 +233,7 @@ struct md_pairs {
     struct md_atoms atoms;
     struct md_potential potential;
     int32_t first_row;
+    bool tallies;      /* the bonds also give energies and virials */
     bool closes;       /* the forces give a half kick */
     bool adds_kinetic; /* and then md_add_kinetic() follows */
     struct gate gate;
@@ -191,6 +249,15 @@ C_LINKAGE void md_pairs_double(const struct md_pairs *pairs, enum md_pass pass, 
 C_LINKAGE void md_pairs_mixed(const struct md_pairs *pairs, enum md_pass pass, int64_t rows,
                               enum stream stream);
 
+/* Three-body forces: clear the sums, hand out the bonds' forces, return the ghosts' sums to their
+ * owners, and take the sums as the pass takes forces. A sum may wrap around on the way. */
+#define MD_FORCE_QUANTUM 0x1p-44
+
+C_LINKAGE void md_clear_force_sums(const struct md_atoms *atoms);
+C_LINKAGE void md_bonds_double(const struct md_pairs *pairs, int64_t rows, enum stream stream);
+C_LINKAGE void md_bonds_mixed(const struct md_pairs *pairs, int64_t rows, enum stream stream);
+C_LINKAGE void md_take_force_sums(const struct md_pairs *pairs, enum md_pass pass);
+
 /* ---- Measuring. These wait for their results. ---- */
 
 enum md_quantity {
@@ -198,8 +265,10 @@ enum md_quantity {
     MD_MOMENTUM, /* and the next two */
     MD_POTENTIAL = MD_MOMENTUM + 3,
     MD_CUT_ENERGY,
-    MD_VIRIAL,
-    MD_DISPLACEMENT_SQUARED,
+    MD_VIRIAL, /* the trace */
+    MD_FORCE_SQUARED,
+    MD_STRESS, /* the virial's tensor, with the momentum that the atoms carry */
+    MD_DISPLACEMENT_SQUARED = MD_STRESS + TENSOR,
     MD_DISPLACEMENT, /* and the next two */
     MD_MASS_DISPLACEMENT = MD_DISPLACEMENT + 3,
 

@@ -184,6 +184,16 @@ C_LINKAGE void particle_lay_out(const struct particle_layout *layout);
 C_LINKAGE void particle_list_members(const struct particle_layout *layout,
                                      struct index_list members, int32_t first_ghost_cell);
 
+/* Add entry k of each array of `returned` to the particle members[k]. */
+struct particle_returns {
+    const int32_t *members;
+    uint64_t *column[3];
+    const uint64_t *returned[3];
+    struct gate gate;
+};
+
+C_LINKAGE void particle_add_returns(const struct particle_returns *returns, int64_t count);
+
 /* With roles, once the particles are in order. */
 C_LINKAGE void particle_list_rows(const struct particle_layout *layout, int32_t *rows);
 

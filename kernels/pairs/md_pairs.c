@@ -18,7 +18,7 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pa
     const struct neighbours *list = &job->atoms.list;
     const int32_t row = job->first_row + item, i = list->owned[row];
     const site centre = site_of(&job->atoms.view, i, kind.typed);
-    struct atom_sums sums = {{0, 0, 0}, 0, 0, 0};
+    struct atom_sums sums = no_sums();
     if (gate_is_closed(job->gate))
         return;
 #ifdef EACH_HAS_LANES
@@ -95,7 +95,7 @@ DEFINE_PASS(eam_continue, MD_PASS_CONTINUE, true)
 void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64_t rows,
                             enum stream stream)
 {
-    const bool lj = job->potential.lennard_jones;
+    const bool lj = job->potential.formula == MD_LENNARD_JONES;
     switch (pass) {
     case MD_PASS_DENSITY:
         eam_densities(job, rows, stream);

@@ -12,8 +12,20 @@ struct pass_kind {
 };
 
 struct atom_sums {
-    double force[3], energy, virial, cut_energy;
+    double force[3], energy, virial[TENSOR], cut_energy;
 };
+
+KERNEL_INLINE struct atom_sums no_sums(void)
+{
+    const struct atom_sums sums = {{0, 0, 0}, 0, {0, 0, 0, 0, 0, 0}, 0};
+    return sums;
+}
+
+/* How many components of the virial the pass needs. */
+KERNEL_INLINE int virials_of(struct pass_kind kind)
+{
+    return kind.pass == MD_PASS_TALLY ? TENSOR : 0;
+}
 
 KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct pass_kind kind)
 {
@@ -55,14 +67,14 @@ KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct
 KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, int32_t i,
                             const site *centre, const struct quad *quad, struct atom_sums *sums)
 {
-    real apart[3][QUAD], r2[QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
+    real apart[3][QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
     UNROLL
     for (int k = 0; k < QUAD; k++) {
         const site other = site_of(&job->atoms.view, quad->index[k], kind.typed);
         const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
         real between[3];
-        r2[k] = separate(&job->atoms.view, centre, &other, between);
-        const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2[k]);
+        const real r2 = separate(&job->atoms.view, centre, &other, between);
+        const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2);
         for (int axis = 0; axis < 3; axis++)
             apart[axis][k] = between[axis];
         force_over_r[k] = terms.force_over_r;
@@ -70,19 +82,24 @@ KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, i
         cut_energies[k] = terms.cut_energy;
     }
 
-    real force[3] = {0, 0, 0}, energy = 0, virial = 0, cut_energy = 0;
+    real force[3] = {0, 0, 0}, energy = 0, virial[TENSOR] = {0, 0, 0, 0, 0, 0}, cut_energy = 0;
     UNROLL
     for (int k = 0; k < QUAD; k++) {
         for (int axis = 0; axis < 3; axis++)
             force[axis] = real_fma(force_over_r[k], apart[axis][k], force[axis]);
         energy += energies[k];
-        virial = real_fma(force_over_r[k], r2[k], virial);
+        UNROLL_ALL
+        for (int at = 0; at < virials_of(kind); at++)
+            virial[at] = real_fma(force_over_r[k] * apart[tensor_row(at)][k],
+                                  apart[tensor_column(at)][k], virial[at]);
         cut_energy += cut_energies[k];
     }
     for (int axis = 0; axis < 3; axis++)
         sums->force[axis] += force[axis];
     sums->energy += energy;
-    sums->virial += virial;
+    UNROLL_ALL
+    for (int at = 0; at < virials_of(kind); at++)
+        sums->virial[at] += virial[at];
     sums->cut_energy += cut_energy;
 }
 
@@ -96,42 +113,25 @@ KERNEL_INLINE void finish_density(const struct md_pairs *job, int32_t i, int ele
 
 /* Half of each pair's share is this atom's. */
 KERNEL_INLINE void store_energies(const struct md_pairs *job, int32_t i, double embedding,
-                                  double energy, double virial, double cut_energy)
+                                  double energy, const double virial[TENSOR], double cut_energy)
 {
     const double shift = job->potential.shifted ? cut_energy : 0;
     job->atoms.energy[i] = 0.5 * (energy - shift) + embedding;
-    job->atoms.virial[i] = 0.5 * virial;
+    for (int at = 0; at < TENSOR; at++)
+        job->atoms.virial[at][i] = 0.5 * virial[at];
     job->atoms.cut_energy[i] = (float)(0.5 * (cut_energy - shift));
-}
-
-KERNEL_INLINE void finish_forces(const struct md_pairs *job, struct pass_kind kind, int32_t i,
-                                 int32_t type, const struct atom_sums *sums)
-{
-    const struct md_atoms *atoms = &job->atoms;
-    if (kind.pass == MD_PASS_TALLY)
-        store_energies(job, i, kind.eam ? atoms->energy[i] : 0, sums->energy, sums->virial,
-                       sums->cut_energy);
-    double v[3];
-    vector_load(v, atoms->velocity, i);
-    if (job->closes)
-        half_kick(v, sums->force, &atoms->species[type]);
-
-    /* Two half kicks and not one whole, or the bits would depend on when there is output. */
-    if (kind.pass == MD_PASS_CONTINUE) {
-        half_kick(v, sums->force, &atoms->species[type]);
-        move_atom(atoms, &job->next, i, type, v);
-    } else {
-        vector_store(atoms->force, i, sums->force);
-    }
-    vector_store(atoms->velocity, i, v);
 }
 
 KERNEL_INLINE void finish_row(const struct md_pairs *job, struct pass_kind kind, int32_t i,
                               int32_t its_type, const struct atom_sums *sums)
 {
     const int32_t type = kind.typed ? its_type : 0;
-    if (kind.pass == MD_PASS_DENSITY)
+    if (kind.pass == MD_PASS_DENSITY) {
         finish_density(job, i, element_of(&job->atoms, type, kind), sums->energy);
-    else
-        finish_forces(job, kind, i, type, sums);
+        return;
+    }
+    if (kind.pass == MD_PASS_TALLY)
+        store_energies(job, i, kind.eam ? job->atoms.energy[i] : 0, sums->energy, sums->virial,
+                       sums->cut_energy);
+    apply_force(job, kind.pass == MD_PASS_CONTINUE, i, type, sums->force);
 }

@@ -39,6 +39,14 @@ KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md
         v[axis] = fma(species->half_kick, force[axis], v[axis]);
 }
 
+KERNEL_INLINE void note_runaway(struct md_control *control, uint64_t step, int64_t label)
+{
+    if (atomic_lower(&control->runaway.step, step) >= step) {
+        atomic_lower(&control->runaway.label, (uint64_t)label);
+        atomic_lower(&control->last_step, step);
+    }
+}
+
 /* Move atom i for one step at the velocity v. Positions stay finite whatever v is, so a run that
  * has blown up can go on safely until the host learns of it. */
 KERNEL_INLINE void move_atom(const struct md_atoms *atoms, const struct md_opening *opening,
@@ -52,9 +60,8 @@ KERNEL_INLINE void move_atom(const struct md_atoms *atoms, const struct md_openi
     if (!runs_away) {
         for (int axis = 0; axis < 3; axis++)
             x[axis] = fma(opening->dt, v[axis], x[axis]);
-    } else if (atomic_lower(&control->runaway.step, opening->step) >= opening->step) {
-        atomic_lower(&control->runaway.label, (uint64_t)atoms->label[i]);
-        atomic_lower(&control->last_step, opening->step);
+    } else {
+        note_runaway(control, opening->step, atoms->label[i]);
     }
 
     if (opening->stale_squared > 0) {
@@ -67,4 +74,24 @@ KERNEL_INLINE void move_atom(const struct md_atoms *atoms, const struct md_openi
     vector_store(atoms->next_position, i, x);
     if (atoms->next_point)
         atoms->next_point[i] = space_point(&atoms->view.space, x, type);
+}
+
+/* Close the step with atom i's new force. Then store the force, or open the next step with it. */
+KERNEL_INLINE void apply_force(const struct md_pairs *job, bool continues, int32_t i, int32_t type,
+                               const double force[3])
+{
+    const struct md_atoms *atoms = &job->atoms;
+    double v[3];
+    vector_load(v, atoms->velocity, i);
+    if (job->closes)
+        half_kick(v, force, &atoms->species[type]);
+
+    /* Two half kicks and not one whole, or the bits would depend on when there is output. */
+    if (continues) {
+        half_kick(v, force, &atoms->species[type]);
+        move_atom(atoms, &job->next, i, type, v);
+    } else {
+        vector_store(atoms->force, i, force);
+    }
+    vector_store(atoms->velocity, i, v);
 }

@@ -13,6 +13,7 @@ typedef double real;
 #define real_max larger_double
 #define real_sqrt sqrt
 #define real_reciprocal reciprocal_double
+#define REAL(function) function /* of <math.h> */
 
 /* Where a particle is, and with `typed` of which type. */
 typedef struct {
@@ -43,6 +44,7 @@ typedef float real;
 #define real_max larger_float
 #define real_sqrt root_float
 #define real_reciprocal reciprocal_float
+#define REAL(function) function##f
 
 typedef struct point site;
 

@@ -67,6 +67,33 @@ void ghosts_sweep(struct particles *particles, const struct ghost_sweep *sweep)
                                   &(struct rows){sweep, particles->groups[sweep->rows]}});
 }
 
+/* A particle may have several ghosts, so their values arrive side by side, and are then added. */
+void ghosts_return(struct particles *particles, int first_column, struct gate gate)
+{
+    const struct ghost_plan *plan = &particles->plan;
+    const struct listing *members = &particles->listed_members;
+    const int64_t first = members->section_start[ghost_section(plan, false, 0)];
+    const int64_t count = members->section_start[ghost_section(plan, true, 0)] - first;
+    uint64_t *returned = buffer_reserve(&particles->returned, MEMORY_DEVICE,
+                                        3 * max64(count, 1) * (int64_t)sizeof *returned);
+    struct exchange back = exchange_of_columns(particles, COLUMNS(first_column, 3));
+    struct particle_returns returns = {(int32_t *)members->index.data + first, .gate = gate};
+    for (int axis = 0; axis < 3; axis++) {
+        returns.column[axis] = particles_column(particles, first_column + axis);
+        returns.returned[axis] = returned + axis * count;
+        back.copy.column[axis].to = (char *)(returned + axis * count);
+    }
+    back.copy.to.index = back.copy.image = NULL;
+    back.gate = gate;
+    for (int link = 0; link < back.count; link++) {
+        const struct item_range out = back.part[link].items;
+        back.part[link].items = (struct item_range){{out.first[RECEIVED], out.first[SENT] - first},
+                                                    {out.count[RECEIVED], out.count[SENT]}};
+    }
+    exchange_run(&back);
+    particle_add_returns(&returns, count);
+}
+
 struct ghost_tally ghosts_check(struct particles *particles, bool points)
 {
     const struct ghost_plan *plan = &particles->plan;

@@ -28,6 +28,9 @@ struct ghost_sweep {
 
 void ghosts_sweep(struct particles *particles, const struct ghost_sweep *sweep);
 
+/* The way back: add the ghosts' values in three columns of 64-bit integers to their owners'. */
+void ghosts_return(struct particles *particles, int first_column, struct gate gate);
+
 /* This rank's part of comparing where all ghosts are with where their owners have them: by their
  * points, or by their positions. Not collective. */
 struct ghost_tally ghosts_check(struct particles *particles, bool points);

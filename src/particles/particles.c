@@ -115,6 +115,7 @@ void particles_destroy(struct particles *particles)
                                 &particles->host_report,
                                 &particles->sent,
                                 &particles->received,
+                                &particles->returned,
                                 &particles->hashes,
                                 &particles->sampling,
                                 &particles->quads,

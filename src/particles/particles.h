@@ -70,6 +70,7 @@ struct particles {
     struct particle_counts counts;
     struct buffer counting, leavers, report, host_report;
     struct buffer sent, received;   /* see particles/route.h */
+    struct buffer returned;         /* see ghosts_return() */
     struct buffer hashes, sampling; /* for digests and audits */
 
     const int32_t *members; /* the indices of the owned particles, on the device */

@@ -4,7 +4,7 @@
 
 #include "particles/particles.h"
 
-enum { SAMPLES_PER_RANK = 3, SAMPLE_MAX_VALUES = 12 };
+enum { SAMPLES_PER_RANK = 3, SAMPLE_MAX_VALUES = 13 };
 
 /* Each periodic image within reach is a particle of its own. */
 struct sampled {

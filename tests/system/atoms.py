@@ -7,7 +7,9 @@ import numpy as np
 from conftest import ROOT
 
 COPPER = ROOT / "inputs/potentials/copper.eam.alloy"
+SILICON = {name: ROOT / f"inputs/potentials/silicon.{name}" for name in ("sw", "tersoff")}
 FCC = np.array([[0, 0, 0], [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5]])
+DIAMOND = np.concatenate([FCC, FCC + 0.25])
 
 
 @dataclass
@@ -55,11 +57,11 @@ def crystal(cells, constant, masses=(1.0,)):
     return Atoms(np.zeros(3), np.full(3, cells * constant), sites * constant, None, types, masses)
 
 
-def shaken_crystal(cells, constant, speed, masses=(1.0,)):
-    """An fcc crystal off its sites and off the origin, with shuffled, gapped ids."""
+def shaken_crystal(cells, constant, speed, masses=(1.0,), basis=FCC):
+    """A crystal off its sites and off the origin, with shuffled, gapped ids."""
     random = np.random.RandomState(2026)
     corners = np.array(list(itertools.product(*map(range, cells))))
-    sites = (corners[:, None] + FCC).reshape(-1, 3)
+    sites = (corners[:, None] + basis).reshape(-1, 3)
     lo = np.array([-3.0, 11.5, 0.25])
     return Atoms(
         lo=lo,

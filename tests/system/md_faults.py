@@ -59,6 +59,14 @@ FAULTS = [
         "replay",
     ),
     Fault(
+        "md: three-body forces miss a millionth of an angle's pull",
+        "kernels/pairs/md_bonds.c",
+        "across = 2 * j.fading.value",
+        "across = (real)2.000002 * j.fading.value",
+        "silicon md.lattice_cells=3 run.steps=20",
+        "replay",
+    ),
+    Fault(
         "md: each atom's last neighbours are dropped",
         "kernels/common/neighbour_search.h",
         "(uint16_t)((count + QUAD - 1) / QUAD)",

@@ -102,7 +102,7 @@ def test_the_lattice_of_the_table_is_the_default(md, tmp_path, keys):
     for lattice in ["BCC", "hcp"]:
         (tmp_path / f"{lattice}.alloy").write_text(metal_table(["Co"], lattice=lattice))
     assert md(md_eam_file="BCC.alloy", md_lattice_cells=3, **keys).observables["atoms"] == 2 * 27
-    assert "is for the lattice hcp" in md(md_eam_file="hcp.alloy", code=2, **keys).message
+    assert md(md_eam_file="hcp.alloy", md_lattice_cells=3, **keys).observables["atoms"] == 4 * 27
 
 
 def with_spare_values(functions):

@@ -1,45 +1,13 @@
 """From one data file, 100 steps follow LAMMPS."""
 
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
-import numpy as np
 import pytest
-from atoms import COPPER, METALS, five_a_line, metal_table, shaken_crystal
+from atoms import COPPER, DIAMOND, METALS, five_a_line, metal_table, shaken_crystal
+from lammps_runs import assert_follows, lammps, last_velocities, needs_lammps, potential
 
-POTENTIALS = Path(os.environ.get("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials"))
-COLUMNS = ["potential_energy", "kinetic_energy", "pressure", "temperature"]
-
-pytestmark = pytest.mark.skipif(not shutil.which("lmp"), reason="needs LAMMPS")
-
-
-def lammps(folder, units, before, after, dt, fix="nve", data="start.data", steps=100):
-    """COLUMNS at every tenth step. `before` and `after` stand around read_data."""
-    script = f"""
-        units {units}
-        {before}
-        read_data {data}
-        {after}
-        neigh_modify every 1 delay 0 check yes
-        timestep {dt}
-        fix 1 all {fix}
-        thermo_style custom step pe ke press temp
-        thermo_modify norm no format float %.16g
-        thermo 10
-        run {steps}
-        write_data lammps.data pair ij
-    """
-    output = subprocess.check_output(["lmp", "-log", "none"], input=script, cwd=folder, text=True)
-    table = output.split("Step", 1)[1].split("Loop time")[0].splitlines()[1:]
-    return np.loadtxt(table, ndmin=2)[:, 1:]
-
-
-def assert_follows(run, wanted, error):
-    for name, values in zip(COLUMNS, wanted.T, strict=True):
-        assert run.column(name) == pytest.approx(values, abs=error * abs(values).max()), name
-
+pytestmark = needs_lammps
 
 STEPS = {"md_data_file": "start.data", "run_steps": 100, "output_report_every": 10}
 COEFFICIENTS = "\nPair Coeffs # lj/cut\n\n1 1.0 1.0\n2 0.5 0.88\n3 1.3 1.05"
@@ -67,7 +35,7 @@ def test_lennard_jones(md, tmp_path, case):
     atoms = shaken_crystal((5, 4, 6), 1.68, speed=2, masses=(1.0, 2.5, 0.7)[:types])
     atoms.write(tmp_path / "start.data", section)
     wanted = lammps(tmp_path, "lj", "pair_style lj/cut 2.5", commands, 0.005)
-    assert_follows(md(*overrides, md_cutoff=2.5, ranks=2, **STEPS), wanted, 1e-8)
+    assert_follows(md(*overrides, md_cutoff=2.5, ranks=2, **STEPS), wanted, 1e-10)
 
 
 def test_nose_hoover_chain(md, tmp_path):
@@ -89,17 +57,61 @@ def test_nose_hoover_chain(md, tmp_path):
     ],
 )
 def test_eam(md, tmp_path, table, style, elements, constant):
-    if not (POTENTIALS / table).exists():
-        pytest.skip("needs the potentials of LAMMPS: set LAMMPS_POTENTIALS")
     masses = (60.0,) * max(len(elements), 1)
     shaken_crystal((4, 5, 4), constant, speed=8, masses=masses).write(tmp_path / "start.data")
     coefficients = f"pair_coeff * * {table} {' '.join(elements)}"
-    shutil.copy(POTENTIALS / table, tmp_path)
+    shutil.copy(potential(table), tmp_path)
     wanted = lammps(tmp_path, "metal", f"pair_style {style}", coefficients, 0.002)
     named = [f"type.{number + 1}.element={name}" for number, name in enumerate(elements)]
     keys = {"md_eam_file": table, "md_dt": 0.002, **STEPS}
-    assert_follows(md(*named, ranks=2, **keys), wanted, 1e-6)
+    assert_follows(md(*named, ranks=2, **keys), wanted, 1e-10)
     assert_follows(md(*named, md_precision="mixed", **keys), wanted, 2e-4)
+
+
+# In these, the entries for the two orders of a pair or an angle differ in their last digits. Which
+# one LAMMPS takes depends on the atoms' numbers.
+LOPSIDED = ["CdTeZnSeHgS0.sw", "SiC_1989.tersoff", "SiC_1994.tersoff"]
+
+
+def three_body(file, elements, constant, quick=False):
+    return pytest.param(file, elements.split(), constant, marks=[] if quick else pytest.mark.long)
+
+
+@pytest.mark.parametrize(
+    ("file", "elements", "constant"),
+    [
+        three_body("Si.sw", "Si", 5.43),
+        three_body("GaN.sw", "N Ga", 4.5, quick=True),
+        three_body("CdTe.sw", "Cd Te", 5.43),
+        three_body("CdTeZnSeHgS0.sw", "Cd Te Zn Se Hg S", 6),
+        three_body("Si.tersoff", "Si", 4.2, quick=True),  # with more bonds than a thread keeps
+        three_body("Ge.tersoff", "Ge", 5.66),
+        three_body("BNC.tersoff", "B N C", 3.6),
+        three_body("GaN.tersoff", "Ga N", 4.5),
+        three_body("SiC.tersoff", "Si C", 4.36),
+        three_body("SiCGe.tersoff", "Si(D) C", 4.36, quick=True),
+        three_body("SiCGe.tersoff", "Ge Si(D)", 5.5),
+        three_body("SiC_1989.tersoff", "Si C", 4.36),
+        three_body("SiC_1990.tersoff", "Si C", 4.36),
+        three_body("SiC_1994.tersoff", "Si C", 4.36),
+        three_body("SiC_Erhart-Albe.tersoff", "Si C", 4.36),
+        three_body("SiO.tersoff", "Si O", 4.2),
+    ],
+)
+def test_three_body(md, tmp_path, file, elements, constant):
+    """From rest, so the velocities show each atom's force."""
+    masses = (28.0, 12.0, 70.0, 14.0, 200.0, 32.0)[: len(elements)]
+    shaken_crystal((3, 2, 4), constant, 0, masses, DIAMOND).write(tmp_path / "start.data")
+    commands = f"pair_style {file.split('.')[1]}\npair_coeff * * {potential(file)}"
+    wanted = lammps(tmp_path, "metal", "", f"{commands} {' '.join(elements)}", 2e-4, steps=10)
+    named = [f"type.{number + 1}.element={name}" for number, name in enumerate(elements)]
+    keys = STEPS | {"md_potential_file": potential(file), "md_dt": 2e-4, "run_steps": 10}
+    run = md(*named, ranks=2, output_snapshot_every=10, md_energy_tolerance=1, **keys)
+    error = 1e-6 if file in LOPSIDED else 1e-10
+    assert_follows(run, wanted, error)
+    velocities = last_velocities(tmp_path)
+    assert run.snapshot()["velocity"] == pytest.approx(velocities, abs=error * velocities.max())
+    assert_follows(md(*named, md_precision="mixed", md_energy_tolerance=1, **keys), wanted, 2e-4)
 
 
 def test_data_files_cross_both_ways(md, tmp_path):

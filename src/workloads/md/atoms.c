@@ -24,9 +24,11 @@ struct particle_setup md_particle_setup(const struct md *md)
             {ATOM_NEXT_POSITION, config->mixed ? 0 : 3, sizeof(double), false},
             {ATOM_NEXT_POINT, config->mixed ? 1 : 0, sizeof(struct point), false},
             {ATOM_ENERGY, 1, sizeof(double), false},
-            {ATOM_VIRIAL, 1, sizeof(double), false},
+            {ATOM_VIRIAL, TENSOR, sizeof(double), false},
             {ATOM_CUT_ENERGY, 1, sizeof(float), false},
-            {ATOM_SLOPE, config->is_eam ? 1 : 0, real_bytes, false},
+            {ATOM_SLOPE, config->potential->pattern == PATTERN_EMBEDDED, real_bytes, false},
+            {ATOM_FORCE_SUM, config->potential->pattern == PATTERN_BONDS ? 3 : 0, sizeof(uint64_t),
+             false},
         }};
 }
 
@@ -40,7 +42,6 @@ struct md_atoms md_atoms(const struct md *md)
                              .label = particles_column(particles, ATOM_LABEL),
                              .next_point = particles_column(particles, ATOM_NEXT_POINT),
                              .energy = particles_column(particles, ATOM_ENERGY),
-                             .virial = particles_column(particles, ATOM_VIRIAL),
                              .cut_energy = particles_column(particles, ATOM_CUT_ENERGY),
                              .slope = particles_column(particles, ATOM_SLOPE)};
     const int next_position = md->config.mixed ? PARTICLE_POSITION : ATOM_NEXT_POSITION;
@@ -49,7 +50,10 @@ struct md_atoms md_atoms(const struct md *md)
         atoms.origin[axis] = particles_column(particles, ATOM_ORIGIN + axis);
         atoms.force[axis] = particles_column(particles, ATOM_FORCE + axis);
         atoms.next_position[axis] = particles_column(particles, next_position + axis);
+        atoms.force_sum[axis] = particles_column(particles, ATOM_FORCE_SUM + axis);
     }
+    for (int component = 0; component < TENSOR; component++)
+        atoms.virial[component] = particles_column(particles, ATOM_VIRIAL + component);
     return atoms;
 }
 

@@ -14,7 +14,8 @@
 
 /* The values of a sampled atom. */
 enum { VELOCITY = 0, FORCE = 3, ENERGY = 6, VIRIAL };
-#define VALUES (COLUMNS(ATOM_VELOCITY, 3) | COLUMNS(ATOM_FORCE, 3) | COLUMNS(ATOM_ENERGY, 2))
+#define VALUES                                                                                     \
+    (COLUMNS(ATOM_VELOCITY, 3) | COLUMNS(ATOM_FORCE, 3) | COLUMNS(ATOM_ENERGY, 1 + TENSOR))
 
 static const double SAFETY = 4, MOTION_ROUNDING = 1e-12;
 
@@ -23,11 +24,11 @@ struct replay {
     int64_t first_step, steps;
 };
 
-/* The atoms this near to a centre are replayed: about a dozen. With EAM one will do, whose force
- * rests on the densities of all its neighbours. */
+/* The atoms this near to a centre are replayed: about a dozen. Beyond pair potentials one will do,
+ * whose force rests on the surroundings of all its neighbours. */
 static double core_radius(const struct md_config *config)
 {
-    return (config->is_eam ? 0.1 : 0.5) * config->cutoff;
+    return (config->potential->pattern == PATTERN_PAIRS ? 0.5 : 0.1) * config->cutoff;
 }
 
 static double mass_of(const struct md *md, const struct sampled *atom)
@@ -127,7 +128,10 @@ static const char *compare(const struct md *md, const struct sampled *found,
     }
     if (!agrees(found->value[ENERGY], plain->energy.value, plain->energy.doubt))
         return "energy";
-    return agrees(found->value[VIRIAL], plain->virial.value, plain->virial.doubt) ? NULL : "virial";
+    for (int at = 0; at < TENSOR; at++)
+        if (!agrees(found->value[VIRIAL + at], plain->virial[at].value, plain->virial[at].doubt))
+            return "virial";
+    return NULL;
 }
 
 static void replay_sample(const struct replay *replay, struct sample *all,
@@ -149,7 +153,7 @@ static void replay_sample(const struct replay *replay, struct sample *all,
         doubt[index] = MOTION_ROUNDING * sqrt(length_squared(&atom->value[VELOCITY]));
         if (replay->steps > 1) {
             const struct plain_forces plain =
-                plain_loop_forces(&loop, &all->particles[origin[index]]);
+                md->config.potential->plain_forces(&loop, &all->particles[origin[index]]);
             doubt[index] += 2 * close_step(replay, 0, atom, &plain);
         }
     }
@@ -163,7 +167,7 @@ static void replay_sample(const struct replay *replay, struct sample *all,
         const struct sampled *found = sample_find(after, atom->id, atom->x);
         const char *wrong = "position";
         if (found) {
-            const struct plain_forces plain = plain_loop_forces(&loop, found);
+            const struct plain_forces plain = md->config.potential->plain_forces(&loop, found);
             doubt[index] += close_step(replay, replay->steps - 1, atom, &plain) +
                             MOTION_ROUNDING * sqrt(length_squared(&atom->value[VELOCITY]));
             wrong =

@@ -4,40 +4,60 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* The constants of metal units are those of LAMMPS, which the EAM tables were tested with. */
 static const struct md_units REDUCED = {"lj", 1, 1, 1};
 static const struct md_units METAL = {"metal", 8.617343e-5, 1.0364269e-4, 1.6021765e6};
 
+/* A file of triplets tells its potential by the end of its name. */
+static const char *default_potential(const struct input *input)
+{
+    if (!input_given(input, "md.potential_file") || input_given(input, "md.eam_file"))
+        return input_given(input, "md.eam_file") ? "eam" : "lj";
+    const char *dot = strrchr(input_get(input, "md.potential_file")->text, '.');
+    for (const struct md_model *model = MD_MODELS; model->name && dot; model++)
+        if (model->pattern == PATTERN_BONDS && strcasecmp(dot + 1, model->name) == 0)
+            return model->name;
+    if (!input_keeps_default(input, "md.potential"))
+        input_refuse(input, "md.potential_file",
+                     "does not end in .sw or .tersoff. Set potential, or for an EAM table use "
+                     "eam_file.");
+    return "lj";
+}
+
 static void choose_potential(struct md_config *config, struct input *input)
 {
     if (!input_given(input, "md.potential"))
-        input_resolve_text(input, "md.potential", input_given(input, "md.eam_file") ? "eam" : "lj");
-    config->is_eam = input_is(input, "md.potential", "eam");
+        input_resolve_text(input, "md.potential", default_potential(input));
+    config->potential = MD_MODELS;
+    while (!input_is(input, "md.potential", config->potential->name))
+        config->potential++;
     config->mixed = input_is(input, "md.precision", "mixed");
 }
 
 static void choose_units(struct md_config *config, struct input *input)
 {
-    const char *in_file = config->source.units;
+    const char *in_file = config->source.units, *noun = config->potential->file_noun;
     if (*in_file && strcmp(in_file, METAL.name) != 0 && strcmp(in_file, REDUCED.name) != 0)
         input_refuse(input, "md.data_file",
                      "is in %s units, by its title, and only lj and metal are supported. Convert "
                      "the file, and correct the title.",
                      in_file);
-    if (config->is_eam && strcmp(in_file, REDUCED.name) == 0)
+    if (noun && strcmp(in_file, REDUCED.name) == 0)
         input_refuse(input, "md.data_file",
-                     "is in lj units, by its title, but EAM tables are in metal units. Convert the "
-                     "file, or correct the title.");
+                     "is in lj units, by its title, but %ss are in metal units. Convert the "
+                     "file, or correct the title.",
+                     noun);
     if (!input_given(input, "md.units"))
-        input_resolve_text(input, "md.units", *in_file ? in_file : config->is_eam ? "metal" : "lj");
+        input_resolve_text(input, "md.units", *in_file ? in_file : noun ? "metal" : "lj");
     if (*in_file && !input_is(input, "md.units", in_file))
         input_refuse(input, "md.units",
                      "contradicts the data file, whose title says units = %s. Correct one of them.",
                      in_file);
     config->units = input_is(input, "md.units", "metal") ? METAL : REDUCED;
-    if (config->is_eam && !input_is(input, "md.units", "metal"))
-        input_refuse(input, "md.units", "does not suit EAM tables, which are in eV. Use metal.");
+    if (noun && !input_is(input, "md.units", "metal"))
+        input_refuse(input, "md.units", "does not suit %ss, which are in eV. Use metal.", noun);
 }
 
 static void read_data_file(struct md_config *config, const struct input *input,
@@ -47,7 +67,7 @@ static void read_data_file(struct md_config *config, const struct input *input,
     if (restart->store && !input_changed(input, "md.data_file"))
         source_load(&config->source, restart->store);
     else
-        config->file_atoms = data_file_read(path, !config->is_eam, &config->source);
+        config->file_atoms = data_file_read(path, !config->potential->file_key, &config->source);
 
     const char *section;
     for (int index = 0, type; (section = input_section(input, "type", index)); index++)
@@ -57,17 +77,21 @@ static void read_data_file(struct md_config *config, const struct input *input,
 static void read_masses(struct md_config *config, struct input *input)
 {
     const double unit = input_is(input, "md.units", "lj") ? 1 : NAN;
+    const bool eam = config->potential->formula == MD_EAM; /* whose tables have masses */
     const char *overruled_by = NULL;
     bool used = false, agrees = true;
     for (int type = 0; type < config->source.types; type++) {
         const char *own = source_type_key(input, type, "mass");
         const double in_file = config->source.mass[type];
+        const double weight = config->elements.of[config->element[type]].mass;
         if (own) {
             config->mass[type] = input_real(input, own);
-        } else if (config->is_eam && !input_given(input, "md.mass")) {
+        } else if (eam && !input_given(input, "md.mass")) {
             config->mass[type] = md_eam_mass(config, input, type);
-        } else if (!config->is_eam && !isnan(in_file)) {
+        } else if (!eam && !isnan(in_file)) {
             config->mass[type] = in_file;
+        } else if (weight > 0 && !input_given(input, "md.mass")) {
+            config->mass[type] = weight;
         } else {
             config->mass[type] = md_real_or(input, "md.mass", unit, "a type without a mass");
             used = true;
@@ -77,7 +101,7 @@ static void read_masses(struct md_config *config, struct input *input)
     }
     if (used || agrees)
         return;
-    if (overruled_by && (config->is_eam || isnan(config->source.mass[0])))
+    if (overruled_by && (eam || isnan(config->source.mass[0])))
         input_exclude(input, "md.mass", overruled_by, "every type has a mass of its own");
     else
         input_exclude(input, "md.mass", "md.data_file",
@@ -96,13 +120,10 @@ void md_config_read(struct md_config *config, struct input *input, const struct 
     }
     choose_units(config, input);
 
-    if (config->is_eam) {
-        md_eam_read(config, input, restart);
-        md_lennard_jones_exclude(config, input);
-    } else {
-        md_eam_exclude(config, input);
-        md_lennard_jones_read(config, input);
-    }
+    config->potential->read(config, input, restart);
+    for (const struct md_model *other = MD_MODELS; other->name; other++)
+        if (other->exclude != config->potential->exclude)
+            other->exclude(config, input);
     if (config->from_file)
         md_lattice_exclude(config, input);
     else
@@ -115,4 +136,5 @@ void md_config_destroy(struct md_config *config)
 {
     free(config->file_atoms.items);
     eam_file_destroy(&config->eam);
+    triplet_file_destroy(&config->triplets);
 }

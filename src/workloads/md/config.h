@@ -5,6 +5,8 @@
 #include "io/checkpoint.h"
 #include "workloads/md/data_file.h"
 #include "workloads/md/eam_file.h"
+#include "workloads/md/potential.h"
+#include "workloads/md/triplet_file.h"
 
 extern const struct key md_keys[];
 
@@ -27,9 +29,12 @@ struct md_config {
     struct md_lattice lattice;    /* without its part */
     double mass[MD_MAX_TYPES];
 
-    bool is_eam;
-    struct eam_file eam;
+    const struct md_model *potential;
+    struct md_elements elements; /* of its file */
     int element[MD_MAX_TYPES];
+    struct eam_file eam;
+    struct triplet_file triplets;
+    void (*derive_triplet)(const struct triplet_file *file, const int element[3], double numbers[]);
     struct lj_pair pair[MD_MAX_TYPES][MD_MAX_TYPES];
     bool shift, tail_correction;
     double cutoff; /* the longest */
@@ -66,7 +71,8 @@ void md_lattice_read(struct md_config *config, struct input *input);
 void md_lattice_exclude(const struct md_config *config, struct input *input);
 
 /* lennard_jones.c: the coefficients of all pairs, and the cutoff. */
-void md_lennard_jones_read(struct md_config *config, struct input *input);
+void md_lennard_jones_read(struct md_config *config, struct input *input,
+                           const struct checkpoint *restart);
 void md_lennard_jones_exclude(const struct md_config *config, struct input *input);
 
 /* The energy and the virial from beyond the cutoff, for `copies` of the source in one box. */
@@ -80,10 +86,20 @@ struct md_tail md_lennard_jones_tail(const struct md_config *config, double copi
 void md_eam_read(struct md_config *config, struct input *input, const struct checkpoint *restart);
 void md_eam_exclude(const struct md_config *config, struct input *input);
 
-/* eam_elements.c: a type's element, and then that element's mass. Each refuses a data file that
+/* three_body.c: the file, each type's element, and the cutoff among those. */
+void md_stillinger_weber_read(struct md_config *config, struct input *input,
+                              const struct checkpoint *restart);
+void md_tersoff_read(struct md_config *config, struct input *input,
+                     const struct checkpoint *restart);
+void md_triplets_exclude(const struct md_config *config, struct input *input);
+
+/* elements.c: a type's element, and then its mass in an EAM table. Each refuses a data file that
  * says otherwise. */
-int md_eam_element(const struct md_config *config, const struct input *input, int type);
+int md_element_of(const struct md_config *config, const struct input *input, int type);
 double md_eam_mass(const struct md_config *config, const struct input *input, int type);
+
+/* Its element's name, or else the one in the data file. May be empty. */
+const char *md_type_name(const struct md_config *config, int type);
 
 /* Runs of format 1 chose by neither a data file's masses nor names that the table lacks. Drop those
  * from the source, so that such a run keeps its elements in all later jobs. */

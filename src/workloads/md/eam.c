@@ -1,6 +1,9 @@
 /* The keys of the embedded atom method. */
 #include "workloads/md/config.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -27,6 +30,8 @@ void md_eam_read(struct md_config *config, struct input *input, const struct che
     const char *path = input_get(input, "md.eam_file")->text;
     config->eam = eam_file_read(path, choose_format(input, path));
     config->cutoff = config->eam.cutoff;
+    config->elements.count = config->eam.elements;
+    memcpy(config->elements.of, config->eam.element, sizeof config->elements.of);
     if (restart->format == 1)
         md_eam_forget_unused(config);
     /* Nor did [md] mass count in those, so it stays out until it is set anew. */
@@ -34,17 +39,18 @@ void md_eam_read(struct md_config *config, struct input *input, const struct che
         (restart->format == 1 || !value_is_set(input_before(input, "md.mass"))))
         input_exclude(input, "md.mass", "md.eam_file", "the table gives the masses");
     for (int type = 0; type < config->source.types; type++)
-        config->element[type] = md_eam_element(config, input, type);
+        config->element[type] = md_element_of(config, input, type);
 }
 
 void md_eam_exclude(const struct md_config *config, struct input *input)
 {
-    const char *const reason = "the potential is lj";
+    char *reason = text_format("the potential is %s", config->potential->name);
     input_exclude(input, "md.eam_file", "md.potential", reason);
     input_exclude(input, "md.eam_format", "md.potential", reason);
-    for (int type = 0; type < config->source.types; type++) {
+    for (int type = 0; type < config->source.types && !config->potential->file_key; type++) {
         const char *key = source_type_key(input, type, "element");
         if (key && strcasecmp(input_get(input, key)->text, config->source.name[type]) != 0)
             input_exclude(input, key, "md.potential", reason);
     }
+    free(reason);
 }

@@ -15,9 +15,6 @@ static const double LARGEST = 1e30;
 /* Hartree times Bohr radius in eV Angstrom, as rounded when the .eam tables were fitted. */
 static const double CHARGE_SQUARED = 27.2 * 0.529;
 
-/* The factor of LAMMPS, from real units to metal. */
-static const double KCAL_PER_MOL_IN_EV = 1 / 23.060549;
-
 /* The first lines are remarks, even if blank. Blank lines among them may also have been added. */
 static void skip_comments(struct words *words, int lines)
 {
@@ -30,7 +27,7 @@ static void skip_comments(struct words *words, int lines)
 
 static void read_names(struct words *words, struct eam_file *file)
 {
-    file->elements = (int)words_integer(words, "the number of elements", 1, EAM_MAX_ELEMENTS);
+    file->elements = (int)words_integer(words, "the number of elements", 1, MD_MAX_ELEMENTS);
     if (words_left(words) != file->elements)
         lines_refuse(&words->lines,
                      "this line should name %d elements, and names %d. Correct it, or "
@@ -41,7 +38,7 @@ static void read_names(struct words *words, struct eam_file *file)
 }
 
 /* Returns the atomic number. The lattice is only a remark, which not all files make. */
-static int read_element(struct words *words, struct eam_element *element)
+static int read_element(struct words *words, struct md_element *element)
 {
     const int number = (int)words_integer(words, "the atomic number", 0, 1000);
     element->mass = words_real(words, "the mass", 1 / LARGEST, LARGEST);
@@ -156,7 +153,7 @@ static void read_functions(struct words *words, struct eam_file *file)
  */
 static void read_single(struct words *words, struct eam_file *file)
 {
-    struct eam_element *element = &file->element[0];
+    struct md_element *element = &file->element[0];
     file->elements = 1;
     skip_comments(words, 1);
     const int number = read_element(words, element);
@@ -193,14 +190,7 @@ static void scale_energies(struct eam_file *file, double factor)
 
 struct eam_file eam_file_read(const char *path, enum eam_format format)
 {
-    const char *units = title_units(path);
-    const bool real = strcmp(units, "real") == 0;
-    if (*units && !real && strcmp(units, "metal") != 0)
-        fail(STATUS_BAD_INPUT,
-             "%s: the first line says that the table is in %s units, and only metal and real are "
-             "supported. Convert it to eV and Angstrom.",
-             path, units);
-
+    const double to_electronvolts = title_to_electronvolts(path);
     struct eam_file file = {.format = format};
     struct words words = words_open(path);
     if (format == EAM_SINGLE)
@@ -212,8 +202,7 @@ struct eam_file eam_file_read(const char *path, enum eam_format format)
                      "the table has ended, but the file goes on. Correct the header's "
                      "counts, or set [md] eam_format.");
     words_close(&words);
-    if (real)
-        scale_energies(&file, KCAL_PER_MOL_IN_EV);
+    scale_energies(&file, to_electronvolts);
     return file;
 }
 

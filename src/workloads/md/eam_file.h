@@ -3,8 +3,6 @@
 
 #include "workloads/md/source.h"
 
-enum { EAM_MAX_ELEMENTS = 32 };
-
 enum eam_format {
     EAM_SINGLE, /* .eam (funcfl) */
     EAM_ALLOY,  /* .eam.alloy (setfl) */
@@ -20,11 +18,7 @@ struct eam_knots {
 struct eam_file {
     enum eam_format format;
     int elements;
-    struct eam_element {
-        char name[MD_NAME_BYTES]; /* in a .eam file, by its atomic number; may be empty */
-        char lattice[MD_NAME_BYTES];
-        double mass, lattice_constant;
-    } element[EAM_MAX_ELEMENTS];
+    struct md_element element[MD_MAX_ELEMENTS]; /* in a .eam file, named by its atomic number */
     struct eam_knots density, distance;
     double cutoff;
     double *values; /* all functions, in the order of the file */

@@ -28,11 +28,10 @@ static void write_header(FILE *file, const struct md *md)
                 md->space.lo[axis] + md->space.length[axis], 'x' + axis, 'x' + axis);
     fprintf(file, "\nMasses\n\n");
     for (int type = 0; type < config->source.types; type++) {
-        const char *name = config->is_eam ? config->eam.element[config->element[type]].name : "";
-        name = *name ? name : config->source.name[type];
+        const char *name = md_type_name(config, type);
         fprintf(file, "%d %.17g%s%s\n", type + 1, config->mass[type], *name ? " # " : "", name);
     }
-    if (!config->is_eam)
+    if (config->potential->formula == MD_LENNARD_JONES)
         write_pair_coefficients(file, config);
 }
 

@@ -14,6 +14,7 @@ static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate g
     return (struct pass){
         {.atoms = md_atoms(md),
          .potential = md->tables.potential,
+         .tallies = pass == MD_PASS_TALLY,
          .closes = gate.halt,
          .adds_kinetic =
              gate.halt && md_has_chain(md) && (pass == MD_PASS_FORCE || pass == MD_PASS_TALLY),
@@ -35,27 +36,51 @@ static void run_rows(void *context, int64_t first_row, int64_t rows, enum stream
                                                                          rows, stream);
 }
 
+static void run_bonds(void *context, int64_t first_row, int64_t rows, enum stream stream)
+{
+    struct pass *pass = context;
+    pass->pairs.first_row = (int32_t)first_row;
+    (pass->pairs.potential.mixed ? md_bonds_mixed : md_bonds_double)(&pass->pairs, rows, stream);
+}
+
 /* Whether the list is stale travels with the positions, so those go on the word of the step before.
  */
-void md_sweep_forces(struct md *md, enum md_pass pass, struct gate gate)
+static void sweep_positions(struct md *md, struct pass pass,
+                            void (*update)(void *, int64_t, int64_t, enum stream))
 {
+    const struct gate gate = pass.pairs.gate;
     const bool watches = gate.halt && md->config.rebuild_every == 0;
-    struct pass first = pass_of(md, md->config.is_eam ? MD_PASS_DENSITY : pass, gate);
     ghosts_sweep(
         md->particles,
         &(struct ghost_sweep){.columns = md->config.mixed ? COLUMNS(PARTICLE_POINT, 1)
                                                           : COLUMNS(PARTICLE_POSITION, 3),
-                              .update = run_rows,
-                              .context = &first,
+                              .update = update,
+                              .context = &pass,
                               .gate = {gate.halt, gate.stage - 1},
                               .along = watches ? ahead_agreement(&md->ahead, gate.stage) : NULL});
-    if (!md->config.is_eam)
-        return;
-    struct pass second = pass_of(md, pass, gate);
-    ghosts_sweep(md->particles, &(struct ghost_sweep){.columns = COLUMNS(ATOM_SLOPE, 1),
-                                                      .update = run_rows,
-                                                      .context = &second,
-                                                      .gate = gate});
+}
+
+void md_sweep_forces(struct md *md, enum md_pass kind, struct gate gate)
+{
+    struct pass pass = pass_of(md, kind, gate);
+    switch (md->config.potential->pattern) {
+    case PATTERN_PAIRS:
+        sweep_positions(md, pass, run_rows);
+        break;
+    case PATTERN_EMBEDDED:
+        sweep_positions(md, pass_of(md, MD_PASS_DENSITY, gate), run_rows);
+        ghosts_sweep(md->particles, &(struct ghost_sweep){.columns = COLUMNS(ATOM_SLOPE, 1),
+                                                          .update = run_rows,
+                                                          .context = &pass,
+                                                          .gate = gate});
+        break;
+    case PATTERN_BONDS:
+        md_clear_force_sums(&pass.pairs.atoms);
+        sweep_positions(md, pass, run_bonds);
+        ghosts_return(md->particles, ATOM_FORCE_SUM, gate);
+        md_take_force_sums(&pass.pairs, kind);
+        break;
+    }
 }
 
 void md_kick(const struct md *md, struct gate gate)

@@ -16,10 +16,22 @@ static const struct crystal {
     {"fcc", 4, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}},
     {"bcc", 2, {{0, 0, 0}, {0.5, 0.5, 0.5}}},
     {"sc", 1, {{0, 0, 0}}},
+    {"diamond",
+     8,
+     {{0, 0, 0},
+      {0, 0.5, 0.5},
+      {0.5, 0, 0.5},
+      {0.5, 0.5, 0},
+      {0.25, 0.25, 0.25},
+      {0.25, 0.75, 0.75},
+      {0.75, 0.25, 0.75},
+      {0.75, 0.75, 0.25}}},
+    {"hcp", 4, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 5.0 / 6, 0.5}, {0, 1.0 / 3, 0.5}}},
 };
 
 static const struct crystal *crystal_named(const char *name)
 {
+    name = strncasecmp(name, "dia", 3) == 0 ? "diamond" : name;
     for (int index = 0; index < LENGTH(CRYSTALS); index++)
         if (strcasecmp(CRYSTALS[index].name, name) == 0)
             return &CRYSTALS[index];
@@ -44,38 +56,47 @@ static void take_crystal(struct md_lattice *lattice, const struct input *input)
     memcpy(lattice->basis, crystal->basis, sizeof lattice->basis);
 }
 
-/* That of the first type's element in an EAM table is the default. Returns the table's constant if
- * it is for the lattice that runs; else NaN. */
+/* That of the first type's element in the potential's file is the default. Returns the table's
+ * constant if it is for the lattice that runs; else NaN. */
 static double take_lattice_of_table(const struct md_config *config, struct input *input)
 {
-    const struct eam_element *element = &config->eam.element[config->element[0]];
+    const struct md_element *element = &config->elements.of[config->element[0]];
     const struct crystal *crystal = crystal_named(element->lattice);
     if (!input_given(input, "md.lattice") && crystal)
         input_resolve_text(input, "md.lattice", crystal->name);
-    if (!input_given(input, "md.lattice") && !input_keeps_default(input, "md.lattice") &&
-        (strcasecmp(element->lattice, "hcp") == 0 || strncasecmp(element->lattice, "dia", 3) == 0))
-        input_refuse(input, "md.eam_file",
-                     "is for the lattice %s, which is not built in. Give the crystal as data_file, "
-                     "or set lattice.",
-                     element->lattice);
     return crystal && input_is(input, "md.lattice", crystal->name) && element->lattice_constant > 0
                ? element->lattice_constant
                : NAN;
 }
 
+/* The edges of a cell whose constant is 1. That of hcp is two hexagonal cells, with c along z. */
+static void read_shape(struct input *input, double shape[3])
+{
+    const bool hexagonal = input_is(input, "md.lattice", "hcp");
+    if (!hexagonal)
+        input_exclude(input, "md.c_over_a", "md.lattice", "the lattice is not hcp");
+    shape[0] = 1;
+    shape[1] = hexagonal ? sqrt(3) : 1;
+    shape[2] = hexagonal ? md_real_or(input, "md.c_over_a", sqrt(8.0 / 3), NULL) : 1;
+}
+
 static void read_spacing(struct md_config *config, struct input *input)
 {
     struct md_lattice *lattice = &config->lattice;
-    const double of_table = config->is_eam ? take_lattice_of_table(config, input) : NAN;
+    const double of_table = config->elements.count > 0 ? take_lattice_of_table(config, input) : NAN;
     const bool by_constant = input_given(input, "md.lattice_constant");
+    double shape[3], constant;
     take_crystal(lattice, input);
+    read_shape(input, shape);
     if (by_constant && input_given(input, "md.density"))
         input_refuse(input, "md.density", "and lattice_constant both set the spacing. Remove one.");
     if (input_given(input, "md.density") || (!by_constant && input_is(input, "md.units", "lj")))
-        lattice->constant =
-            cbrt(lattice->basis_count / md_real_or(input, "md.density", 0.8442, NULL));
+        constant = cbrt(lattice->basis_count / (shape[1] * shape[2]) /
+                        md_real_or(input, "md.density", 0.8442, NULL));
     else
-        lattice->constant = md_real_or(input, "md.lattice_constant", of_table, "the lattice");
+        constant = md_real_or(input, "md.lattice_constant", of_table, "the lattice");
+    for (int axis = 0; axis < 3; axis++)
+        lattice->edge[axis] = shape[axis] * constant;
 }
 
 static void share_out_types(struct md_config *config, const struct input *input)
@@ -119,7 +140,7 @@ void md_lattice_read(struct md_config *config, struct input *input)
     source->atoms = lattice->basis_count;
     for (int axis = 0; axis < 3; axis++) {
         lattice->cells[axis] = cells.integer[axis] = cells.integer[axis < cells.count ? axis : 0];
-        source->length[axis] = (double)lattice->cells[axis] * lattice->constant;
+        source->length[axis] = (double)lattice->cells[axis] * lattice->edge[axis];
         source->atoms *= lattice->cells[axis];
     }
     cells.count = 3;
@@ -128,19 +149,32 @@ void md_lattice_read(struct md_config *config, struct input *input)
     share_out_types(config, input);
 }
 
-/* The crystal of which a whole number of cells have the source's box and its count of atoms. */
-static const struct crystal *crystal_that_fits(const struct md_source *source, double density,
+/* Whether a whole number of a cubic crystal's cells have the source's box and its count of atoms.
+ */
+static bool crystal_fits(const struct crystal *crystal, const struct md_source *source,
+                         double density, double *constant)
+{
+    *constant = cbrt(crystal->basis_count / density);
+    bool fits = strcmp(crystal->name, "hcp") != 0;
+    for (int axis = 0; axis < 3; axis++)
+        fits = fits &&
+               md_agree(round(source->length[axis] / *constant) * *constant, source->length[axis]);
+    return fits;
+}
+
+/* The one that the input names, if that fits. */
+static const struct crystal *crystal_that_fits(const struct md_source *source,
+                                               const struct input *input, double density,
                                                double *constant)
 {
-    for (int index = 0; index < LENGTH(CRYSTALS); index++) {
-        *constant = cbrt(CRYSTALS[index].basis_count / density);
-        bool fits = true;
-        for (int axis = 0; axis < 3; axis++)
-            fits = fits && md_agree(round(source->length[axis] / *constant) * *constant,
-                                    source->length[axis]);
-        if (fits)
+    const struct crystal *named = input_given(input, "md.lattice")
+                                      ? crystal_named(input_get(input, "md.lattice")->text)
+                                      : NULL;
+    if (named && crystal_fits(named, source, density, constant))
+        return named;
+    for (int index = 0; index < LENGTH(CRYSTALS); index++)
+        if (crystal_fits(&CRYSTALS[index], source, density, constant))
             return &CRYSTALS[index];
-    }
     return NULL;
 }
 
@@ -165,7 +199,8 @@ void md_lattice_exclude(const struct md_config *config, struct input *input)
     const double atoms = (double)source->atoms;
     const double density = atoms / (source->length[0] * source->length[1] * source->length[2]);
     double constant;
-    const struct crystal *crystal = crystal_that_fits(source, density, &constant);
+    const struct crystal *crystal = crystal_that_fits(source, input, density, &constant);
+    exclude_unless(input, "md.c_over_a", false);
     exclude_unless(input, "md.density", md_key_is(input, "md.density", density));
     exclude_unless(input, "md.lattice", crystal && input_is(input, "md.lattice", crystal->name));
     exclude_unless(input, "md.lattice_constant",

@@ -1,6 +1,9 @@
 /* Lennard-Jones coefficients: the most specific source wins, and what is left is mixed. */
 #include "workloads/md/config.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 static const double CUTOFF_IN_SIGMAS = 2.5;
@@ -133,11 +136,13 @@ static void mix_unlike_pairs(struct md_config *config, struct input *input)
 
 void md_lennard_jones_exclude(const struct md_config *config, struct input *input)
 {
-    const char *const reason = "the EAM table is the whole potential";
-    const char *cause = input_given(input, "md.potential") ? "md.potential" : "md.eam_file";
+    char *reason = text_format("the %s is the whole potential", config->potential->file_noun);
+    const char *cause =
+        input_given(input, "md.potential") ? "md.potential" : config->potential->file_key;
     if (input_section(input, "pair", 0))
         input_refuse_section(input, input_section(input, "pair", 0),
-                             "is for Lennard-Jones, but the potential is eam. Remove it.");
+                             "is for Lennard-Jones, but the potential is %s. Remove it.",
+                             config->potential->name);
     for (int which = EPSILON; which <= SIGMA; which++) {
         input_exclude(input, MD_KEYS[which], cause, reason);
         for (int type = 0; type < config->source.types; type++)
@@ -151,10 +156,13 @@ void md_lennard_jones_exclude(const struct md_config *config, struct input *inpu
         input_exclude(input, "md.shift", cause, reason);
     if (input_integer(input, "md.tail_correction"))
         input_exclude(input, "md.tail_correction", cause, reason);
+    free(reason);
 }
 
-void md_lennard_jones_read(struct md_config *config, struct input *input)
+void md_lennard_jones_read(struct md_config *config, struct input *input,
+                           const struct checkpoint *restart)
 {
+    (void)restart;
     const double unit = input_is(input, "md.units", "lj") ? 1 : NAN;
     memcpy(config->pair, config->source.pair, sizeof config->pair);
     read_type_sections(config, input);

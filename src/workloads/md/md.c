@@ -16,9 +16,10 @@ static void *md_configure(struct input *input, const struct checkpoint *restart)
     md->input = input;
     md_config_read(&md->config, input, restart);
     md->variant = variant_choose(input, "md");
-    if (md->variant && md->config.is_eam)
+    if (md->variant && md->config.potential->formula != MD_LENNARD_JONES)
         input_refuse(input, "run.kernels",
-                     "is for Lennard-Jones forces, and these are EAM. Use tuned.");
+                     "is for Lennard-Jones forces, and these are %s. Use tuned.",
+                     md->config.potential->title);
     return md;
 }
 
@@ -67,6 +68,27 @@ static unsigned own_files(const struct input *input)
            (input_integer(input, "md.trajectory") ? FILE_BIT(FILE_TRAJECTORY) : 0);
 }
 
+/* An atom reads its list and rewrites its position and velocity. A listed pair costs 8 flops for
+ * its distance, and one within the cutoff what the potential says. EAM has two passes. */
+static void model_step(const struct md *md, struct plan *plan)
+{
+    const struct md_config *config = &md->config;
+    const enum md_pattern pattern = config->potential->pattern;
+    const int more_bytes[] = {[PATTERN_EMBEDDED] = config->mixed ? sizeof(float) : sizeof(double),
+                              [PATTERN_BONDS] = 3 * sizeof(uint64_t)};
+    plan->traffic = ghost_plan_traffic(&md->space, &md->decomposition, md->atoms,
+                                       1 + (pattern != PATTERN_PAIRS),
+                                       particles_place_bytes(config->mixed) + more_bytes[pattern]);
+
+    const double *length = md->space.length, passes = pattern == PATTERN_EMBEDDED ? 2 : 1;
+    const double ball = 4 * M_PI / 3 * (double)md->atoms / (length[0] * length[1] * length[2]);
+    const double listed = ball * pow(md->space.range, 3), near = ball * pow(config->cutoff, 3);
+    plan->bytes_per_step =
+        (double)md->atoms * (passes * listed * sizeof(int32_t) + 2 * 6 * (double)sizeof(double));
+    plan->flops_per_step =
+        (double)md->atoms * (passes * listed * 8 + near * config->potential->flops);
+}
+
 static struct plan md_plan(void *self, int ranks, const struct checkpoint *restart)
 {
     struct md *md = self;
@@ -97,25 +119,12 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     const double per_cell = (double)md->atoms / (double)box_cells(box_of_shape(md->space.cells));
     plan.device_bytes =
         particles_device_bytes(&setup, held, held * per_cell, (double)box_cells(owned) * per_cell);
-    const int slope_bytes =
-        config->is_eam * (config->mixed ? (int)sizeof(float) : (int)sizeof(double));
-    plan.traffic = ghost_plan_traffic(&md->space, &md->decomposition, md->atoms, 1 + config->is_eam,
-                                      particles_place_bytes(config->mixed) + slope_bytes);
     plan.work_per_step = 1e-6 * (double)md->atoms;
-
-    /* An atom reads its list and rewrites its position and velocity. A listed pair costs 8 flops
-     * for its distance, and one within the cutoff 13 more. EAM has two passes, and 65 in them. */
-    const double *length = md->space.length, passes = config->is_eam ? 2 : 1;
-    const double ball = 4 * M_PI / 3 * (double)md->atoms / (length[0] * length[1] * length[2]);
-    const double listed = ball * pow(md->space.range, 3), near = ball * pow(config->cutoff, 3);
-    plan.bytes_per_step =
-        (double)md->atoms * (passes * listed * sizeof(int32_t) + 2 * 6 * (double)sizeof(double));
-    plan.flops_per_step =
-        (double)md->atoms * (passes * listed * 8 + near * (config->is_eam ? 65 : 13));
+    model_step(md, &plan);
     plan.single_precision = config->mixed;
     snprintf(plan.summary, sizeof plan.summary,
              "%" PRId64 " atoms, %s with cutoff %g, %s precision, dt = %g, thermostat %s",
-             md->atoms, config->is_eam ? "EAM" : "Lennard-Jones", config->cutoff,
+             md->atoms, config->potential->title, config->cutoff,
              input_get(md->input, "md.precision")->text, config->dt,
              input_get(md->input, "md.thermostat")->text);
     return plan;
@@ -194,7 +203,7 @@ static void md_destroy(void *self)
 
 const struct workload md_workload = {
     .name = "md",
-    .description = "molecular dynamics with Lennard-Jones or EAM forces",
+    .description = "molecular dynamics with pair, EAM or three-body forces",
     .keys = md_keys,
     .rate_unit = "Matom-steps/s",
     .default_steps = 100,

@@ -41,6 +41,7 @@ struct md_totals md_totals(const struct md *md, int quantities)
         totals.of[index] = each[index].sum;
         totals.not_finite = max64(totals.not_finite, each[index].not_finite);
     }
+    totals.max_force = quantities > MD_FORCE_SQUARED ? sqrt(each[MD_FORCE_SQUARED].highest) : NAN;
     return totals;
 }
 
@@ -126,6 +127,19 @@ static void observe(const struct md *md, const struct md_totals *totals, int64_t
     measurement_observe(measurement, "virial", virial);
     measurement_observe(measurement, "msd", mean_squared_displacement(md, totals));
     measurement_observe(measurement, "list_builds", (double)md->list_builds);
+
+    static const char *const BOX[] = {"box_x", "box_y", "box_z"};
+    static const char *const PRESSURES[TENSOR] = {"pressure_xx", "pressure_yy", "pressure_zz",
+                                                  "pressure_xy", "pressure_xz", "pressure_yz"};
+    measurement_observe(measurement, "volume", volume);
+    measurement_observe(measurement, "density", (double)md->atoms / volume);
+    for (int axis = 0; axis < 3; axis++)
+        measurement_observe(measurement, BOX[axis], length[axis]);
+    for (int at = 0; at < TENSOR; at++)
+        measurement_observe(measurement, PRESSURES[at],
+                            (totals->of[MD_STRESS + at] + (at < 3 ? tail.virial / 3 : 0)) / volume *
+                                units->to_pressure);
+    measurement_observe(measurement, "max_force", totals->max_force);
 }
 
 static void check_conservation(const struct md *md, const struct md_totals *totals,

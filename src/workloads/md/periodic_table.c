@@ -38,6 +38,11 @@ const char *element_symbol(int number)
     return ELEMENTS[number].symbol;
 }
 
+double element_weight(int number)
+{
+    return number > 0 ? ELEMENTS[number].weight : NAN;
+}
+
 int element_with_name(const char *name)
 {
     size_t letters = 0;

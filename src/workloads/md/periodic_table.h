@@ -8,6 +8,9 @@ enum { HEAVIEST_ELEMENT = 98 };
 /* Empty for 0. */
 const char *element_symbol(int number);
 
+/* The standard atomic weight; NaN for 0. */
+double element_weight(int number);
+
 /* By the letters that a name starts with, the first of them a capital: Ni, NI or Ni2+. */
 int element_with_name(const char *name);
 

@@ -16,14 +16,14 @@ struct blurred {
     struct estimate value, slope;
 };
 
-static double rounding(const struct md_config *config)
+double plain_rounding(const struct md_config *config)
 {
     return config->mixed ? ROUNDING_MIXED : ROUNDING_DOUBLE;
 }
 
 static struct estimate among(const struct md_config *config, double value, double low, double high)
 {
-    return (struct estimate){value, rounding(config) * fabs(value) + fabs(low - value) +
+    return (struct estimate){value, plain_rounding(config) * fabs(value) + fabs(low - value) +
                                         fabs(high - value)};
 }
 
@@ -103,9 +103,8 @@ static struct curve eam_density(const struct md_config *config, int a, int b, do
                        eam_file_density(file, config->element[b], config->element[a]), r);
 }
 
-/* With a fixed interval, the list lacks the pairs that were beyond its range when it was made. */
-static bool may_be_unlisted(const struct plain_loop *loop, const struct sampled *a,
-                            const struct sampled *b)
+bool plain_may_be_unlisted(const struct plain_loop *loop, const struct sampled *a,
+                           const struct sampled *b)
 {
     const struct md_config *config = loop->config;
     double then[3];
@@ -123,7 +122,7 @@ static struct blurred of_pair(const struct plain_loop *loop, pair_function *func
     for (int side = 0; side < 3; side++)
         at[side] = function(loop->config, a->type, b->type, r + (side - 1) * loop->blur);
     struct blurred result = blur(loop->config, at);
-    if (may_be_unlisted(loop, a, b)) {
+    if (plain_may_be_unlisted(loop, a, b)) {
         result.value.doubt += fabs(result.value.value);
         result.slope.doubt += fabs(result.slope.value);
     }
@@ -170,10 +169,9 @@ static struct estimate embedding_slope(struct plain_loop *loop, const struct sam
     return *slope;
 }
 
-struct plain_forces plain_loop_forces(struct plain_loop *loop, const struct sampled *atom)
+static struct plain_forces sum_pairs(struct plain_loop *loop, const struct sampled *atom, bool eam)
 {
     const struct sample *sample = loop->sample;
-    const bool eam = loop->config->is_eam;
     struct plain_forces sum = {.energy = eam ? embed(loop, atom).value : (struct estimate){0, 0}};
     for (const struct sampled *other = sample->particles; other < sample->particles + sample->count;
          other++) {
@@ -192,14 +190,28 @@ struct plain_forces plain_loop_forces(struct plain_loop *loop, const struct samp
             add_product(&sum.force[axis], pair.slope,
                         (struct estimate){-apart[axis] / r, loop->blur / r});
         add_times(&sum.energy, pair.value, 0.5);
-        add_product(&sum.virial, pair.slope, (struct estimate){-0.5 * r, loop->blur});
+        for (int at = 0; at < TENSOR; at++)
+            add_product(
+                &sum.virial[at], pair.slope,
+                (struct estimate){-0.5 * apart[tensor_row(at)] * apart[tensor_column(at)] / r,
+                                  loop->blur + plain_rounding(loop->config) * r});
     }
     return sum;
 }
 
+struct plain_forces plain_lennard_jones(struct plain_loop *loop, const struct sampled *atom)
+{
+    return sum_pairs(loop, atom, false);
+}
+
+struct plain_forces plain_eam(struct plain_loop *loop, const struct sampled *atom)
+{
+    return sum_pairs(loop, atom, true);
+}
+
 double plain_loop_reach(const struct md_config *config)
 {
-    return (config->is_eam ? 2 : 1) * config->cutoff;
+    return (config->potential->pattern == PATTERN_PAIRS ? 1 : 2) * config->cutoff;
 }
 
 struct plain_loop plain_loop_create(const struct md_config *config, const struct space *space,

@@ -11,7 +11,7 @@ struct estimate {
 };
 
 struct plain_forces {
-    struct estimate force[3], energy, virial;
+    struct estimate force[3], energy, virial[TENSOR];
 };
 
 struct plain_loop {
@@ -28,4 +28,16 @@ void plain_loop_destroy(struct plain_loop *loop);
 /* The sample must have all atoms within this distance of the one that is asked for. */
 double plain_loop_reach(const struct md_config *config);
 
-struct plain_forces plain_loop_forces(struct plain_loop *loop, const struct sampled *atom);
+/* As a share of each term. */
+double plain_rounding(const struct md_config *config);
+
+/* With a fixed interval, the list lacks the pairs that were beyond its range when it was made. */
+bool plain_may_be_unlisted(const struct plain_loop *loop, const struct sampled *a,
+                           const struct sampled *b);
+
+struct plain_forces plain_lennard_jones(struct plain_loop *loop, const struct sampled *atom);
+struct plain_forces plain_eam(struct plain_loop *loop, const struct sampled *atom);
+
+/* plain_bonds.c */
+struct plain_forces plain_stillinger_weber(struct plain_loop *loop, const struct sampled *atom);
+struct plain_forces plain_tersoff(struct plain_loop *loop, const struct sampled *atom);

@@ -14,6 +14,20 @@ struct lj_pair {
     double epsilon, sigma, cutoff;
 };
 
+/* What a potential's file says of one of its elements. */
+struct md_element {
+    char name[MD_NAME_BYTES]; /* may be empty */
+    char lattice[MD_NAME_BYTES];
+    double mass, lattice_constant;
+};
+
+enum { MD_MAX_ELEMENTS = 32 };
+
+struct md_elements {
+    int count;
+    struct md_element of[MD_MAX_ELEMENTS];
+};
+
 struct md_source {
     int64_t atoms, highest_label;
     double lo[3], length[3];

@@ -17,8 +17,9 @@ enum {
     ATOM_NEXT_POINT = ATOM_NEXT_POSITION + 3,
     ATOM_ENERGY,
     ATOM_VIRIAL,
-    ATOM_CUT_ENERGY,
-    ATOM_SLOPE
+    ATOM_CUT_ENERGY = ATOM_VIRIAL + TENSOR,
+    ATOM_SLOPE,
+    ATOM_FORCE_SUM
 };
 
 /* What should stay as it is. It is of step 0, or of the latest restart that changed the physics. */
@@ -69,7 +70,7 @@ void md_initialize(struct md *md);
 void md_thermalize(struct md *md);
 
 /* forces.c. A pass with a gate closes that step, and one without is part of none. */
-void md_sweep_forces(struct md *md, enum md_pass pass, struct gate gate);
+void md_sweep_forces(struct md *md, enum md_pass kind, struct gate gate);
 void md_kick(const struct md *md, struct gate gate); /* which only the tuned passes do themselves */
 void md_compute_forces(struct md *md);               /* and the energies, without taking a step */
 void md_count_pairs(struct md *md, struct gate gate);
@@ -104,6 +105,7 @@ static inline const struct md_control *md_control(const struct md *md)
 /* measure.c. All are collective. */
 struct md_totals {
     double of[MD_QUANTITIES];
+    double max_force;
     int64_t not_finite;
 };
 

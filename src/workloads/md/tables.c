@@ -18,7 +18,7 @@ static struct buffer upload(const struct md_config *config, entry *entries, int6
     return buffer;
 }
 
-static struct buffer lennard_jones_table(const struct md_config *config)
+void md_lennard_jones_tabulate(struct md_tables *tables, const struct md_config *config)
 {
     const int64_t types = config->source.types;
     entry *entries = memory_alloc(types * types, sizeof *entries);
@@ -30,7 +30,8 @@ static struct buffer lennard_jones_table(const struct md_config *config)
         entries[at][2] = pair->epsilon > 0 ? pair->cutoff * pair->cutoff : 0;
         entries[at][3] = 4 * pair->epsilon * at_cutoff * (at_cutoff - 1);
     }
-    return upload(config, entries, types * types);
+    tables->lennard_jones = upload(config, entries, types * types);
+    tables->potential.lennard_jones = tables->lennard_jones.data;
 }
 
 /* Per interval, by differences of the highest order that fits, up to the fourth. This is the
@@ -71,7 +72,7 @@ static struct buffer pair_functions(const struct md_config *config, int interval
     return upload(config, cubics, pairs * intervals);
 }
 
-static void create_eam(struct md_tables *tables, const struct md_config *config)
+void md_eam_tabulate(struct md_tables *tables, const struct md_config *config)
 {
     const struct eam_file *file = &config->eam;
     struct md_potential *eam = &tables->potential;
@@ -95,9 +96,27 @@ static void create_eam(struct md_tables *tables, const struct md_config *config)
     eam->r_times_pair = tables->r_times_pair.data;
 }
 
+void md_triplets_tabulate(struct md_tables *tables, const struct md_config *config)
+{
+    enum { ENTRIES = TRIPLET_NUMBERS / 4 };
+    const int elements = config->elements.count;
+    const int64_t triplets = (int64_t)elements * elements * elements;
+    double *numbers = memory_alloc(triplets * ENTRIES, sizeof(entry));
+    for (int at = 0; at < triplets; at++)
+        config->derive_triplet(
+            &config->triplets,
+            (const int[3]){at / elements / elements, at / elements % elements, at % elements},
+            numbers + (int64_t)at * TRIPLET_NUMBERS);
+    tables->triplets = upload(config, (entry *)numbers, triplets * ENTRIES);
+    tables->potential.triplets = tables->triplets.data;
+    tables->potential.elements = elements;
+    tables->potential.cutoff_squared = config->cutoff * config->cutoff;
+}
+
 struct md_tables md_tables_create(const struct md_config *config)
 {
-    struct md_tables tables = {.potential = {.mixed = config->mixed,
+    struct md_tables tables = {.potential = {.formula = config->potential->formula,
+                                             .mixed = config->mixed,
                                              .types = config->source.types,
                                              .shifted = config->shift}};
     struct md_species species[MD_MAX_TYPES] = {0};
@@ -106,12 +125,7 @@ struct md_tables md_tables_create(const struct md_config *config)
         species[type] = (struct md_species){mass, 0.5 * config->dt / mass, config->element[type]};
     }
     tables.species = buffer_upload(species, sizeof species);
-    if (config->is_eam) {
-        create_eam(&tables, config);
-    } else {
-        tables.lennard_jones = lennard_jones_table(config);
-        tables.potential.lennard_jones = tables.lennard_jones.data;
-    }
+    config->potential->tabulate(&tables, config);
     return tables;
 }
 
@@ -121,5 +135,6 @@ void md_tables_destroy(struct md_tables *tables)
     buffer_destroy(&tables->lennard_jones);
     buffer_destroy(&tables->embedding);
     buffer_destroy(&tables->density);
+    buffer_destroy(&tables->triplets);
     buffer_destroy(&tables->r_times_pair);
 }

@@ -7,6 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* The factor of LAMMPS, from real units to metal. */
+static const double KCAL_PER_MOL_IN_EV = 1 / 23.060549;
+
 static const char *style_at(const char *text)
 {
     static const char *const styles[] = {"lj",  "real",     "metal", "si",
@@ -33,4 +36,16 @@ const char *title_units(const char *path)
     }
     lines_close(&lines);
     return units;
+}
+
+double title_to_electronvolts(const char *path)
+{
+    const char *units = title_units(path);
+    const bool real = strcmp(units, "real") == 0;
+    if (*units && !real && strcmp(units, "metal") != 0)
+        fail(STATUS_BAD_INPUT,
+             "%s: the first line says that the table is in %s units, and only metal and real are "
+             "supported. Convert it to eV and Angstrom.",
+             path, units);
+    return real ? KCAL_PER_MOL_IN_EV : 1;
 }

@@ -1,10 +1,13 @@
 """Runs that launch the kernels of molecular dynamics."""
 
+from atoms import SILICON
+
 from .case import Case, named
 
 
 def dynamics(precision, tolerance):
-    """The CPU adds Lennard-Jones forces in another order, so those need the tolerance."""
+    """The CPU adds Lennard-Jones forces in another order, so those need the tolerance. The
+    shear parts of the pressure need most, being small."""
     md = f"md.precision={precision} md.lattice_cells=5 run.steps=7"
     alloy = " ".join(f"type.{n}.element=Cu type.{n}.fraction=0.5 type.{n}.mass={n}0" for n in "12")
     potentials = {
@@ -23,10 +26,22 @@ def dynamics(precision, tolerance):
     }
 
 
+def three_body(precision):
+    md = f"silicon md.precision={precision} md.lattice_cells=2 run.steps=4"
+    return {
+        f"{name}{types}": Case(f"{md} md.potential_file={path} {keys}")
+        for name, path in SILICON.items()
+        for types, keys in [("", ""), (", two types", "type.2.mass=9 md.thermostat=nose-hoover")]
+    }
+
+
 PLAIN = "lj_melt md.lattice_cells=4 run.steps=3 run.kernels=plain"
 CASES = {
     **named("double", dynamics("double", 1e-11)),
-    **named("mixed", dynamics("mixed", 1e-6)),
+    **named("mixed", dynamics("mixed", 2e-5)),
+    **named("double", three_body("double")),
+    **named("mixed", three_body("mixed")),
+    "three-body forces on ranks": Case("silicon md.lattice_cells=2x2x5 run.steps=4", ranks=2),
     "MD on ranks": Case(
         "eam_copper md.lattice_cells=9x5x5 run.steps=5 output.snapshot_every=5", ranks=2
     ),

@@ -1,4 +1,5 @@
-/* Which element of an EAM table each type is, and whether a data file's masses bear that out. */
+/* Which element of a potential's file each type is, and whether a data file's masses bear that out.
+ */
 #include "workloads/md/config.h"
 
 #include "base/text.h"
@@ -15,59 +16,65 @@ static double mass_in_file(const struct md_source *source, int type)
     return NAN;
 }
 
-static const char *name_of(const struct eam_element *element)
+static const char *name_of(const struct md_element *element)
 {
     return *element->name ? element->name : "unnamed element";
 }
 
 /* For a refusal, which never frees it. */
-static char *names_of(const struct eam_file *file)
+static char *names_of(const struct md_elements *file)
 {
     char *names = NULL;
-    for (int element = 0; element < file->elements; element++)
-        text_append(&names, "%s%s", names ? ", " : "", name_of(&file->element[element]));
+    for (int element = 0; element < file->count; element++)
+        text_append(&names, "%s%s", names ? ", " : "", name_of(&file->of[element]));
     return names;
 }
 
-static int element_named(const struct eam_file *file, const char *name)
+static int element_named(const struct md_elements *file, const char *name)
 {
-    for (int element = 0; element < file->elements; element++)
-        if (*name && strcasecmp(file->element[element].name, name) == 0)
+    for (int element = 0; element < file->count; element++)
+        if (*name && strcasecmp(file->of[element].name, name) == 0)
             return element;
     return -1;
 }
 
-static int element_by_key(const struct eam_file *file, const struct input *input, const char *key)
+static int element_by_key(const struct md_config *config, const struct input *input,
+                          const char *key)
 {
-    const int named = *file->element[0].name ? element_named(file, input_get(input, key)->text) : 0;
+    const struct md_elements *file = &config->elements;
+    const int named = *file->of[0].name ? element_named(file, input_get(input, key)->text) : 0;
     if (named < 0)
-        input_refuse(input, key, "is not in the EAM table, which has: %s.", names_of(file));
+        input_refuse(input, key, "is not in the %s, which has: %s.", config->potential->file_noun,
+                     names_of(file));
     return named;
 }
 
 /* Whether a type with this atomic number (or 0) and this mass (or NaN) can be the element. */
-static bool can_be(int number, double mass, const struct eam_element *element)
+static bool can_be(int number, double mass, const struct md_element *element)
 {
     const int own_number = element_with_name(element->name);
     if (number && own_number)
         return number == own_number;
-    return isnan(mass) || mass_agrees(mass, element->mass);
+    return isnan(mass) || isnan(element->mass) || mass_agrees(mass, element->mass);
 }
 
-/* The table's order counts only where the data file does not speak against it. */
+/* The table's order counts only where the data file does not speak against it. The order
+ * of a file of triplets means nothing. */
 static int element_by_source(const struct md_config *config, const struct input *input, int type)
 {
-    const struct eam_file *file = &config->eam;
+    const struct md_elements *file = &config->elements;
     const int named = element_named(file, config->source.name[type]);
     if (named >= 0)
         return named;
 
-    const int by_order = file->elements == 1 ? 0 : type;
+    const int by_order = file->count == 1                       ? 0
+                         : config->potential->formula == MD_EAM ? type
+                                                                : file->count;
     const int by_name = element_with_name(config->source.name[type]);
     const double mass = mass_in_file(&config->source, type);
     int found = -1, count = 0;
-    for (int element = 0; element < file->elements; element++)
-        if (can_be(by_name, mass, &file->element[element])) {
+    for (int element = 0; element < file->count; element++)
+        if (can_be(by_name, mass, &file->of[element])) {
             if (element == by_order)
                 return element;
             found = element;
@@ -78,22 +85,22 @@ static int element_by_source(const struct md_config *config, const struct input 
 
     const int number = by_name ? by_name : element_with_mass(mass);
     if (count == 0 && number)
-        input_refuse(input, "md.eam_file",
+        input_refuse(input, config->potential->file_key,
                      "has no %s, which type %d of the data file is by its %s. Use a table that has "
                      "it, or set element in [type.%d] to one of: %s.",
                      element_symbol(number), type + 1, by_name ? "name" : "mass", type + 1,
                      names_of(file));
-    if (count > 0 || by_order >= file->elements)
-        input_refuse(input, "md.eam_file",
+    if (count > 0 || by_order >= file->count)
+        input_refuse(input, config->potential->file_key,
                      "has no element for type %d. Set element in [type.%d] to one of: %s.",
                      type + 1, type + 1, names_of(file));
     return by_order;
 }
 
-int md_eam_element(const struct md_config *config, const struct input *input, int type)
+int md_element_of(const struct md_config *config, const struct input *input, int type)
 {
     const char *key = source_type_key(input, type, "element");
-    return key ? element_by_key(&config->eam, input, key) : element_by_source(config, input, type);
+    return key ? element_by_key(config, input, key) : element_by_source(config, input, type);
 }
 
 /* Whether the input makes the type another element than the data file does. */
@@ -102,13 +109,13 @@ static bool is_recast(const struct md_config *config, const struct input *input,
     const int in_file = element_with_name(config->source.name[type]);
     if (!source_type_key(input, type, "element"))
         return false;
-    return in_file ? in_file != element_with_name(config->eam.element[config->element[type]].name)
+    return in_file ? in_file != element_with_name(config->elements.of[config->element[type]].name)
                    : mass_is_of_an_element(config->source.mass[type]);
 }
 
 double md_eam_mass(const struct md_config *config, const struct input *input, int type)
 {
-    const struct eam_element *element = &config->eam.element[config->element[type]];
+    const struct md_element *element = &config->elements.of[config->element[type]];
     const double in_file = mass_in_file(&config->source, type);
     if (!isnan(in_file) && !mass_agrees(in_file, element->mass) && !is_recast(config, input, type))
         input_refuse(input, "md.data_file",
@@ -118,11 +125,17 @@ double md_eam_mass(const struct md_config *config, const struct input *input, in
     return element->mass;
 }
 
+const char *md_type_name(const struct md_config *config, int type)
+{
+    const char *name = config->elements.of[config->element[type]].name;
+    return *name ? name : config->source.name[type];
+}
+
 void md_eam_forget_unused(struct md_config *config)
 {
     for (int type = 0; type < config->source.types; type++) {
         config->source.mass[type] = NAN;
-        if (element_named(&config->eam, config->source.name[type]) < 0)
+        if (element_named(&config->elements, config->source.name[type]) < 0)
             *config->source.name[type] = '\0';
     }
 }
