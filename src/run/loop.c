@@ -49,9 +49,14 @@ static int64_t steps_until_due(int64_t step, int64_t every)
     return every > 0 ? every - step % every : INT64_MAX;
 }
 
+static enum milestone milestone(const struct run *run)
+{
+    return run->workload->milestone ? run->workload->milestone(run->state) : MILESTONE_NONE;
+}
+
 static bool has_ended(const struct run *run)
 {
-    return run->step >= run->last_step ||
+    return run->step >= run->last_step || milestone(run) == MILESTONE_END ||
            run->workload->time(run->state) >= workload_end_threshold(run->end_time);
 }
 
@@ -118,6 +123,8 @@ static struct agreement advance(struct run *run, struct loop *loop)
     const int64_t steps = batch.audited
                               ? audits_advance(&loop->audits, run, batch.steps)
                               : run->workload->advance(run->state, batch.steps, batch.end_time);
+    if (run->workload->audit && !batch.audited && milestone(run) != MILESTONE_NONE)
+        audits_advance(&loop->audits, run, 0);
     device_wait(STREAM_MAIN);
     pulse.step = run->step += steps;
     loop->dt = (run->workload->time(run->state) - time) / (double)max64(steps, 1);
@@ -138,14 +145,15 @@ static struct agreement advance(struct run *run, struct loop *loop)
     reduce_max_each(votes, VOTES);
 
     loop->audit_is_afforded = votes[AUDIT] > 0;
-    if (!batch.audited) {
+    if (!batch.audited && steps > 0) {
         fit_batch(run, loop, steps, votes[TOOK]);
         spells_add(&run->spells, (struct spell){steps, votes[TOOK], compute});
     }
     const bool cut_short = steps < batch.steps &&
                            run->workload->time(run->state) < workload_end_threshold(batch.end_time);
-    return (struct agreement){votes[STOP] > 0, votes[CHECKPOINT] > 0, votes[WRITING] > 0,
-                              steps == 0,
+    const bool at_a_stop = milestone(run) == MILESTONE_STOP;
+    return (struct agreement){votes[STOP] > 0 || at_a_stop, votes[CHECKPOINT] > 0,
+                              votes[WRITING] > 0, steps == 0 && !at_a_stop,
                               steps == 0 || cut_short || reduce_broken_sums() > 0 ||
                                   loop->audits.wrong + loop->audits.stale_halos > 0};
 }
@@ -164,7 +172,8 @@ static void save(struct loop *loop, unsigned due, bool steps_follow)
 static bool check_and_write(struct run *run, struct loop *loop, struct agreement agreed)
 {
     const bool ended = has_ended(run), stopping = agreed.stop && !ended;
-    const bool report = ended || is_due(run->step, loop->report_every);
+    const bool report =
+        ended || is_due(run->step, loop->report_every) || milestone(run) == MILESTONE_STAGE;
     const bool snapshot =
         is_due(run->step, loop->snapshot_every) || (ended && loop->snapshot_every > 0);
     const bool checkpoint = stopping || agreed.checkpoint ||

@@ -80,6 +80,14 @@ double workload_end_threshold(double end_time);
 /* How many steps of `dt` lead from `time` to `end_time`: at least one, and at most `most`. */
 int64_t workload_steps_until(double end_time, double time, double dt, int64_t most);
 
+/* What a run has come to by the workload's own account, whatever its step and time. */
+enum milestone {
+    MILESTONE_NONE,
+    MILESTONE_STAGE, /* the end of a part, which gets a row of series.csv */
+    MILESTONE_STOP,  /* this job can go no further, and leaves a checkpoint */
+    MILESTONE_END
+};
+
 struct workload {
     const char *name;
     const char *description;
@@ -115,6 +123,11 @@ struct workload {
     int64_t (*audit)(void *self, int64_t steps, double end_time, struct audit *audit);
 
     double (*time)(const void *self);
+
+    /* advance() returns early at one. audit() is then given 0 steps, to look at the state alone.
+     * May be NULL. */
+    enum milestone (*milestone)(const void *self);
+
     void (*measure)(const void *self, struct measurement *measurement);
     uint64_t (*digest)(const void *self);
 
