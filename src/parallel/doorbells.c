@@ -9,19 +9,27 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A rank's piece has the sequence number of the latest message from each rank, on each channel. */
+/* A rank's piece has a bell for each sender and channel. */
+struct bell {
+    uint64_t counter;    /* the sequence number of the latest message, or ENDED */
+    uint64_t before_end; /* what ENDED has replaced, from which the sender tells who is silent */
+};
+static const uint64_t ENDED = UINT64_MAX / 4;
+
 static struct node_memory counters;
 static pthread_t keeper;
 static atomic_bool closing;
 
-static uint64_t *counter_of(int from, int to, int channel)
+static struct bell *bell_of(int from, int to, int channel)
 {
-    return (uint64_t *)node_memory_of(&counters, to) + (int64_t)from * CHANNELS + channel;
+    return (struct bell *)node_memory_of(&counters, to) + (int64_t)from * CHANNELS + channel;
 }
 
 static uint64_t count_of(int from, int to, int channel)
 {
-    return __atomic_load_n(counter_of(from, to, channel), __ATOMIC_RELAXED);
+    const struct bell *bell = bell_of(from, to, channel);
+    const uint64_t count = __atomic_load_n(&bell->counter, __ATOMIC_ACQUIRE);
+    return count == ENDED ? __atomic_load_n(&bell->before_end, __ATOMIC_RELAXED) : count;
 }
 
 /* Returns a rank that has not answered our latest message, or -1, and counts all our messages. */
@@ -41,9 +49,12 @@ static int silent_rank(uint64_t *sent)
 static void end_all_waits(void)
 {
     for (const int *rank = counters.owners; rank < counters.owners + counters.pieces; rank++)
-        for (int channel = 0; channel < CHANNELS; channel++)
-            __atomic_store_n(counter_of(*rank, ranks_self(), channel), UINT64_MAX / 4,
-                             __ATOMIC_RELEASE);
+        for (int channel = 0; channel < CHANNELS; channel++) {
+            struct bell *bell = bell_of(*rank, ranks_self(), channel);
+            __atomic_store_n(&bell->before_end, count_of(*rank, ranks_self(), channel),
+                             __ATOMIC_RELAXED);
+            __atomic_store_n(&bell->counter, ENDED, __ATOMIC_RELEASE);
+        }
 }
 
 /* A stream's wait has no deadline, and the host may itself be stuck behind it. */
@@ -71,7 +82,7 @@ const char *doorbells_open(void)
     enum { PAGE_BYTES = 1 << 16 };
     const char *cause = NULL;
     counters = node_memory_create(
-        round_up((int64_t)ranks_count() * CHANNELS * (int64_t)sizeof(uint64_t), PAGE_BYTES),
+        round_up((int64_t)ranks_count() * CHANNELS * (int64_t)sizeof(struct bell), PAGE_BYTES),
         &cause);
     closing = false;
     const int error = cause ? 0 : pthread_create(&keeper, NULL, keep_deadline, NULL);
@@ -95,12 +106,12 @@ bool doorbells_are_open(void)
 
 void doorbells_ring(const struct pair *pair, enum channel channel, enum stream stream)
 {
-    device_set_counter(counter_of(ranks_self(), pair->link->rank, channel), pair->boxes.sequence,
-                       stream);
+    device_set_counter(&bell_of(ranks_self(), pair->link->rank, channel)->counter,
+                       pair->boxes.sequence, stream);
 }
 
 void doorbells_await(const struct pair *pair, enum channel channel, enum stream stream)
 {
-    device_await_counter(counter_of(pair->link->rank, ranks_self(), channel), pair->boxes.sequence,
-                         stream);
+    device_await_counter(&bell_of(pair->link->rank, ranks_self(), channel)->counter,
+                         pair->boxes.sequence, stream);
 }
