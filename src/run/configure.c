@@ -90,7 +90,6 @@ static void configure_workload(struct run *run, const struct checkpoint *restart
     }
     run->state = run->workload->configure(input, restart);
     read_end(run);
-    read_end(run);
     if (!restart->store)
         run->sources = sources_describe(input);
 
