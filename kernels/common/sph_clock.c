@@ -20,9 +20,9 @@ KERNEL_INLINE void prepare_stage(const struct sph_timing *timing, bool begins_st
         control->began = control->clock.time;
         control->dt = sph_time_step(&timing->physics, timing->cfl, &control->clock);
     }
-    sph_acceleration(&timing->forcing, control->clock.time, control->acceleration);
+    control->frame = frame_at(&timing->forcing, control->clock.time);
     for (int axis = 0; axis < 3; axis++)
-        control->pull[axis] = control->acceleration[axis] / (c * c);
+        control->pull[axis] = control->frame.acceleration[axis] / (c * c);
     for (int index = 0; index < SPH_MAXIMA; index++)
         control->extremes.highest[index] = 0;
 }
@@ -55,7 +55,7 @@ KERNEL_INLINE void advance_clock(const struct clock_job *job, int32_t only)
         clock->highest[index] = highest;
     }
     const bool ends_step = job->stage != SPH_PREDICT;
-    clock->time = control->began + (ends_step ? control->dt : control->dt / 2);
+    clock->time = sph_time_after(control, job->stage);
     clock->earlier_dt = job->stage == SPH_VERLET ? control->dt : 0;
     prepare_stage(&job->timing, ends_step);
 

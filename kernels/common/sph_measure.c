@@ -143,6 +143,7 @@ KERNEL_INLINE void display_particle(const struct sph_display *display, int32_t i
         &particles->physics, tait_head(sph_excess(&particles->physics, particles->density[i])));
     display->kind[i] = type == SPH_FLUID     ? SPH_SHOWN_FLUID
                        : type == SPH_SPILLED ? SPH_SHOWN_SPILLED
+                       : type >= SPH_BODY    ? SPH_SHOWN_BODY
                                              : SPH_SHOWN_WALL;
     display->rank[i] = display->own_rank;
 }

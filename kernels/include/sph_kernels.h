@@ -3,10 +3,21 @@
 #pragma once
 
 #include "particle_kernels.h"
+#include "physics/sph_motion.h"
 #include "physics/summary.h"
 
-/* Particle types, and so their roles. Spilled fluid stays where it left the tank. */
-enum { SPH_SPILLED = -1, SPH_FLUID = PARTICLE_ACTIVE, SPH_WALL, SPH_SLIDING_WALL };
+enum { SPH_MAX_OBSTACLES = 100 };
+
+/* Particle types, and so their roles. Spilled fluid stays where it left the tank. Each obstacle
+ * adds its number to SPH_OBSTACLE, or if it moves to SPH_BODY. */
+enum {
+    SPH_SPILLED = -1,
+    SPH_FLUID = PARTICLE_ACTIVE,
+    SPH_WALL,
+    SPH_SLIDING_WALL,
+    SPH_OBSTACLE,
+    SPH_BODY = SPH_OBSTACLE + SPH_MAX_OBSTACLES
+};
 
 /* What stays the same through a run. */
 struct sph_physics {
@@ -82,9 +93,9 @@ struct sph_control {
     alignas(
         128) struct sph_extremes extremes; /* alone in its cache line, where copies grow stale */
     alignas(128) struct sph_clock clock;
-    double began, dt;       /* of the step under way */
-    double acceleration[3]; /* of a free particle, as seen from the tank */
-    double pull[3];         /* that over the speed of sound squared */
+    double began, dt; /* of the step under way */
+    struct sph_frame frame;
+    double pull[3]; /* its acceleration over the speed of sound squared */
 };
 
 struct sph_pass {
@@ -96,6 +107,11 @@ struct sph_pass {
 
 /* Verlet takes a whole step. The symplectic scheme predicts half of one, and then corrects. */
 enum sph_stage { SPH_VERLET, SPH_PREDICT, SPH_CORRECT };
+
+SHARED_INLINE double sph_time_after(const struct sph_control *control, enum sph_stage stage)
+{
+    return control->began + (stage == SPH_PREDICT ? control->dt / 2 : control->dt);
+}
 
 struct sph_move {
     struct sph_particles particles;
@@ -109,23 +125,6 @@ struct sph_move {
     struct sph_control *control;
     struct gate gate;
 };
-
-/* What drives the fluid. */
-struct sph_forcing {
-    double steady[3];
-    double shake_amplitude[3], shake_frequency; /* in radians per second */
-};
-
-/* Of a free particle, as seen from the tank. */
-SHARED_INLINE void sph_acceleration(const struct sph_forcing *forcing, double time,
-                                    double acceleration[3])
-{
-    const double frequency = forcing->shake_frequency;
-    const double against_the_tank = frequency * frequency * cos(frequency * time);
-    for (int axis = 0; axis < 3; axis++)
-        acceleration[axis] =
-            forcing->steady[axis] + against_the_tank * forcing->shake_amplitude[axis];
-}
 
 SHARED_INLINE double sph_time_step(const struct sph_physics *physics, double cfl,
                                    const struct sph_clock *clock)
@@ -152,7 +151,7 @@ C_LINKAGE void sph_advance_clock(const struct sph_timing *timing, enum sph_stage
                                  double end_time, struct gate gate);
 
 struct sph_kernels {
-    /* Put the members that are walls at rest, and fill `packed`. */
+    /* Put the members that are fixed walls at rest, and fill `packed`. */
     void (*prepare)(const struct sph_particles *particles, const int32_t *members, int64_t count);
 
     /* Give rows of walls their density and velocity, from the fluid's. */
@@ -210,7 +209,7 @@ C_LINKAGE void sph_summarize_probe(const struct sph_particles *particles, int64_
 C_LINKAGE double sph_gauge_weight(const struct sph_physics *physics, double distance);
 
 /* The columns that only snapshots have. */
-enum { SPH_SHOWN_FLUID, SPH_SHOWN_WALL, SPH_SHOWN_SPILLED };
+enum { SPH_SHOWN_FLUID, SPH_SHOWN_WALL, SPH_SHOWN_SPILLED, SPH_SHOWN_BODY };
 
 struct sph_display {
     struct sph_particles particles;

@@ -29,8 +29,9 @@ KERNEL_INLINE void publish(const struct sph_particles *particles, int32_t i, con
 }
 
 KERNEL_INLINE void publish_position(const struct sph_particles *particles, int32_t i,
-                                    const double x[3])
+                                    const double x[3], int32_t type)
 {
+    (void)type;
     vector_store(particles->view.position, i, x);
 }
 
@@ -56,10 +57,10 @@ KERNEL_INLINE void publish(const struct sph_particles *particles, int32_t i, con
 }
 
 KERNEL_INLINE void publish_position(const struct sph_particles *particles, int32_t i,
-                                    const double x[3])
+                                    const double x[3], int32_t type)
 {
     vector_store(particles->view.position, i, x);
-    particles->view.point[i] = space_point(&particles->view.space, x, SPH_FLUID);
+    particles->view.point[i] = space_point(&particles->view.space, x, type);
 }
 
 #endif

@@ -39,6 +39,8 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
         const double own = wall.type == SPH_SLIDING_WALL ? physics->sliding[axis] : 0;
         v[axis] = wet && physics->no_slip ? 2 * own - velocity[axis] / weight : own;
     }
+    if (wall.type >= SPH_BODY)
+        vector_load(v, particles->velocity, i);
     publish(particles, i, v,
             physics->density * (1 + (wet ? tait_excess(head_at_wall(physics, head / weight)) : 0)));
 }

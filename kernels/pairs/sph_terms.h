@@ -78,7 +78,18 @@ KERNEL_INLINE void add_solid(const struct pair_job *job, const real apart[3], st
         sums->solid_gradient[axis] += slope[axis] * weight[(axis + 1) % 3] * weight[(axis + 2) % 3];
 }
 
-/* Without extras, walls are free-slip and at rest, and there is no laminar viscosity and no
+KERNEL_INLINE double barrier_strength(real solid)
+{
+    return BARRIER_STIFFNESS * fmax(solid - BARRIER_START, 0.0);
+}
+
+/* What the sums lack. */
+SHARED_INLINE double gradient_factor(const struct sph_physics *physics)
+{
+    return 5 * wendland_peak(physics) * physics->volume / (physics->smoothing * physics->smoothing);
+}
+
+/* Without extras, walls are free-slip, and there is no laminar viscosity and no
  * shifting. */
 SHARED_INLINE bool has_extras(const struct sph_physics *physics)
 {
@@ -90,6 +101,7 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struc
 {
     const struct sph_particles *particles = &job->pass.particles;
     const bool wall = b->where.type != SPH_FLUID;
+    const bool fixed = wall && b->where.type < SPH_BODY;
     const bool rubs = !wall || (extras && particles->physics.no_slip);
     real apart[3], relative[3];
     const real r2 = separate(&particles->view, &a->where, &b->where, apart);
@@ -99,9 +111,9 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struc
     const real slope = closeness * closeness * closeness;
     const real by_volume = slope * real_reciprocal(1 + b->flow.excess);
 
-    /* A wall's velocity is a mirror image, for friction alone. It moves no mass. */
+    /* A fixed wall's velocity is a mirror image, for friction alone. It moves no mass. */
     const real parting = real_dot(relative, apart);
-    const real outflow = extras && wall ? real_dot(a->flow.velocity, apart) : parting;
+    const real outflow = extras && fixed ? real_dot(a->flow.velocity, apart) : parting;
     const real uneven = a->flow.excess - b->flow.excess - real_dot(job->stratification, apart);
     sums->outflow = real_fma(by_volume, outflow, sums->outflow);
     sums->diffusion = real_fma(wall ? 0 : by_volume, uneven, sums->diffusion);
@@ -122,7 +134,7 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struc
     }
     if (extras)
         sums->fullness = real_fma(by_volume, r2, sums->fullness);
-    if (wall && r2 < job->cell_diagonal_squared)
+    if (fixed && r2 < job->cell_diagonal_squared)
         add_solid(job, apart, sums);
 }
 
@@ -151,12 +163,12 @@ KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const stru
     const struct sph_particles *particles = &job->pass.particles;
     const struct sph_physics *physics = &particles->physics;
     const double h = physics->smoothing, c = physics->sound_speed;
-    const double gradient = 5 * wendland_peak(physics) * physics->volume / (h * h);
-    const double barrier = BARRIER_STIFFNESS * fmax(sums->solid - BARRIER_START, 0.0);
+    const double gradient = gradient_factor(physics);
+    const double barrier = barrier_strength(sums->solid);
     for (int axis = 0; axis < 3; axis++)
         ((real *)particles->rate[axis])[i] =
             (real)(c * c * (gradient * sums->force[axis] - barrier * sums->solid_gradient[axis]) +
-                   job->pass.control->acceleration[axis]);
+                   job->pass.control->frame.acceleration[axis]);
     ((real *)particles->rate[SPH_DENSITY_RATE])[i] =
         (real)(-physics->density * gradient *
                ((1 + flow->excess) * sums->outflow + 2 * physics->delta * h * c * sums->diffusion));

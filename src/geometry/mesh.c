@@ -3,11 +3,12 @@
 #include "base/error.h"
 #include "geometry/edges.h"
 #include "geometry/stl.h"
+#include "physics/rotation.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static void find_bounds(struct mesh *mesh)
+void mesh_find_bounds(struct mesh *mesh)
 {
     for (int axis = 0; axis < 3; axis++) {
         mesh->lo[axis] = INFINITY;
@@ -38,7 +39,7 @@ struct mesh mesh_read(const char *path, double scale, const double offset[3])
 {
     struct mesh mesh = {0};
     mesh.triangles = stl_read(path, &mesh.count);
-    find_bounds(&mesh);
+    mesh_find_bounds(&mesh);
     struct edges edges = edges_list(&mesh);
     if (edges_weld(&edges, &mesh)) {
         free(edges.items);
@@ -53,8 +54,29 @@ struct mesh mesh_read(const char *path, double scale, const double offset[3])
             double *x = &mesh.triangles[index / 3].corner[index % 3][axis];
             *x = *x * scale + offset[axis];
         }
-    find_bounds(&mesh);
+    mesh_find_bounds(&mesh);
     return mesh;
+}
+
+void mesh_rotate(struct mesh *mesh, const double radians[3])
+{
+    struct rotation turn = {.w = 1};
+    double middle[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double about[3] = {0};
+        about[axis] = radians[axis];
+        turn = rotation_after(rotation_by(about), turn);
+        middle[axis] = (mesh->lo[axis] + mesh->hi[axis]) / 2;
+    }
+    for (int64_t index = 0; index < 3 * mesh->count; index++) {
+        double *x = mesh->triangles[index / 3].corner[index % 3];
+        for (int axis = 0; axis < 3; axis++)
+            x[axis] -= middle[axis];
+        rotate(turn, x, x);
+        for (int axis = 0; axis < 3; axis++)
+            x[axis] += middle[axis];
+    }
+    mesh_find_bounds(mesh);
 }
 
 void mesh_destroy(struct mesh *mesh)

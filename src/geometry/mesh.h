@@ -27,3 +27,9 @@ struct mesh {
  * STATUS_BAD_INPUT. */
 struct mesh mesh_read(const char *path, double scale, const double offset[3]);
 void mesh_destroy(struct mesh *mesh);
+
+/* Set lo and hi from the triangles. */
+void mesh_find_bounds(struct mesh *mesh);
+
+/* About x, then y, then z, through the middle of its bounds. */
+void mesh_rotate(struct mesh *mesh, const double radians[3]);

@@ -29,7 +29,7 @@ struct plan {
     struct halo_traffic traffic;
 };
 
-enum { MEASUREMENT_MAX_ENTRIES = 256 };
+enum { MEASUREMENT_MAX_ENTRIES = 1536 };
 
 /* The state of the solution at one step; the same on all ranks. */
 struct measurement {

@@ -3,6 +3,7 @@
 from fault import STALE_GHOSTS, Fault, flip_bit, third_particle
 
 DAM = "dambreak2d run.steps=40 output.snapshot_every=0"
+AFLOAT = "floating_box sph.spacing=0.04 run.steps=20 output.snapshot_every=0"
 CAVITY = "cavity run.steps=40"
 
 FAULTS = [
@@ -65,5 +66,13 @@ FAULTS = [
         "real_fma(by_volume, (real)1.01 * heads,",
         "spheric2 sph.spacing=0.07 run.steps=20",
         "replay",
+    ),
+    Fault(
+        "sph: the load on an obstacle is 1% off",
+        "kernels/pairs/sph_solids.c",
+        "job->gradient * own.force[axis]",
+        "(own_type == SPH_WALL ? 1 : 1.01) * job->gradient * own.force[axis]",
+        AFLOAT,
+        "momentum",
     ),
 ]

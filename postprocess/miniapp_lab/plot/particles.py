@@ -17,7 +17,8 @@ from ..read.snapshots import evenly, moment, opened
 from ..style import GREY, panels
 from .stage import FLUID, WALL, Array, Stage, stride_of
 
-WALL_COLOUR = "#b5b5b5"
+BODY = 3  # the kind of an SPH obstacle that moves
+WALL_COLOUR, BODY_COLOUR = "#b5b5b5", "#d9822b"
 DISC_SPACINGS = {2: 1.5, 3: 1.1}  # flat discs must overlap, or sheared fluid looks striped
 # The dataset behind each colouring.
 COLOURS = {
@@ -35,7 +36,8 @@ COUNTED = ("rank", "type")
 class Frame:
     position: Array
     values: Array
-    wall: NDArray[np.bool_]
+    wall: NDArray[np.bool_]  # with the bodies
+    body: NDArray[np.bool_]
     stride: int
 
 
@@ -50,8 +52,9 @@ def _read(file: h5py.File, colour: str) -> Frame:
     if colour == "speed":
         values = np.linalg.norm(values, axis=1)
     kind = file["kind"][::stride] if "kind" in file else np.full(len(position), FLUID)
-    shown = np.isin(kind, (FLUID, WALL)) & np.isfinite(position).all(axis=1)
-    return Frame(position[shown], values[shown].astype(float), kind[shown] == WALL, stride)
+    shown = np.isin(kind, (FLUID, WALL, BODY)) & np.isfinite(position).all(axis=1)
+    kind = kind[shown]
+    return Frame(position[shown], values[shown].astype(float), kind != FLUID, kind == BODY, stride)
 
 
 def _colour_scale(colour: str, frames: list[Frame]) -> ScalarMappable:
@@ -101,13 +104,14 @@ class ParticleView:
         stage = self.stage
         colours = self.scale.to_rgba(frame.values)
         colours[frame.wall] = to_rgba(WALL_COLOUR)
+        colours[frame.body] = to_rgba(BODY_COLOUR)
         seen = frame.position @ stage.camera
 
         # From the back to the front, and without the tank's walls, which would hide the rest.
         order = np.argsort(seen[:, 2], kind="stable")
         if stage.dims == 3:
             inside = ((frame.position > stage.low) & (frame.position < stage.high)).all(axis=1)
-            order = order[(inside | ~frame.wall)[order]]
+            order = order[(inside | frame.body | ~frame.wall)[order]]
         rims = colours * (0.45, 0.45, 0.45, 1) if stage.dims == 3 else colours
         diameter = DISC_SPACINGS[stage.dims] * stage.spacing * frame.stride ** (1 / stage.dims)
         if self.discs:

@@ -21,6 +21,7 @@ static const double ROUNDING_DOUBLE = 1e-10, ROUNDING_MIXED = 4e-6;
 
 struct replay {
     const struct sph *sph;
+    struct sph_solid *solids; /* before the step */
     double time, dt, earlier_dt;
     bool at_barrier;
 };
@@ -42,8 +43,13 @@ static struct plain_rates *evaluate(struct replay *replay, struct sample *sample
                                     double radius)
 {
     const struct sph_config *config = &replay->sph->config;
-    struct plain_flow flow = {&config->physics, sample, {0}, replay->sph->clock.shifting_speed};
-    sph_config_acceleration(config, time, flow.acceleration);
+    struct plain_flow flow = {&config->physics,
+                              sample,
+                              &replay->sph->space,
+                              replay->solids,
+                              &config->zones,
+                              frame_at(&config->forcing, time),
+                              replay->sph->clock.shifting_speed};
     plain_flow_prepare(&flow, radius + KERNEL * config->physics.smoothing);
     struct plain_rates *rates = memory_alloc(sample->count, sizeof *rates);
     for (int index = 0; index < sample->count; index++)
@@ -102,23 +108,27 @@ static struct doubts doubts_of(const struct replay *replay, const struct sample 
     const struct sph *sph = replay->sph;
     const struct sph_physics *physics = &sph->config.physics;
     const double h = physics->smoothing, c = physics->sound_speed;
-    double acceleration[3], head = 1e-5, speed = sqrt(length_squared(physics->sliding)) / c;
+    double head = 1e-5, speed = sqrt(length_squared(physics->sliding)) / c;
     for (int index = 0; index < sample->count; index++) {
         const struct sampled *particle = &sample->particles[index];
-        if (particle->type != SPH_FLUID)
+        if (particle->type != SPH_FLUID && particle->type < SPH_BODY)
             continue;
         const double pressure = plain_pressure(physics, particle->value[PLAIN_DENSITY]);
         head = fmax(head, fabs(pressure) / (physics->density * c * c));
         speed = fmax(speed, sqrt(length_squared(&particle->value[PLAIN_VELOCITY])) / c);
     }
-    sph_config_acceleration(&sph->config, replay->time, acceleration);
-    head += (sqrt(length_squared(acceleration)) + sqrt(length_squared(physics->gravity))) * h /
-                (c * c) +
+    const struct sph_frame frame = frame_at(&sph->config.forcing, replay->time);
+    const double turning = (length_squared(frame.spin) + sqrt(length_squared(frame.spin_rate))) *
+                           replay->solids[sph->config.solids.count].reach;
+    head += (sqrt(length_squared(frame.acceleration)) + turning +
+             sqrt(length_squared(physics->gravity))) *
+                h / (c * c) +
             replay->at_barrier;
 
     /* Each stage turns errors of the density into those of the velocity, and the other way. */
-    const double friction = physics->alpha + 4 * physics->viscosity / (c * h) +
-                            (sph->config.symplectic ? sph->config.cfl : 0);
+    const double friction =
+        physics->alpha + 4 * physics->viscosity / (c * h) +
+        (sph->config.symplectic || sph->config.zones.count > 0 ? sph->config.cfl : 0);
     const double rounding = 4 * (sph->config.mixed ? ROUNDING_MIXED : ROUNDING_DOUBLE) +
                             8 * sample_blur(&sph->space, sample, sph->config.mixed) / h;
     const double of_velocity = rounding * (head + friction * speed) * c * c / h;
@@ -148,11 +158,11 @@ static const char *compare(const struct replay *replay, const struct sampled *fo
                                                                                        : "position";
 }
 
-static int spilled_in(const struct sample *sample)
+static int count_types(const struct sample *sample, int32_t first, int32_t last)
 {
     int count = 0;
     for (int index = 0; index < sample->count; index++)
-        count += sample->particles[index].type == SPH_SPILLED;
+        count += first <= sample->particles[index].type && sample->particles[index].type <= last;
     return count;
 }
 
@@ -161,8 +171,12 @@ static void replay_sample(struct replay replay, struct sample *sample, const str
 {
     const struct sph *sph = replay.sph;
     const bool symplectic = sph->config.symplectic;
-    if (sample->count == 0 || (symplectic && spilled_in(after) != spilled_in(sample)))
-        return; /* what spills halfway takes no part in the second stage */
+    /* What spills halfway takes no part in the second stage, and bodies are then elsewhere. */
+    const bool changes_halfway = count_types(after, SPH_SPILLED, SPH_SPILLED) !=
+                                     count_types(sample, SPH_SPILLED, SPH_SPILLED) ||
+                                 count_types(sample, SPH_BODY, INT32_MAX) > 0;
+    if (sample->count == 0 || (symplectic && changes_halfway))
+        return;
     if (symplectic)
         predict(&replay, sample);
     const double radius = stage_radius(sph, true);
@@ -206,17 +220,22 @@ int64_t sph_audit(void *self, int64_t steps, double end_time, struct audit *audi
 {
     struct sph *sph = self;
     timers_enter(TIMER_REDUCE);
-    const struct replay replay = {sph, sph->clock.time, sph_next_dt(sph), sph->clock.earlier_dt,
-                                  false};
+    const struct replay replay = {
+        sph,  sph_bodies_fetch(sph), sph->clock.time, sph_next_dt(sph), sph->clock.earlier_dt,
+        false};
     const struct samples places = samples_choose(sph->particles, (uint64_t)sph->step);
     struct samples before = take_samples(sph, &places);
 
     timers_enter(TIMER_COMPUTE);
+    sph->loads.weighs = sph->config.solids.count > 0;
     steps = sph_advance(sph, steps, end_time);
     device_wait(STREAM_MAIN);
 
     /* A step that has failed another check did not follow the method. */
     timers_enter(TIMER_REDUCE);
+    if (sph->loads.weighs)
+        sph_loads_balance(sph);
+    sph->loads.weighs = false;
     if (!sph->faulty) {
         struct samples after = take_samples(sph, &places);
         audit->ghosts = ghosts_check(sph->particles, sph->config.mixed);
@@ -225,5 +244,6 @@ int64_t sph_audit(void *self, int64_t steps, double end_time, struct audit *audi
         samples_destroy(&after);
     }
     samples_destroy(&before);
+    free(replay.solids);
     return steps;
 }

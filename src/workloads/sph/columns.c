@@ -47,3 +47,15 @@ struct sph_particles sph_particles(const struct sph *sph)
     }
     return particles;
 }
+
+struct sph_pass sph_pass(const struct sph *sph, struct gate gate)
+{
+    return (struct sph_pass){
+        .particles = sph_particles(sph), .control = sph->ahead.device.data, .gate = gate};
+}
+
+column_set sph_flow_columns(const struct sph *sph)
+{
+    return sph->config.mixed ? COLUMNS(FLOW_PACKED, 1)
+                             : COLUMNS(FLOW_VELOCITY, 3) | COLUMNS(FLOW_DENSITY, 1);
+}

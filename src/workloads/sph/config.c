@@ -1,7 +1,9 @@
 #include "workloads/sph/config.h"
 
+#include "workloads/sph/damping.h"
 #include "workloads/sph/obstacles.h"
 #include "workloads/sph/pace.h"
+#include "workloads/sph/shapes.h"
 
 #include <math.h>
 
@@ -10,6 +12,9 @@ static const double SOUND_OVER_FLOW = 10;
 
 /* Less leaves the flow noisy. */
 static const double USUAL_ALPHA = 0.02;
+
+/* A kink in the tank's motion is spread over at least twice as many. */
+static const double STEPS_PER_KINK = 8;
 
 static double real_or(struct input *input, const char *key, double fallback)
 {
@@ -21,26 +26,55 @@ static double real_or(struct input *input, const char *key, double fallback)
 static void read_forces(struct sph_config *config, struct input *input)
 {
     const struct scene *scene = &config->scene;
-    const struct value *gravity = input_get(input, "sph.gravity");
-    if (gravity->count == 1)
-        config->gravity[scene->up] = -fabs(gravity->real[0]);
+    struct sph_forcing *forcing = &config->forcing;
+    const struct value *given = input_get(input, "sph.gravity");
+    double gravity[3] = {0}, body_force[3] = {0};
+    if (given->count == 1)
+        gravity[scene->up] = -fabs(given->real[0]);
     else
-        scene_vector(input, "sph.gravity", config->gravity);
+        scene_vector(input, "sph.gravity", gravity);
     if (scene->periodic[scene->up] && !input_given(input, "sph.gravity") &&
         !input_keeps_default(input, "sph.gravity"))
         input_refuse(input, "tank.periodic",
                      "leaves the fluid no floor under the default gravity. Set [sph] gravity, to 0 "
                      "if there is none.");
-    scene_vector(input, "sph.body_force", config->body_force);
-    for (int axis = 0; axis < 3; axis++)
-        config->physics.gravity[axis] =
-            scene->periodic[axis] ? 0 : config->gravity[axis] + config->body_force[axis];
+    scene_vector(input, "sph.body_force", body_force);
+    for (int axis = 0; axis < 3; axis++) {
+        forcing->steady[axis] = gravity[axis] + body_force[axis];
+        config->physics.gravity[axis] = scene->periodic[axis] ? 0 : forcing->steady[axis];
+    }
 
-    const bool shakes = scene_vector(input, "tank.shake_amplitude", config->shake_amplitude);
+    if (input_given(input, "tank.motion_file")) {
+        input_exclude(input, "tank.shake_amplitude", "tank.motion_file",
+                      "the table gives the motion");
+        input_exclude(input, "tank.shake_period", "tank.motion_file", "the table gives the motion");
+    }
+    const bool shakes = scene_vector(input, "tank.shake_amplitude", forcing->shake_amplitude);
     if (shakes != input_given(input, "tank.shake_period"))
         input_refuse(input, shakes ? "tank.shake_amplitude" : "tank.shake_period",
                      "is half of a motion. Set both shake_amplitude and shake_period.");
-    config->shake_frequency = shakes ? 2 * M_PI / input_real(input, "tank.shake_period") : 0;
+    forcing->shake_frequency = shakes ? 2 * M_PI / input_real(input, "tank.shake_period") : 0;
+}
+
+static void read_tank_motion(struct sph_config *config, struct input *input)
+{
+    const struct scene *scene = &config->scene;
+    struct sph_forcing *forcing = &config->forcing;
+    config->tank_motion = motion_read(input, "tank", false);
+    forcing->tank = config->tank_motion.law;
+    forcing->tank_moves = input_given(input, "tank.motion_file");
+    if (forcing->tank.table[MOTION_ANGLE].rows == 0)
+        input_exclude(input, "tank.pivot", "tank.motion_file", "the tank has no angle to turn by");
+    scene_middle(scene, box_of_shape(scene->inner), forcing->middle);
+    scene_middle(scene, box_of_shape(scene->inner), forcing->pivot);
+    scene_vector(input, "tank.pivot", forcing->pivot);
+    config->tank_turns = motion_turns(&forcing->tank);
+    for (int axis = 0; axis < scene->dims && config->tank_turns; axis++)
+        if (scene->periodic[axis] && fabs(forcing->tank.axis[axis]) != 1)
+            input_refuse(input, "tank.periodic",
+                         "repeats the tank along %c, and so it cannot turn about another axis. "
+                         "Give it walls.",
+                         'x' + axis);
 }
 
 static void read_walls(struct sph_config *config, struct input *input)
@@ -111,7 +145,9 @@ void sph_config_read(struct sph_config *config, struct input *input,
     physics->dims = scene_dims(input);
     const double smoothing = real_or(input, "sph.smoothing", physics->dims == 2 ? 2 : 1.732);
     scene_read(&config->scene, input, spacing, smoothing);
+    shapes_cut_blocks(&config->scene, input, restart);
     read_forces(config, input);
+    read_tank_motion(config, input);
     obstacles_read(&config->scene, input, pace_reach(config), restart);
     config->site_counts = site_counts_take(&config->scene, input);
     physics->free_surface = config->scene.open || config->site_counts.empty > 0;
@@ -125,6 +161,7 @@ void sph_config_read(struct sph_config *config, struct input *input,
     physics->density = input_real(input, "sph.density");
     physics->per_density = 1 / physics->density;
     physics->viscosity = input_real(input, "sph.viscosity");
+    solids_read(&config->solids, &config->scene, input, physics);
     read_walls(config, input);
     read_sound_speed(config, input);
     read_stabilizers(config, input);
@@ -133,26 +170,20 @@ void sph_config_read(struct sph_config *config, struct input *input,
     config->symplectic = input_is(input, "sph.integrator", "symplectic");
     config->cfl = input_real(input, "sph.cfl");
     config->skin = input_real(input, "sph.skin") * physics->smoothing;
+    config->zones = damping_read(&config->scene, input, physics);
+    config->forcing.tank.interval =
+        fmax(motion_row_interval(&config->tank_motion), STEPS_PER_KINK * sph_config_dt(config));
 }
 
 void sph_config_destroy(struct sph_config *config)
 {
+    motion_destroy(&config->tank_motion);
+    solids_destroy(&config->solids);
     site_counts_destroy(&config->site_counts);
     scene_destroy(&config->scene);
 }
 
-struct sph_forcing sph_config_forcing(const struct sph_config *config)
+double sph_config_dt(const struct sph_config *config)
 {
-    struct sph_forcing forcing = {.shake_frequency = config->shake_frequency};
-    for (int axis = 0; axis < 3; axis++) {
-        forcing.steady[axis] = config->gravity[axis] + config->body_force[axis];
-        forcing.shake_amplitude[axis] = config->shake_amplitude[axis];
-    }
-    return forcing;
-}
-
-void sph_config_acceleration(const struct sph_config *config, double time, double acceleration[3])
-{
-    const struct sph_forcing forcing = sph_config_forcing(config);
-    sph_acceleration(&forcing, time, acceleration);
+    return sph_time_step(&config->physics, config->cfl, &(struct sph_clock){0});
 }

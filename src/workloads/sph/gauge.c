@@ -24,12 +24,6 @@ struct gauge {
     enum cell *cells;
 };
 
-static struct site site_in(struct box sites, int64_t number)
-{
-    const struct box one = box_tile(sites, (const int64_t[3]){1, 1, 1}, number);
-    return (struct site){{one.lo[0], one.lo[1], one.lo[2]}};
-}
-
 static int64_t number_of(const struct gauge *gauge, struct site site)
 {
     return box_cell_number(gauge->sites, site.at[0], site.at[1], site.at[2]);
@@ -173,4 +167,17 @@ double *gauge_factors(const struct scene *scene, const struct sph_physics *physi
     for (int axis = 0; axis < 3; axis++)
         probe->corner[axis] = scene->lo[axis];
     return factors;
+}
+
+double gauge_height_at_rest(const struct scene *scene, const struct sph_physics *physics,
+                            const struct sph_probe *probe, const double *factors)
+{
+    const struct gauge gauge = {scene, physics, probe, scene->dims - 1, probe->sites, NULL};
+    double height = 0;
+    for (int64_t cell = 0; cell < box_cells(gauge.sites); cell++) {
+        const struct site site = site_in(gauge.sites, cell);
+        if (obstacles_leave_fluid(scene, site.at))
+            height += factors[cell] * sph_gauge_weight(physics, distance_of(&gauge, site));
+    }
+    return height;
 }

@@ -12,3 +12,7 @@ bool gauge_can_get_wet(const struct scene *scene, const struct sph_physics *phys
  * The caller frees them. */
 double *gauge_factors(const struct scene *scene, const struct sph_physics *physics,
                       struct sph_probe *probe);
+
+/* What a height probe with those factors reads among the blocks of fluid, if no body is there. */
+double gauge_height_at_rest(const struct scene *scene, const struct sph_physics *physics,
+                            const struct sph_probe *probe, const double *factors);

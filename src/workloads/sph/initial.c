@@ -39,7 +39,7 @@ static double add_vortices(const struct block *block, const double x[3], double 
 static int64_t site_in_block(const struct scene *scene, const struct block *block, int axis,
                              int64_t site)
 {
-    const int64_t first = block->sites.lo[axis];
+    const int64_t first = block->shape.sites.lo[axis];
     return first + (site - first + scene->inner[axis]) % scene->inner[axis];
 }
 
@@ -56,7 +56,7 @@ static void fill_fluid(const struct sph_config *config, const struct block *bloc
         const int64_t own = site_in_block(scene, block, axis, site[axis]);
         const int64_t inner = scene->inner[axis],
                       last = axis == scene->wide ? scene->copies - 1 : 0;
-        const bool spans = block->sites.lo[axis] == 0 && block->sites.hi[axis] == inner;
+        const bool spans = block->shape.sites.lo[axis] == 0 && block->shape.sites.hi[axis] == inner;
         const double x = scene_centre(scene, axis, physics->free_surface ? own : site[axis]);
         borne += weight->pull[axis] * (x - weight->surface[axis]);
         in_block[axis] = scene_centre(scene, axis, spans ? site[axis] : own);
@@ -119,9 +119,9 @@ void sph_initialize(struct sph *sph)
         if (ranks_count() > 1)
             (void)particles_sort(sph->particles); /* a lattice is never crowded */
     }
-    double acceleration[3];
-    sph_config_acceleration(&sph->config, 0, acceleration);
+    sph_bodies_label(sph, true);
+    const struct sph_frame frame = frame_at(&sph->config.forcing, 0);
     sph->clock.highest[SPH_SPEED_SQUARED] = sph->config.expected_speed * sph->config.expected_speed;
-    sph->clock.highest[SPH_ACCELERATION_SQUARED] = length_squared(acceleration);
+    sph->clock.highest[SPH_ACCELERATION_SQUARED] = length_squared(frame.acceleration);
     sph_rebuild(sph);
 }

@@ -110,6 +110,7 @@ void sph_measure(const void *self, struct measurement *measurement)
     for (int index = 0; index < LENGTH(OBSERVABLES); index++)
         measurement_observe(measurement, OBSERVABLES[index], values[index]);
     sph_probes_observe(sph, measurement);
+    sph_loads_observe(sph, measurement);
 
     const double fluid = (double)sph->fluid;
     check_faults(sph,
@@ -122,6 +123,7 @@ void sph_measure(const void *self, struct measurement *measurement)
                       fmax(fabs((double)(owned - sph->total)),
                            fabs(of[SPH_IS_FLUID].sum + of[SPH_IS_SPILLED].sum - fluid)),
                       0);
+    sph_loads_check(sph, measurement);
 }
 
 uint64_t sph_digest(const void *self)

@@ -1,13 +1,17 @@
-/* The obstacles of a scene. Nothing here communicates. */
+/* The obstacles of a scene, and what lies at a site. */
 #pragma once
 
 #include "io/checkpoint.h"
 #include "workloads/sph/scene.h"
 
-/* Over an open tank they are cut at twice its height, or at `reach` above its floor if that is
- * higher. One that gets no site is refused. */
+/* Over an open tank, they go on as far above the floor as the fluid can `reach`. Those that the
+ * checkpoint has come from there. */
 void obstacles_read(struct scene *scene, struct input *input, double reach,
                     const struct checkpoint *restart);
 
-/* Whether fluid can be at a site, of any copy or periodic image: no wall or obstacle is. */
+/* Whether fluid can be at a site, which counts through the copies and the periodic images. Bodies
+ * move, and so leave every site open. */
 bool obstacles_leave_open(const struct scene *scene, const int64_t site[3]);
+
+/* Whether such a site is open, and lies in a block of fluid. */
+bool obstacles_leave_fluid(const struct scene *scene, const int64_t site[3]);

@@ -47,11 +47,11 @@ static double head_of_shaking(const struct sph_config *config)
     const struct scene *scene = &config->scene;
     double head = 0;
     for (int axis = 0; axis < scene->dims; axis++) {
-        const double amplitude = fabs(config->shake_amplitude[axis]);
+        const double amplitude = fabs(config->forcing.shake_amplitude[axis]);
         const double across =
             scene->periodic[axis] ? 0 : scene_inner_hi(scene, axis) - scene->lo[axis];
-        head +=
-            config->shake_frequency * config->shake_frequency * amplitude * fmax(across, amplitude);
+        head += config->forcing.shake_frequency * config->forcing.shake_frequency * amplitude *
+                fmax(across, amplitude);
     }
     return head;
 }
@@ -63,12 +63,12 @@ static double speed_against_obstacles(const struct sph_config *config, int axis,
     const struct scene *scene = &config->scene;
     double front = 0;
     for (int index = 0; index < scene->obstacle_count; index++) {
-        const struct box sites = scene->obstacles[index].sites;
+        const struct box sites = scene->obstacles[index].shape.sites;
         double area = 1;
         for (int other = 0; other < 3; other++)
             area *= other == axis ? 1 : (double)min64(box_size(sites, other), scene->inner[other]);
         if (sites.lo[axis] > 0 || sites.hi[axis] < scene->inner[axis] ||
-            scene->obstacles[index].runs)
+            scene->obstacles[index].shape.runs)
             front = fmax(front, area);
     }
     const double sites =
@@ -94,6 +94,34 @@ static double speed_against_friction(const struct sph_config *config, double dri
                 sqrt(speed_times_viscosity / viscosity_per_speed));
 }
 
+/* A wall throws the fluid at up to twice its own speed, and a floating body falls to the floor. */
+static double speed_of_bodies(const struct sph_config *config)
+{
+    const struct scene *scene = &config->scene;
+    const double pull = sqrt(length_squared(config->physics.gravity));
+    double speed = 0;
+    for (int index = 0; index < config->solids.count; index++) {
+        const struct sph_solid *solid = &config->solids.of[index];
+        const double height = (double)solid->shape.sites.lo[scene->up] * scene->spacing[scene->up];
+        const double falling = solid->floater < 0 ? 0 : 2 * pull * fabs(height);
+        speed = fmax(speed, 2 * motion_peak_speed(&solid->motion, solid->reach));
+        speed = fmax(speed, sqrt(4 * length_squared(solid->pose.velocity) + falling));
+    }
+    return speed;
+}
+
+/* A tank that tilts lifts one end over the other. */
+static double speed_of_tank(const struct sph_config *config)
+{
+    const struct scene *scene = &config->scene;
+    const struct sph_forcing *forcing = &config->forcing;
+    const struct box inside = box_of_shape(scene->inner);
+    const double lift = 2 * scene_reach(scene, inside, forcing->middle) *
+                        fmin(motion_extent(&forcing->tank, MOTION_ANGLE), 1);
+    return 2 * fmax(motion_peak_speed(&forcing->tank, scene_reach(scene, inside, forcing->pivot)),
+                    sqrt(sqrt(length_squared(forcing->steady)) * lift));
+}
+
 double pace_highest(const struct sph_config *config, double alpha, double sound_over_flow)
 {
     const struct scene *scene = &config->scene;
@@ -101,9 +129,10 @@ double pace_highest(const struct sph_config *config, double alpha, double sound_
     for (int index = 0; index < scene->block_count; index++)
         head = fmax(head, head_of(config, &scene->blocks[index]));
     double speed = fmax(pace_at_start(config), 2 * sqrt(head));
+    speed = fmax(speed, fmax(speed_of_bodies(config), speed_of_tank(config)));
 
     for (int axis = 0; axis < scene->dims; axis++) {
-        const double drive = fabs(config->gravity[axis] + config->body_force[axis]);
+        const double drive = fabs(config->forcing.steady[axis]);
         if (!scene->periodic[axis] || drive == 0)
             continue;
         const double viscosity_per_speed =

@@ -10,5 +10,5 @@ double pace_at_start(const struct sph_config *config);
 double pace_reach(const struct sph_config *config);
 
 /* The highest speed that the flow will have, if the sound speed is `sound_over_flow` times that and
- * the artificial viscosity `alpha`. It needs the site_counts and the walls too. */
+ * the artificial viscosity `alpha`. It needs the site_counts, solids and walls too. */
 double pace_highest(const struct sph_config *config, double alpha, double sound_over_flow);

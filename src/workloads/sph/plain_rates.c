@@ -67,7 +67,7 @@ static void extrapolate(const struct plain_flow *flow, struct sampled *wall)
         const double density = fluid->value[PLAIN_DENSITY];
         weight += w;
         pressure += w * (plain_pressure(physics, density) +
-                         density * vector_dot(flow->acceleration, search.apart));
+                         density * vector_dot(flow->frame.acceleration, search.apart));
         for (int axis = 0; axis < 3; axis++)
             velocity[axis] += w * fluid->value[PLAIN_VELOCITY + axis];
     }
@@ -76,7 +76,7 @@ static void extrapolate(const struct plain_flow *flow, struct sampled *wall)
     const double stiffness = physics->density * pow(physics->sound_speed, 2);
     const double head = fmax(pressure / weight / stiffness, physics->free_surface ? 0 : -0.14);
     wall->value[PLAIN_DENSITY] = physics->density * pow(1 + 7 * head, 1.0 / 7);
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3 && wall->type < SPH_BODY; axis++)
         wall->value[PLAIN_VELOCITY + axis] =
             (wall->type == SPH_SLIDING_WALL ? 2 * physics->sliding[axis] : 0) -
             velocity[axis] / weight;
@@ -134,7 +134,9 @@ static void add_pair(const struct sph_physics *physics, const struct search *pai
     const double diffusion = wall ? 0 : 2 * physics->delta * h * c * (rho_a - rho_b - hydrostatic);
     rate[SPH_DENSITY_RATE] +=
         mass / rho_b * f *
-        (rho_a * vector_dot(wall ? &a->value[PLAIN_VELOCITY] : v, pair->apart) + diffusion);
+        (rho_a *
+             vector_dot(wall && b->type < SPH_BODY ? &a->value[PLAIN_VELOCITY] : v, pair->apart) +
+         diffusion);
 
     const double pressure =
         (plain_pressure(physics, rho_a) + plain_pressure(physics, rho_b)) / (rho_a * rho_b);
@@ -147,18 +149,88 @@ static void add_pair(const struct sph_physics *physics, const struct search *pai
                        friction * 2 * physics->viscosity * v[axis]);
 }
 
+/* Returns whether the particle is at the barrier. */
+static bool add_barrier(const struct plain_flow *flow, const struct solid *solid,
+                        struct rotation turn, double rate[SPH_RATES])
+{
+    const double push = 0.25 * pow(flow->physics->sound_speed, 2) * fmax(solid->share - 0.3, 0);
+    double gradient[3];
+    rotate(turn, solid->gradient, gradient);
+    for (int axis = 0; axis < 3; axis++)
+        rate[axis] -= push * gradient[axis];
+    return solid->share > 0.29;
+}
+
+/* Each body has a barrier of its own, on its own lattice. */
+static bool add_barriers_of_bodies(const struct plain_flow *flow, const struct sampled *particle,
+                                   double rate[SPH_RATES])
+{
+    struct solid of[SPH_MAX_OBSTACLES] = {0};
+    struct search search = search_around(flow, particle);
+    for (const struct sampled *other; (other = search_next(&search));) {
+        const int body = other->type - SPH_BODY;
+        if (body < 0)
+            continue;
+        rotate(rotation_inverse(flow->solids[body].pose.turn), search.apart, search.apart);
+        add_solid(flow->physics, search.apart, &of[body]);
+    }
+    bool at_barrier = false;
+    for (int body = 0; body < SPH_MAX_OBSTACLES; body++)
+        if (of[body].share > 0)
+            at_barrier |= add_barrier(flow, &of[body], flow->solids[body].pose.turn, rate);
+    return at_barrier;
+}
+
+static double damping_at(const struct sph_zones *zones, const double x[3])
+{
+    double rate = 0;
+    for (const struct sph_zone *zone = zones->of; zone < zones->of + zones->count; zone++) {
+        double depth = 1;
+        for (int face = 0; face < 6; face++) {
+            const int axis = face / 2;
+            const double in = face % 2 ? zone->hi[axis] - x[axis] : x[axis] - zone->lo[axis];
+            const double ramp = zone->ramp[face % 2][axis];
+            depth = fmin(depth, in < 0 ? 0 : ramp > 0 ? in / ramp : 1);
+        }
+        rate = fmax(rate, zone->rate * depth * depth);
+    }
+    return rate;
+}
+
+/* Gravity and the tank's motion, and the damping. */
+static void add_drive(const struct plain_flow *flow, const struct sampled *particle,
+                      double rate[SPH_RATES])
+{
+    const struct sph_frame *frame = &flow->frame;
+    const double *v = &particle->value[PLAIN_VELOCITY], *spin = frame->spin;
+    double x[3], r[3], euler[3], coriolis[3];
+    for (int axis = 0; axis < 3; axis++) {
+        x[axis] = flow->sample->centre[axis] + particle->x[axis];
+        (void)space_wrap(flow->space, axis, &x[axis]);
+        r[axis] = x[axis] - frame->middle[axis];
+    }
+    vector_cross(r, frame->spin_rate, euler);
+    vector_cross(v, spin, coriolis);
+    for (int axis = 0; axis < 3; axis++)
+        rate[axis] += frame->acceleration[axis] + euler[axis] + 2 * coriolis[axis] +
+                      length_squared(spin) * r[axis] - vector_dot(spin, r) * spin[axis] -
+                      damping_at(flow->zones, x) * v[axis];
+}
+
 struct plain_rates plain_flow_rates(const struct plain_flow *flow, const struct sampled *particle)
 {
     const struct sph_physics *physics = flow->physics;
     struct plain_rates rates = {0};
     struct solid solid = {0};
     double crowding[3] = {0}, divergence = 0;
+    bool beside_a_body = false;
     struct search search = search_around(flow, particle);
     for (const struct sampled *other; (other = search_next(&search));) {
         const double f = kernel_at(physics, sqrt(search.r2)).f;
         const double volume = physics->volume * physics->density / other->value[PLAIN_DENSITY];
         add_pair(physics, &search, other, f, rates.of);
-        if (other->type != SPH_FLUID)
+        beside_a_body |= other->type >= SPH_BODY;
+        if (other->type != SPH_FLUID && other->type < SPH_BODY)
             add_solid(physics, search.apart, &solid);
         divergence -= volume * f * search.r2;
         for (int axis = 0; axis < 3; axis++)
@@ -170,11 +242,11 @@ struct plain_rates plain_flow_rates(const struct plain_flow *flow, const struct 
                             ? sqrt(length_squared(&particle->value[PLAIN_VELOCITY])) *
                                   fmax(divergence - surface, 0) / (physics->dims - surface)
                             : 6 * flow->highest_speed;
-    const double barrier = 0.25 * pow(physics->sound_speed, 2) * fmax(solid.share - 0.3, 0);
-    for (int axis = 0; axis < 3; axis++) {
-        rates.of[axis] += flow->acceleration[axis] - barrier * solid.gradient[axis];
+    for (int axis = 0; axis < 3; axis++)
         rates.shift[axis] = physics->shifts ? -2 * physics->smoothing * pace * crowding[axis] : 0;
-    }
-    rates.at_barrier = solid.share > 0.29;
+    add_drive(flow, particle, rates.of);
+    rates.at_barrier = add_barrier(flow, &solid, (struct rotation){.w = 1}, rates.of);
+    if (beside_a_body)
+        rates.at_barrier |= add_barriers_of_bodies(flow, particle, rates.of);
     return rates;
 }

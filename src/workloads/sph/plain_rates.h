@@ -11,7 +11,10 @@ enum { PLAIN_VELOCITY = 0, PLAIN_DENSITY = 3, PLAIN_EARLIER_RATE };
 struct plain_flow {
     const struct sph_physics *physics;
     struct sample *sample;
-    double acceleration[3]; /* of a free particle */
+    const struct space *space;
+    const struct sph_solid *solids;
+    const struct sph_zones *zones;
+    struct sph_frame frame;
     double highest_speed;
 };
 

@@ -41,12 +41,13 @@ static void read_place(const struct sph_config *config, const struct input *inpu
 static struct sph_probe read_probe(const struct sph_config *config, struct input *input,
                                    const char *section)
 {
-    static const char *const kinds[] = {"pressure", "velocity", "height", "front"};
     struct sph_probe probe = {0};
     const char *kind = input_key_in(input, section, "kind");
     const char *key = input_key_in(input, section, "along");
-    while (!input_is(input, kind, kinds[probe.kind]))
-        probe.kind++;
+    probe.kind = input_is(input, kind, "pressure")   ? SPH_PROBE_PRESSURE
+                 : input_is(input, kind, "velocity") ? SPH_PROBE_VELOCITY
+                 : input_is(input, kind, "front")    ? SPH_PROBE_FRONT
+                                                     : SPH_PROBE_HEIGHT;
     if (probe.kind == SPH_PROBE_FRONT)
         input_exclude(input, input_key_in(input, section, "at"), kind, "a front has no place");
     else
@@ -71,12 +72,14 @@ void sph_probes_read(struct sph *sph, struct input *input, bool (*is_taken)(cons
             input_refuse_section(input, section, "is past the limit of %d probes. Remove some.",
                                  SPH_MAX_PROBES);
         char *name = input_section_name(input, section);
-        if (strpbrk(name, ",\"") || is_taken(name))
+        if (strpbrk(name, ",\"") || is_taken(name) || sph_loads_have_column(sph, name))
             input_refuse_section(input, section,
                                  "cannot name a column of series.csv. Choose a name with no comma "
                                  "or quote, that no observable has.");
-        sph->probes[sph->probe_count++] =
-            (struct probe){.name = name, .place = read_probe(&sph->config, input, section)};
+        sph->probes[sph->probe_count++] = (struct probe){
+            .name = name,
+            .place = read_probe(&sph->config, input, section),
+            .is_elevation = input_is(input, input_key_in(input, section, "kind"), "elevation")};
     }
 }
 
@@ -89,6 +92,9 @@ void sph_probes_start(struct sph *sph)
         double *factors = gauge_factors(&sph->config.scene, &sph->config.physics, place);
         probe->factors = buffer_upload(factors, box_cells(place->sites) * (int64_t)sizeof *factors);
         place->factors = probe->factors.data;
+        if (probe->is_elevation)
+            probe->at_rest =
+                gauge_height_at_rest(&sph->config.scene, &sph->config.physics, place, factors);
         free(factors);
     }
 }
@@ -115,10 +121,9 @@ static void summarize(const void *context, const struct summary_scales *scales,
     const struct row_group *groups = sph->particles->groups;
     const struct sph_particles particles = sph_particles(sph);
     const bool walls = probing->probe->kind == SPH_PROBE_VELOCITY && particles.physics.no_slip;
-    double acceleration[3];
-    sph_config_acceleration(&sph->config, sph->clock.time, acceleration);
+    const struct sph_frame frame = frame_at(&sph->config.forcing, sph->clock.time);
     sph_summarize_probe(&particles, groups[ROWS_ACTIVE].count + walls * groups[ROWS_PASSIVE].count,
-                        probing->probe, acceleration, scales, summaries);
+                        probing->probe, frame.acceleration, scales, summaries);
 }
 
 static double value_of(const struct sph *sph, const struct sph_probe *probe)
@@ -150,5 +155,6 @@ static double value_of(const struct sph *sph, const struct sph_probe *probe)
 void sph_probes_observe(const struct sph *sph, struct measurement *measurement)
 {
     for (const struct probe *probe = sph->probes; probe < sph->probes + sph->probe_count; probe++)
-        measurement_observe(measurement, probe->name, value_of(sph, &probe->place));
+        measurement_observe(measurement, probe->name,
+                            value_of(sph, &probe->place) - probe->at_rest);
 }

@@ -2,6 +2,7 @@
 #include "workloads/sph/state.h"
 
 #include "parallel/ranks.h"
+#include "particles/ghosts.h"
 #include "particles/particle_io.h"
 #include "workloads/sph/saved_scene.h"
 
@@ -26,6 +27,7 @@ void sph_save(const void *self, struct store *checkpoint)
 {
     const struct sph *sph = self;
     saved_scene_put(&sph->config.scene, checkpoint);
+    sph_bodies_save(sph, checkpoint);
     store_put_integers(checkpoint, "list_builds", &sph->list_builds, 1);
     store_put_reals(checkpoint, "skin", &sph->config.skin, 1);
     store_put_reals(checkpoint, "highest", sph->clock.highest, SPH_LIST_IS_STALE);
@@ -48,7 +50,12 @@ void sph_load(struct sph *sph, const struct checkpoint *checkpoint)
     if (store_has_attribute(store, "ceiling"))
         store_get_reals(store, "ceiling", &ceiling, 1);
     sph_raise_ceiling(sph, ceiling);
-    sph_settle(sph, particles_load(sph->particles, store, SAVED_FIELDS, sph->total));
+    const int64_t crowded = particles_load(sph->particles, store, SAVED_FIELDS, sph->total);
+    if (crowded < 0) { /* released checkpoints do not tell obstacles from the tank */
+        sph_bodies_label(sph, false);
+        ghosts_refresh(sph->particles, COLUMNS(PARTICLE_POINT, 1));
+    }
+    sph_settle(sph, crowded);
     if (skin != sph->config.skin)
         sph_rebuild(sph);
 }

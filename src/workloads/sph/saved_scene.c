@@ -12,10 +12,12 @@
 
 enum { RUN_NUMBERS = sizeof(struct solid_run) / sizeof(int32_t) };
 
-static struct label name_of(const char *what, int obstacle)
+/* Such as obstacle_lo_1, for the first [obstacle.NAME]. */
+static struct label name_of(const char *section, const char *what, int number)
 {
     struct label name;
-    snprintf(name.text, sizeof name.text, "obstacle_%s_%d", what, obstacle + 1);
+    snprintf(name.text, sizeof name.text, "%.*s_%s_%d", (int)strcspn(section, "."), section, what,
+             number + 1);
     return name;
 }
 
@@ -25,9 +27,9 @@ static void copy_runs(void *runs, struct box chunk, void *host, bool to_host)
     memcpy(to_host ? host : own, to_host ? own : host, (size_t)box_cells(chunk) * sizeof *own);
 }
 
-static struct array runs_array(const struct obstacle *obstacle, const char *name)
+static struct array runs_array(const struct shape *solid, const char *name)
 {
-    const int64_t shape[3] = {RUN_NUMBERS, obstacle->run_count, 1};
+    const int64_t shape[3] = {RUN_NUMBERS, solid->run_count, 1};
     return (struct array){.name = name,
                           .dims = 2,
                           .value_bytes = sizeof(int32_t),
@@ -35,52 +37,62 @@ static struct array runs_array(const struct obstacle *obstacle, const char *name
                           .shape = {shape[0], shape[1], shape[2]},
                           .part = box_of_shape(shape),
                           .copy = copy_runs,
-                          .owner = obstacle->runs};
+                          .owner = solid->runs};
+}
+
+static void put_shape(struct store *checkpoint, const char *section, int number,
+                      const struct shape *shape)
+{
+    store_put_text(checkpoint, name_of(section, "section", number).text, section);
+    store_put_integers(checkpoint, name_of(section, "lo", number).text, shape->sites.lo, 3);
+    store_put_integers(checkpoint, name_of(section, "hi", number).text, shape->sites.hi, 3);
+    const struct label name = name_of(section, "runs", number);
+    struct array runs = runs_array(shape, name.text);
+    runs.part = ranks_is_root() ? runs.part : (struct box){0};
+    if (shape->runs)
+        store_put_array(checkpoint, &runs);
 }
 
 void saved_scene_put(const struct scene *scene, struct store *checkpoint)
 {
     store_put_integers(checkpoint, "copies", &scene->copies, 1);
-    for (int index = 0; index < scene->obstacle_count; index++) {
-        const struct obstacle *obstacle = &scene->obstacles[index];
-        store_put_text(checkpoint, name_of("section", index).text, obstacle->section);
-        store_put_integers(checkpoint, name_of("lo", index).text, obstacle->sites.lo, 3);
-        store_put_integers(checkpoint, name_of("hi", index).text, obstacle->sites.hi, 3);
-        const struct label name = name_of("runs", index);
-        struct array runs = runs_array(obstacle, name.text);
-        runs.part = ranks_is_root() ? runs.part : (struct box){0};
-        if (obstacle->runs)
-            store_put_array(checkpoint, &runs);
-    }
+    for (int index = 0; index < scene->obstacle_count; index++)
+        put_shape(checkpoint, scene->obstacles[index].section, index,
+                  &scene->obstacles[index].shape);
+    for (int index = 0, number = 0; index < scene->block_count; index++)
+        if (scene->blocks[index].shape.runs)
+            put_shape(checkpoint, scene->blocks[index].section, number++,
+                      &scene->blocks[index].shape);
 }
 
-/* -1 if there is none. */
-static int index_of(struct store *checkpoint, const char *section)
+int saved_scene_number(struct store *checkpoint, const char *section)
 {
-    for (int index = 0; store_has_attribute(checkpoint, name_of("section", index).text); index++) {
-        char *saved = store_get_text(checkpoint, name_of("section", index).text);
+    for (int number = 0; store_has_attribute(checkpoint, name_of(section, "section", number).text);
+         number++) {
+        char *saved = store_get_text(checkpoint, name_of(section, "section", number).text);
         const bool found = strcmp(saved, section) == 0;
         free(saved);
         if (found)
-            return index;
+            return number;
     }
     return -1;
 }
 
-bool saved_scene_get_obstacle(const struct checkpoint *checkpoint, struct obstacle *obstacle)
+bool saved_scene_get_shape(const struct checkpoint *checkpoint, const char *section,
+                           struct shape *shape)
 {
     struct store *store = checkpoint->store;
-    const int index = store ? index_of(store, obstacle->section) : -1;
-    if (index < 0)
+    const int number = store ? saved_scene_number(store, section) : -1;
+    if (number < 0)
         return false;
-    store_get_integers(store, name_of("lo", index).text, obstacle->sites.lo, 3);
-    store_get_integers(store, name_of("hi", index).text, obstacle->sites.hi, 3);
-    const struct label name = name_of("runs", index);
+    store_get_integers(store, name_of(section, "lo", number).text, shape->sites.lo, 3);
+    store_get_integers(store, name_of(section, "hi", number).text, shape->sites.hi, 3);
+    const struct label name = name_of(section, "runs", number);
     struct array runs = {.name = name.text};
     if (store_describe_array(store, &runs)) {
-        obstacle->run_count = runs.shape[1];
-        obstacle->runs = memory_alloc(obstacle->run_count, sizeof *obstacle->runs);
-        runs = runs_array(obstacle, name.text);
+        shape->run_count = runs.shape[1];
+        shape->runs = memory_alloc(shape->run_count, sizeof *shape->runs);
+        runs = runs_array(shape, name.text);
         store_get_array(store, &runs);
     }
     return true;

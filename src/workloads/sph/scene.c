@@ -31,6 +31,18 @@ bool scene_vector(const struct input *input, const char *key, double vector[3])
     return value->count > 0;
 }
 
+bool scene_given(const struct input *input, const char *section, const char *key)
+{
+    return input_given(input, input_key_in(input, section, key));
+}
+
+void scene_refuse_copies(const struct input *input, const char *section)
+{
+    if (input_is(input, "run.scaling", "weak"))
+        input_refuse_section(input, section,
+                             "cannot be repeated for each rank. Use [run] scaling = strong.");
+}
+
 void scene_read_corners(struct input *input, const char *section, double lo[3], double hi[3])
 {
     const int dims = scene_dims(input);
@@ -157,13 +169,13 @@ static void refuse_if_distorted(const struct scene *scene, const struct input *i
         thinnest = fmin(thinnest, block->hi[axis] - block->lo[axis]);
     const double spacing = input_real(input, "sph.spacing");
     const double would_do = scene_spacing_for(input, thinnest / 3);
-    if (box_cells(block->sites) == 0)
+    if (box_cells(block->shape.sites) == 0)
         input_refuse_section(input, block->section,
                              "has no particles at a spacing of %g. Lower the spacing to %.2g.",
                              spacing, would_do);
     for (int axis = 0; axis < scene->dims; axis++) {
         const double given = block->hi[axis] - block->lo[axis];
-        const double made = (double)box_size(block->sites, axis) * scene->spacing[axis];
+        const double made = (double)box_size(block->shape.sites, axis) * scene->spacing[axis];
         if (fmax(made / given, given / made) > MOST_DISTORTION + RASTER_ROUNDING)
             input_refuse_section(input, block->section,
                                  "is %g thick in %c, but would be %g at a spacing of %g. Lower the "
@@ -181,7 +193,8 @@ static struct block read_block(const struct scene *scene, struct input *input, c
     scene_read_corners(input, section, block.lo, block.hi);
     for (int axis = 0; axis < scene->dims; axis++)
         refuse_if_outside(scene, input, &block, axis, tank_hi[axis]);
-    block.sites = box_intersect(scene_sites_within(scene, block.lo, block.hi), scene_window(scene));
+    block.shape.sites =
+        box_intersect(scene_sites_within(scene, block.lo, block.hi), scene_window(scene));
     refuse_if_distorted(scene, input, &block);
     scene_vector(input, input_key_in(input, section, "velocity"), block.velocity);
     block.vortex_speed = input_real(input, input_key_in(input, section, "vortex_speed"));
@@ -220,5 +233,7 @@ void scene_read(struct scene *scene, struct input *input, double spacing, double
 void scene_destroy(struct scene *scene)
 {
     for (int index = 0; index < scene->obstacle_count; index++)
-        free(scene->obstacles[index].runs);
+        free(scene->obstacles[index].shape.runs);
+    for (int index = 0; index < scene->block_count; index++)
+        free(scene->blocks[index].shape.runs);
 }

@@ -5,10 +5,13 @@
 #pragma once
 
 #include "base/input.h"
-#include "box.h"
 #include "geometry/raster.h"
+#include "physics/site_runs.h"
+#include "sph_kernels.h"
 
-enum { SCENE_MAX_SHAPES = 100 }; /* blocks, and obstacles */
+enum { SCENE_MAX_SHAPES = SPH_MAX_OBSTACLES }; /* blocks, and obstacles */
+
+#define DEGREE (M_PI / 180)
 
 struct site {
     int64_t at[3];
@@ -20,24 +23,24 @@ static inline struct site site_moved(struct site site, int axis, int64_t sites)
     return site;
 }
 
+/* Counted with x fastest. */
+static inline struct site site_in(struct box sites, int64_t number)
+{
+    const struct box one = box_tile(sites, (const int64_t[3]){1, 1, 1}, number);
+    return (struct site){{one.lo[0], one.lo[1], one.lo[2]}};
+}
+
 struct block {
     const char *section;
-    struct box sites;
+    struct shape shape;
     double lo[3], hi[3];
     double velocity[3], vortex_speed;
 };
 
-/* Sites in a row: from `first` up to `end` along the scene's axis `along`. */
-struct solid_run {
-    int32_t slab, row; /* along the axis `wide`, and z */
-    int32_t first, end;
-};
-
 struct obstacle {
     const char *section;
-    struct box sites;       /* of a box, or around the runs */
-    struct solid_run *runs; /* of a surface, in the order of their members; NULL for a box */
-    int64_t run_count;
+    struct shape shape;
+    bool moves, floats;
 };
 
 struct scene {
@@ -72,6 +75,11 @@ int scene_dims(const struct input *input);
 
 /* A key with one number per dimension. Returns false, and leaves `vector`, if it is not set. */
 bool scene_vector(const struct input *input, const char *key, double vector[3]);
+
+bool scene_given(const struct input *input, const char *section, const char *key);
+
+/* For a section that weak scaling cannot repeat. */
+void scene_refuse_copies(const struct input *input, const char *section);
 
 /* A section's min and max. A corner that is not set keeps the value that it comes with. */
 void scene_read_corners(struct input *input, const char *section, double lo[3], double hi[3]);
@@ -109,7 +117,9 @@ struct box scene_fluid_sites(const struct scene *scene);
 struct box scene_image(const struct scene *scene, struct box sites, int image);
 struct box scene_run_sites(const struct scene *scene, const struct solid_run *run);
 
-bool sites_hold(struct box sites, const int64_t site[3]);
+/* Of the cells of some sites: their middle, and how far they reach from a place. */
+void scene_middle(const struct scene *scene, struct box sites, double middle[3]);
+double scene_reach(const struct scene *scene, struct box sites, const double from[3]);
 
 /* The least box around two, of which the first may be empty. */
 struct box sites_around(struct box first, struct box second);

@@ -2,7 +2,6 @@
 #include "workloads/sph/site_counts.h"
 
 #include "base/memory.h"
-#include "workloads/sph/solid.h"
 
 #include <stdlib.h>
 
@@ -41,17 +40,21 @@ static void paint(struct painter *painter, struct box sites, int holds)
         (struct stroke){sites.lo[painter->along], sites.hi[painter->along], holds};
 }
 
-static void paint_runs(struct painter *painter, const struct obstacle *obstacle, int image)
+static void paint_shape(struct painter *painter, const struct shape *shape, int image, int holds)
 {
     const struct scene *scene = painter->scene;
+    if (!shape->runs) {
+        paint(painter, scene_image(scene, shape->sites, image), holds);
+        return;
+    }
     int64_t start[3];
     for (int axis = 0; axis < 3; axis++)
         start[axis] = painter->row.lo[axis] - scene->image_shift[image][axis];
-    for (const struct solid_run *run = solid_run_from(obstacle, scene, start);
-         run < obstacle->runs + obstacle->run_count && run->slab == start[scene->wide] &&
+    for (const struct solid_run *run = shape_run_from(shape, scene->wide, start);
+         run < shape->runs + shape->run_count && run->slab == start[scene->wide] &&
          run->row == start[painter->across];
          run++)
-        paint(painter, scene_image(scene, scene_run_sites(scene, run), image), SITE_WALL);
+        paint(painter, scene_image(scene, scene_run_sites(scene, run), image), holds);
 }
 
 /* The core of a box is beyond the reach of the fluid, and needs no particles. */
@@ -63,15 +66,12 @@ static void paint_obstacles(struct painter *painter)
     within.hi[scene->up] = scene->top;
     for (int image = 0; image < scene->image_count; image++)
         for (const struct obstacle *obstacle = first; obstacle < end; obstacle++)
-            if (obstacle->runs)
-                paint_runs(painter, obstacle, image);
-            else
-                paint(painter, scene_image(scene, obstacle->sites, image), SITE_WALL);
+            paint_shape(painter, &obstacle->shape, image, SITE_WALL);
     for (int image = 0; image < scene->image_count; image++)
         for (const struct obstacle *obstacle = first; obstacle < end; obstacle++) {
             const struct box sites =
-                box_intersect(scene_image(scene, obstacle->sites, image), within);
-            if (!obstacle->runs)
+                box_intersect(scene_image(scene, obstacle->shape.sites, image), within);
+            if (!obstacle->shape.runs)
                 paint(painter, box_grow(sites, scene->dims, -scene->layers), SITE_BURIED);
         }
 }
@@ -91,7 +91,7 @@ static void paint_row(struct painter *painter)
     painter->count = 0;
     for (int index = 0; index < scene->block_count; index++)
         for (int image = 0; image < scene->image_count; image++)
-            paint(painter, scene_image(scene, scene->blocks[index].sites, image), index);
+            paint_shape(painter, &scene->blocks[index].shape, image, index);
     paint_obstacles(painter);
     for (int face = 0; face < 2 * scene->dims; face++)
         paint(painter, wall_of(scene, face), SITE_WALL);

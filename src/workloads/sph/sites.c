@@ -69,7 +69,7 @@ struct box scene_fluid_sites(const struct scene *scene)
 {
     struct box sites = {0};
     for (int index = 0; index < scene->block_count; index++)
-        sites = sites_around(sites, scene->blocks[index].sites);
+        sites = sites_around(sites, scene->blocks[index].shape.sites);
     return sites;
 }
 
@@ -90,12 +90,22 @@ struct box scene_run_sites(const struct scene *scene, const struct solid_run *ru
     return sites;
 }
 
-bool sites_hold(struct box sites, const int64_t site[3])
+void scene_middle(const struct scene *scene, struct box sites, double middle[3])
 {
-    bool holds = true;
     for (int axis = 0; axis < 3; axis++)
-        holds = holds && sites.lo[axis] <= site[axis] && site[axis] < sites.hi[axis];
-    return holds;
+        middle[axis] = (scene_centre(scene, axis, sites.lo[axis]) +
+                        scene_centre(scene, axis, sites.hi[axis] - 1)) /
+                       2;
+}
+
+double scene_reach(const struct scene *scene, struct box sites, const double from[3])
+{
+    double middle[3], reach = 0;
+    scene_middle(scene, sites, middle);
+    for (int axis = 0; axis < 3 && axis < scene->dims; axis++)
+        reach = hypot(reach, fabs(middle[axis] - from[axis]) +
+                                 (double)box_size(sites, axis) * scene->spacing[axis] / 2);
+    return reach;
 }
 
 struct box sites_around(struct box first, struct box second)

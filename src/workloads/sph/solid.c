@@ -18,7 +18,7 @@ struct leak {
 };
 
 struct filling {
-    struct obstacle *obstacle;
+    struct shape *shape;
     const struct scene *scene;
     struct box window;
     struct leak *leaks;
@@ -28,57 +28,22 @@ struct filling {
 
 /* ---- Runs ---- */
 
-static struct solid_run run_at(const struct scene *scene, const int64_t site[3])
-{
-    const int32_t first = (int32_t)site[scene->along];
-    return (struct solid_run){(int32_t)site[scene->wide], (int32_t)site[2], first, first + 1};
-}
-
 static int compare_runs(const void *first, const void *second)
 {
-    const struct solid_run *a = first, *b = second;
-    return a->slab != b->slab ? a->slab - b->slab
-           : a->row != b->row ? a->row - b->row
-                              : a->end - b->end;
-}
-
-const struct solid_run *solid_run_from(const struct obstacle *obstacle, const struct scene *scene,
-                                       const int64_t site[3])
-{
-    const struct solid_run wanted = run_at(scene, site);
-    int64_t first = 0, end = obstacle->run_count;
-    while (first < end) {
-        const int64_t middle = (first + end) / 2;
-        if (compare_runs(&obstacle->runs[middle], &wanted) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return &obstacle->runs[first];
-}
-
-bool solid_holds(const struct obstacle *obstacle, const struct scene *scene, const int64_t site[3])
-{
-    if (!sites_hold(obstacle->sites, site))
-        return false;
-    if (!obstacle->runs)
-        return true;
-    const struct solid_run *run = solid_run_from(obstacle, scene, site);
-    return run < obstacle->runs + obstacle->run_count &&
-           sites_hold(scene_run_sites(scene, run), site);
+    return run_order(first, second);
 }
 
 static void take_runs(struct filling *filling, const struct solid_spans *spans)
 {
     const struct raster raster = scene_raster(filling->scene);
-    struct obstacle *obstacle = filling->obstacle;
+    struct shape *shape = filling->shape;
     const int along = spans->axes[2];
-    obstacle->runs = memory_alloc(spans->count + 1, sizeof *obstacle->runs);
+    shape->runs = memory_alloc(spans->count + 1, sizeof *shape->runs);
     for (int64_t index = 0; index < spans->count; index++) {
         const int32_t *line = spans->items[index].line;
         const struct box sites = box_intersect(span_sites(spans, &raster, index), filling->window);
         if (box_cells(sites) > 0)
-            obstacle->runs[obstacle->run_count++] = (struct solid_run){
+            shape->runs[shape->run_count++] = (struct solid_run){
                 line[0], line[1], (int32_t)sites.lo[along], (int32_t)sites.hi[along]};
     }
 }
@@ -86,18 +51,18 @@ static void take_runs(struct filling *filling, const struct solid_spans *spans)
 static void plug(struct filling *filling, struct site site)
 {
     filling->plugs = memory_grow(filling->plugs, filling->plug_count, sizeof *filling->plugs);
-    filling->plugs[filling->plug_count++] = run_at(filling->scene, site.at);
+    filling->plugs[filling->plug_count++] = run_at(filling->scene->wide, site.at);
 }
 
 static void take_plugs(struct filling *filling)
 {
-    struct obstacle *obstacle = filling->obstacle;
-    const int64_t count = obstacle->run_count + filling->plug_count;
+    struct shape *shape = filling->shape;
+    const int64_t count = shape->run_count + filling->plug_count;
     if (filling->plug_count == 0)
         return;
-    struct solid_run *runs = obstacle->runs = memory_resize(obstacle->runs, count, sizeof *runs);
+    struct solid_run *runs = shape->runs = memory_resize(shape->runs, count, sizeof *runs);
     while (filling->plug_count > 0)
-        runs[obstacle->run_count++] = filling->plugs[--filling->plug_count];
+        runs[shape->run_count++] = filling->plugs[--filling->plug_count];
     qsort(runs, (size_t)count, sizeof *runs, compare_runs);
     struct solid_run *last = runs;
     for (const struct solid_run *run = runs + 1; run < runs + count; run++)
@@ -105,7 +70,7 @@ static void take_plugs(struct filling *filling)
             last->end = run->end;
         else
             *++last = *run;
-    obstacle->run_count = last + 1 - runs;
+    shape->run_count = last + 1 - runs;
     free(filling->plugs);
     filling->plugs = NULL;
 }
@@ -113,7 +78,7 @@ static void take_plugs(struct filling *filling)
 static bool is_open(const struct filling *filling, struct site site)
 {
     return sites_hold(filling->window, site.at) &&
-           !solid_holds(filling->obstacle, filling->scene, site.at);
+           !shape_holds(filling->shape, filling->scene->wide, site.at);
 }
 
 /* ---- Leaks ---- */
@@ -235,16 +200,15 @@ static void plug_seams_at(struct filling *filling, struct site solid, int axis, 
 static void close_seams(struct filling *filling)
 {
     const struct scene *scene = filling->scene;
-    const struct obstacle *obstacle = filling->obstacle;
+    const struct shape *shape = filling->shape;
     const int along = scene->along, wide = scene->wide;
-    for (const struct solid_run *run = obstacle->runs; run < obstacle->runs + obstacle->run_count;
-         run++) {
+    for (const struct solid_run *run = shape->runs; run < shape->runs + shape->run_count; run++) {
         const struct box sites = scene_run_sites(scene, run);
         struct site site = {{sites.lo[0], sites.lo[1], sites.lo[2]}};
         for (; site.at[along] < run->end; site.at[along]++) {
             const struct site next = site_moved(site, wide, 1);
-            if (solid_holds(obstacle, scene, next.at)) {
-                site.at[along] = solid_run_from(obstacle, scene, next.at)->end - 1;
+            if (shape_holds(shape, wide, next.at)) {
+                site.at[along] = shape_run_from(shape, wide, next.at)->end - 1;
                 continue;
             }
             plug_seams_at(filling, site, wide, along);
@@ -256,14 +220,14 @@ static void close_seams(struct filling *filling)
     take_plugs(filling);
 }
 
-bool solid_fill(struct obstacle *obstacle, const struct scene *scene, const struct mesh *mesh,
-                struct box window)
+bool solid_fill(struct shape *shape, const struct scene *scene, const struct mesh *mesh,
+                struct box window, bool watertight)
 {
-    struct filling filling = {.obstacle = obstacle, .scene = scene, .window = window};
+    struct filling filling = {.shape = shape, .scene = scene, .window = window};
     const struct raster raster = scene_raster(scene);
-    obstacle->sites = window;
+    shape->sites = window;
     bool fits = true;
-    for (int turn = 0; turn < scene->dims && fits; turn++) {
+    for (int turn = 0; turn < (watertight ? scene->dims : 1) && fits; turn++) {
         const int along = (scene->along + turn) % scene->dims;
         const int first = along == scene->wide ? scene->along : scene->wide;
         const struct solid_spans spans =
@@ -271,19 +235,18 @@ bool solid_fill(struct obstacle *obstacle, const struct scene *scene, const stru
         fits = spans.count >= 0;
         if (fits && along == scene->along)
             take_runs(&filling, &spans);
-        for (int64_t index = 0; index < spans.count; index++)
+        for (int64_t index = 0; index < spans.count && watertight; index++)
             note_leak(&filling, &spans.items[index], spans.axes);
         free(spans.items);
     }
     if (fits && filling.leak_count > 0)
         close_leaks(&filling);
-    if (fits)
+    if (fits && watertight)
         close_seams(&filling);
     free(filling.leaks);
 
-    obstacle->sites = (struct box){0};
-    for (int64_t index = 0; index < obstacle->run_count; index++)
-        obstacle->sites =
-            sites_around(obstacle->sites, scene_run_sites(scene, &obstacle->runs[index]));
+    shape->sites = (struct box){0};
+    for (int64_t index = 0; index < shape->run_count; index++)
+        shape->sites = sites_around(shape->sites, scene_run_sites(scene, &shape->runs[index]));
     return fits;
 }

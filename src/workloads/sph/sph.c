@@ -19,9 +19,11 @@ static void *sph_configure(struct input *input, const struct checkpoint *restart
     sph->input = input;
     sph_config_read(&sph->config, input, restart);
     sph->kernels = sph->config.mixed ? sph_kernels_mixed() : sph_kernels_double();
+    sph->solid_kernels = sph->config.mixed ? sph_solid_kernels_mixed() : sph_solid_kernels_double();
     const struct variant *variant = variant_choose(input, "sph");
     if (variant)
         sph->kernels.rates = variant->sph[sph->config.mixed];
+    sph_loads_name(sph);
     sph_probes_read(sph, input, sph_is_observable);
     return sph;
 }
@@ -134,6 +136,8 @@ static void sph_start(void *self, const struct checkpoint *restart)
     sph->particles = particles_create(&sph->space, &sph->decomposition, &setup);
     sph->ahead = ahead_create(&calm, sizeof calm, 0);
     sph_probes_start(sph);
+    sph_bodies_start(sph, restart);
+    sph_loads_start(sph);
     if (restart->store)
         sph_load(sph, restart);
     else
@@ -181,6 +185,8 @@ static void sph_destroy(void *self)
     if (sph->particles)
         particles_destroy(sph->particles);
     sph_probes_destroy(sph);
+    sph_bodies_destroy(sph);
+    sph_loads_destroy(sph);
     ahead_destroy(&sph->ahead);
     decomposition_destroy(&sph->decomposition);
     sph_config_destroy(&sph->config);
@@ -194,6 +200,7 @@ const struct workload sph_workload = {
     .rate_unit = "Mparticle-steps/s",
     .default_steps = 1000,
     .configure = sph_configure,
+    .vet_changes = sph_bodies_vet_changes,
     .plan = sph_plan,
     .start = sph_start,
     .warm_up = sph_warm_up,

@@ -21,17 +21,22 @@ void sph_sweep(struct sph *sph, enum row_role rows, struct gate gate)
 {
     const bool walls = rows == ROWS_PASSIVE, mixed = sph->config.mixed;
     const column_set place = mixed ? COLUMNS(PARTICLE_POINT, 1) : COLUMNS(PARTICLE_POSITION, 3);
-    const column_set flow =
-        mixed ? COLUMNS(FLOW_PACKED, 1) : COLUMNS(FLOW_VELOCITY, 3) | COLUMNS(FLOW_DENSITY, 1);
-    struct sweep sweep = {
-        {.particles = sph_particles(sph), .control = sph->ahead.device.data, .gate = gate},
-        walls ? sph->kernels.walls : sph->kernels.rates};
+    const column_set flow = sph_flow_columns(sph);
+    struct sweep sweep = {sph_pass(sph, gate), walls ? sph->kernels.walls : sph->kernels.rates};
     ghosts_sweep(sph->particles, &(struct ghost_sweep){walls ? place | flow : flow, rows, run_rows,
                                                        &sweep, gate, NULL});
 }
 
+void sph_drive(struct sph *sph, struct gate gate)
+{
+    if (sph->config.zones.count == 0 && !sph->config.tank_turns)
+        return;
+    const struct sph_pass pass = sph_pass(sph, gate);
+    sph->solid_kernels.drive(&pass, sph->particles->groups[ROWS_ACTIVE].count, &sph->config.zones);
+}
+
 /* No pair can have come within the kernel unlisted until a particle has moved half the skin. */
-void sph_move(struct sph *sph, enum sph_stage stage, struct gate gate)
+void sph_move_particles(struct sph *sph, enum sph_stage stage, struct gate gate)
 {
     const struct scene *scene = &sph->config.scene;
     const int up = scene->up;
@@ -50,10 +55,11 @@ void sph_move(struct sph *sph, enum sph_stage stage, struct gate gate)
         move.inner_hi[axis] = walled ? scene_inner_hi(scene, axis) : INFINITY;
     }
     sph->kernels.move(&move, sph->particles->groups[ROWS_ACTIVE].count);
+    sph_bodies_move(sph, &move);
 }
 
 struct sph_timing sph_timing(const struct sph *sph)
 {
-    return (struct sph_timing){sph->ahead.device.data, sph->config.physics,
-                               sph_config_forcing(&sph->config), sph->config.cfl};
+    return (struct sph_timing){sph->ahead.device.data, sph->config.physics, sph->forcing,
+                               sph->config.cfl};
 }

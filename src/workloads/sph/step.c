@@ -71,7 +71,11 @@ static void enqueue_stage(void *context, uint64_t number)
     if (number > stages->first)
         sph_sweep(sph, ROWS_PASSIVE, gate); /* the walls' pressures */
     sph_sweep(sph, ROWS_ACTIVE, gate);      /* the fluid's rates */
-    sph_move(sph, stage, gate);
+    sph_bodies_meet_fluid(sph, gate);       /* the loads on what moves */
+    if (sph->loads.weighs)
+        sph_loads_weigh_stage(sph, gate);
+    sph_drive(sph, gate);                 /* damping zones, and a tank that turns */
+    sph_move_particles(sph, stage, gate); /* the fluid, and then the bodies */
     allreduce(&(struct reduction){
         .words = control->extremes.faulty, .lowest = SPH_FAULTS, .highest = SPH_MAXIMA});
     sph_advance_clock(&timing, stage, stages->end_time, gate);

@@ -52,11 +52,11 @@ static bool stands_on_a_solid(const struct stack *stack, const struct block *blo
 {
     const struct scene *scene = stack->scene;
     const int axis = stack->axis;
-    const struct box sites = with_footing(stack, block->sites);
+    const struct box sites = with_footing(stack, block->shape.sites);
     bool stands = sites.lo[axis] < 0 ||
                   (sites.hi[axis] > scene->inner[axis] && !(scene->open && axis == scene->up));
     for (int index = 0; index < scene->obstacle_count; index++)
-        stands = stands || shared_sites(scene, sites, scene->obstacles[index].sites) > 0;
+        stands = stands || shared_sites(scene, sites, scene->obstacles[index].shape.sites) > 0;
     return stands;
 }
 
@@ -68,19 +68,19 @@ static void stack_blocks(const struct stack *stack, double pull, struct weight w
     const int axis = stack->axis, count = scene->block_count;
     for (int index = 0; index < count; index++) {
         const int64_t top =
-            stack->rises ? blocks[index].sites.hi[axis] : blocks[index].sites.lo[axis];
+            stack->rises ? blocks[index].shape.sites.hi[axis] : blocks[index].shape.sites.lo[axis];
         weights[index].surface[axis] = scene->lo[axis] + (double)top * scene->spacing[axis];
         weights[index].pull[axis] = stands_on_a_solid(stack, &blocks[index]) ? pull : 0;
     }
     for (int round = 1; round < count; round++)
         for (int index = 0; index < count; index++)
             for (int other = 0; other < count; other++) {
-                const struct box own = blocks[index].sites, above = layer_above(stack, own);
+                const struct box own = blocks[index].shape.sites, above = layer_above(stack, own);
                 double *surface = &weights[index].surface[axis];
-                if (shared_sites(scene, above, blocks[other].sites) == box_cells(above))
+                if (shared_sites(scene, above, blocks[other].shape.sites) == box_cells(above))
                     *surface = (stack->rises ? fmax : fmin)(*surface, weights[other].surface[axis]);
                 if (weights[other].pull[axis] != 0 &&
-                    shared_sites(scene, with_footing(stack, own), blocks[other].sites) > 0)
+                    shared_sites(scene, with_footing(stack, own), blocks[other].shape.sites) > 0)
                     weights[index].pull[axis] = pull;
             }
 }

@@ -4,12 +4,15 @@ from .case import Case, named
 
 DAM = "dambreak2d sph.spacing=0.07 run.steps=9"
 
+AFLOAT = "floating_box sph.spacing=0.07 output.snapshot_every=0"
+
 
 def flows(precision):
     sph = f"sph.precision={precision} run.steps=9"
     return {
         "dam break": Case(f"spheric2 sph.spacing=0.14 sph.integrator=symplectic {sph}"),
         "cavity": Case(f"cavity sph.spacing=0.05 {sph}", processors=99),
+        "afloat": Case(f"{AFLOAT} {sph}"),
         "plain SPH": Case(f"{DAM} sph.precision={precision} run.kernels=plain"),
     }
 
@@ -18,5 +21,6 @@ CASES = {
     **named("double", flows("double")),
     **named("mixed", flows("mixed")),
     "SPH on ranks": Case(f"{DAM} output.snapshot_every=9", ranks=2),
+    "a piston on ranks": Case("flume sph.spacing=0.1 run.steps=5", ranks=2),
     "SPH that fails": Case("cavity sph.spacing=0.05 sph.density_tolerance=1e-6", code=3),
 }

@@ -1,0 +1,176 @@
+#include "workloads/sph/shapes.h"
+
+#include "geometry/primitives.h"
+#include "geometry/spans.h"
+#include "workloads/sph/saved_scene.h"
+#include "workloads/sph/solid.h"
+
+#include <string.h>
+
+/* A plate between two layers of sites takes the nearer. Against a wall it is of no account. */
+static struct box box_sites(const struct scene *scene, const double lo[3], const double hi[3],
+                            struct box window)
+{
+    struct box sites = scene_sites_within(scene, lo, hi);
+    int thin = 0, thin_axes = 0;
+    for (int axis = 0; axis < scene->dims; axis++)
+        if (box_size(sites, axis) == 0) {
+            thin = axis;
+            thin_axes++;
+        }
+    if (thin_axes == 1 && sites.lo[thin] > window.lo[thin] && sites.hi[thin] < window.hi[thin]) {
+        sites.lo[thin] = scene_site_holding(scene, thin, (lo[thin] + hi[thin]) / 2);
+        sites.hi[thin] = sites.lo[thin] + 1;
+    }
+    return box_intersect(sites, window);
+}
+
+static struct mesh read_stl(const struct input *input, const char *section)
+{
+    double offset[3] = {0};
+    scene_vector(input, input_key_in(input, section, "offset"), offset);
+    return mesh_read(input_get(input, input_key_in(input, section, "stl"))->text,
+                     input_real(input, input_key_in(input, section, "scale")), offset);
+}
+
+/* In 2-D, both are discs. */
+static struct mesh read_round(const struct scene *scene, struct input *input, const char *section)
+{
+    const char *shape = input_key_in(input, section, "shape");
+    const char *length = input_key_in(input, section, "length");
+    const double radius = input_real(input, input_key_in(input, section, "radius"));
+    double centre[3] = {0};
+    scene_vector(input, input_key_in(input, section, "center"), centre);
+    if (scene->dims == 2)
+        return mesh_of_cylinder(centre, radius, radius);
+    if (input_is(input, shape, "sphere"))
+        return mesh_of_sphere(centre, radius);
+    return mesh_of_cylinder(centre, radius,
+                            input_given(input, length)
+                                ? input_real(input, length)
+                                : 4 * scene_reach(scene, scene_sites(scene), centre));
+}
+
+static void read_rotation(struct mesh *mesh, const struct input *input, const char *key)
+{
+    const struct value *degrees = input_get(input, key);
+    const int dims = scene_dims(input), wanted = dims == 2 ? 1 : 3;
+    if (degrees->count == 0)
+        return;
+    if (degrees->count != wanted)
+        input_refuse(input, key, "has %d numbers, but [tank] max makes the case %d-D. Give %d.",
+                     degrees->count, dims, wanted);
+    double radians[3] = {0};
+    for (int index = 0; index < wanted; index++)
+        radians[3 - wanted + index] = degrees->real[index] * DEGREE;
+    mesh_rotate(mesh, radians);
+}
+
+static struct shape fill(const struct scene *scene, const struct input *input, const char *section,
+                         const struct mesh *mesh, struct box window, bool watertight)
+{
+    struct shape shape = {0};
+    if (!solid_fill(&shape, scene, mesh, window, watertight))
+        input_refuse_section(
+            input, section,
+            "is crossed by the rows of particles more than %d times, which is the limit. "
+            "Raise the spacing, or divide the surface among several sections.",
+            SPANS_MAX_CROSSINGS);
+    return shape;
+}
+
+enum form { FORM_BOX, FORM_ROUND, FORM_SURFACE };
+
+static int count_given(const struct input *input, const char *section, const char *first,
+                       const char *second)
+{
+    return scene_given(input, section, first) + scene_given(input, section, second);
+}
+
+static enum form form_of(const struct scene *scene, struct input *input, const char *section)
+{
+    const char *shape = input_key_in(input, section, "shape");
+    const bool named = input_given(input, shape), surface = scene_given(input, section, "stl");
+    const int corners = count_given(input, section, "min", "max");
+    const int round = count_given(input, section, "center", "radius");
+    const int placed = count_given(input, section, "scale", "offset");
+    if (scene->dims == 2 || !input_is(input, shape, "cylinder"))
+        input_exclude(input, input_key_in(input, section, "length"), shape,
+                      "it is only for a cylinder in 3-D");
+    if (named && !input_is(input, shape, "box")) {
+        if (round < 2 || surface || corners + placed > 0)
+            input_refuse(input, shape, "takes center and radius, and no other shape. Give those.");
+        return FORM_ROUND;
+    }
+    if (round > 0)
+        input_refuse_section(input, section,
+                             "has a center or a radius. Set shape to sphere or cylinder.");
+    if (surface ? corners > 0 || named : corners < 2 || placed > 0)
+        input_refuse_section(input, section,
+                             "is neither a box nor a surface. Give min and max, or else stl with "
+                             "any scale and offset.");
+    return surface ? FORM_SURFACE : FORM_BOX;
+}
+
+struct shape shapes_read_obstacle(const struct scene *scene, struct input *input,
+                                  const char *section, struct box window)
+{
+    const enum form form = form_of(scene, input, section);
+    const char *rotate = input_key_in(input, section, "rotate");
+    struct shape shape = {0};
+    double lo[3] = {0}, hi[3] = {0, 0, 1};
+    if (form == FORM_BOX)
+        scene_read_corners(input, section, lo, hi);
+    if (form == FORM_BOX && !input_given(input, rotate)) {
+        shape.sites = box_sites(scene, lo, hi, window);
+    } else {
+        struct mesh mesh = form == FORM_BOX     ? mesh_of_box(lo, hi)
+                           : form == FORM_ROUND ? read_round(scene, input, section)
+                                                : read_stl(input, section);
+        read_rotation(&mesh, input, rotate);
+        shape = fill(scene, input, section, &mesh, window, true);
+        memcpy(lo, mesh.lo, sizeof lo);
+        memcpy(hi, mesh.hi, sizeof hi);
+        mesh_destroy(&mesh);
+    }
+
+    bool beside = false; /* so that only a periodic image is in the tank */
+    double thinnest = INFINITY;
+    for (int axis = 0; axis < scene->dims; axis++) {
+        beside = beside || (scene->periodic[axis] &&
+                            (hi[axis] < scene->lo[axis] || lo[axis] > scene_inner_hi(scene, axis)));
+        thinnest = fmin(thinnest, hi[axis] - lo[axis]);
+    }
+    if (beside || box_cells(shape.sites) == 0)
+        input_refuse_section(input, section,
+                             "has no particles at a spacing of %g. Lower the spacing to %.2g or "
+                             "less, or see whether it lies in the tank.",
+                             input_real(input, "sph.spacing"), scene_spacing_for(input, thinnest));
+    return shape;
+}
+
+void shapes_cut_blocks(struct scene *scene, struct input *input, const struct checkpoint *restart)
+{
+    for (struct block *block = scene->blocks; block < scene->blocks + scene->block_count; block++) {
+        const char *section = block->section, *key = input_key_in(input, section, "stl");
+        if (!input_given(input, key)) {
+            input_exclude(input, input_key_in(input, section, "scale"), key, "there is no stl");
+            input_exclude(input, input_key_in(input, section, "offset"), key, "there is no stl");
+            continue;
+        }
+        if (!saved_scene_get_shape(restart, section, &block->shape)) {
+            struct mesh mesh = read_stl(input, section);
+            block->shape = fill(scene, input, section, &mesh, block->shape.sites, false);
+            mesh_destroy(&mesh);
+        }
+        const struct box sites = block->shape.sites;
+        if (box_cells(sites) == 0)
+            input_refuse(input, key,
+                         "holds no particles. Lower the spacing, or see whether it lies in the "
+                         "tank and between min and max.");
+        for (int axis = 0; axis < scene->dims; axis++) {
+            block->lo[axis] = scene->lo[axis] + (double)sites.lo[axis] * scene->spacing[axis];
+            block->hi[axis] = scene->lo[axis] + (double)sites.hi[axis] * scene->spacing[axis];
+        }
+    }
+}

@@ -1,0 +1,360 @@
+"""Loads on obstacles, their shapes, prescribed motion, floating bodies and a tank that moves."""
+
+import numpy as np
+import pytest
+from surfaces import ball, box, write_binary
+
+GRAVITY = 9.81
+STILL = ["tank.max=0.6 0.6", "fluid.water.max=0.6 0.4", "sph.spacing=0.025"]
+
+# A speck of fluid, out of the way of bodies that are tested without it.
+DRY = ["tank.max=4 1", "fluid.water.min=3.9 0", "fluid.water.max=4 0.1", "sph.sound_speed=40"]
+DRY_3D = ["tank.max=2 1 1", "fluid.water.min=1.9 0 0", "fluid.water.max=2 0.1 0.1"]
+DRY_3D += ["sph.sound_speed=20", "sph.smoothing=1.2"]
+
+
+def obstacle(name, **keys):
+    return [f"obstacle.{name}.{key}={value}" for key, value in keys.items()]
+
+
+def until(time):
+    return {"run_end_time": time, "run_steps": 10**6}
+
+
+def write_table(path, **columns):
+    rows = np.column_stack(list(columns.values()))
+    np.savetxt(path, rows, delimiter=",", header=",".join(columns), comments="")
+
+
+def body_of(snapshot):
+    return snapshot["position"][snapshot["kind"] == 3]
+
+
+def turned(degrees):
+    angle = np.radians(degrees)
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+# ---- Loads and shapes ----
+
+
+def test_still_water_gives_buoyancy_and_its_torque(sph):
+    sunk = obstacle("a", min="0.2 0.1", max="0.4 0.25", pivot="0.1 0")
+    run = sph(*STILL, *sunk, **until(0.2), output_report_every=10)
+    buoyancy = 1000 * GRAVITY * 0.2 * 0.15
+    assert run.column("a_force_y").mean() == pytest.approx(buoyancy, rel=0.02)
+    assert run.column("a_torque").mean() == pytest.approx(0.2 * buoyancy, rel=0.02)
+    assert np.abs(run.column("a_force_x")).max() < 1e-6 * buoyancy
+    assert run.results["compared"]["momentum"] > 0
+
+
+def test_a_dam_bears_the_thrust_of_its_depth_in_each_copy(sph):
+    keys = [*STILL, "fluid.water.max=0.3 0.4", *obstacle("Dam", min="0.3 0", max="0.45 0.5")]
+    load, thrust = sph(*keys).observables, 1000 * GRAVITY * 0.4**2 / 2
+    assert (load["Dam_force_x"], load["Dam_force_y"]) == pytest.approx((thrust, 0), abs=thrust / 50)
+    keys += ["fluid.water.min=0.1 0", "obstacle.wall.min=0 0", "obstacle.wall.max=0.1 0.5"]
+    one, two = sph(*keys), sph(*keys, ranks=2, run_scaling="weak")
+    assert two.observables["Dam_force_x"] == pytest.approx(one.observables["Dam_force_x"])
+
+
+@pytest.mark.parametrize("precision", ["double", "mixed"])
+def test_the_impulse_on_a_pier_is_the_momentum_that_the_fluid_loses(sph, precision):
+    keys = ["tank.max=1 0.6", "tank.periodic=x y", "sph.gravity=0", "sph.viscosity=0.01"]
+    keys += ["fluid.water.max=0.4 0.6", "fluid.water.velocity=2 0", f"sph.precision={precision}"]
+    keys += obstacle("pier", shape="cylinder", center="0.6 0.3", radius=0.15)
+    run = sph(*keys, **until(0.2), output_report_every=1, output_snapshot_every=10**6)
+    last = run.snapshot()
+    lost = 1000 * 0.05**2 * (2 - last["velocity"][last["kind"] == 0, 0]).sum()
+    force, time = run.column("pier_force_x"), run.column("time")
+    assert lost > 50
+    assert ((force[1:] + force[:-1]) / 2 * np.diff(time)).sum() == pytest.approx(lost, rel=0.01)
+
+
+def sites_left_to_fluid(run):
+    snapshot = run.snapshot()
+    return snapshot["position"][snapshot["kind"] == 0]
+
+
+FULL_3D = ["tank.max=1 1 1", "fluid.water.max=1 1 1", "sph.smoothing=1.2"]
+FULL_3D += ["output.snapshot_every=1"]
+CENTRES = (np.mgrid[:20, :20, :20].reshape(3, -1).T + 0.5) / 20
+
+
+def about(axis, degrees):
+    matrix, plane = np.eye(3), [(axis + 1) % 3, (axis + 2) % 3]
+    matrix[np.ix_(plane, plane)] = turned(degrees)
+    return matrix
+
+
+@pytest.mark.parametrize("shape", ["sphere", "cylinder", "pier", "box"])
+def test_shapes_take_the_sites_that_they_hold(sph, shape):
+    middle = np.array([0.51, 0.48, 0.52])
+    turn = np.eye(3) if shape == "pier" else about(0, 20) @ about(1, -35) @ about(2, 50)
+    own = (CENTRES - middle) @ turn.T
+    radial = np.hypot(own[:, 0], own[:, 1]) - 0.22
+    keys, outside = {
+        "sphere": ({"shape": "sphere"}, np.linalg.norm(own, axis=1) - 0.22),
+        "cylinder": ({"shape": shape, "length": 0.6}, np.maximum(radial, abs(own[:, 2]) - 0.3)),
+        "pier": ({"shape": "cylinder"}, radial),
+        "box": (
+            {"min": "0.21 0.28 0.37", "max": "0.81 0.68 0.67"},
+            (abs(own) - (0.3, 0.2, 0.15)).max(1),
+        ),
+    }[shape]
+    keys |= {} if shape == "box" else {"center": "0.51 0.48 0.52", "radius": 0.22}
+    keys |= {} if shape == "pier" else {"rotate": "20 -35 50"}
+    left = sites_left_to_fluid(sph(*FULL_3D, *obstacle("a", **keys)))
+    fluid = np.isin(np.arange(8000), np.floor(left * 20) @ (400, 20, 1))
+    assert fluid[outside > 1e-3].all()
+    assert not fluid[outside < -1e-3].any()
+
+
+def test_fluid_from_a_surface_is_cut_by_its_block_and_restarts_without_the_file(sph, tmp_path):
+    path = write_binary(tmp_path / "a.stl", 1000 * ball((0, 0, 0), 0.3, halvings=4))
+    keys = ["fluid.water.stl=a.stl", "fluid.water.scale=0.001", "fluid.water.offset=0.5 0.5 0.4"]
+    keys = [*FULL_3D, *keys, "fluid.water.max=1 1 0.5", "checkpoint.every=9", "--restart", "auto"]
+    left = sites_left_to_fluid(sph(*keys, out="start"))
+    outside = np.linalg.norm(CENTRES - (0.5, 0.5, 0.4), axis=1)[CENTRES[:, 2] < 0.5] - 0.3
+    assert (outside < -2e-3).sum() <= len(left) <= (outside < 0).sum()
+    assert np.linalg.norm(left - (0.5, 0.5, 0.4), axis=1).max() < 0.3
+    unbroken = sph(*keys, run_steps=2, out="unbroken")
+    sph(*keys, run_steps=1)
+    path.unlink()
+    assert sph(*keys, run_steps=2).digest == unbroken.digest
+
+
+# ---- Prescribed motion ----
+
+
+def test_a_flap_and_a_gate_go_where_they_are_told(sph, tmp_path):
+    write_table(tmp_path / "gate.csv", time=[0, 0.1, 0.2], y=[5, 5, 5.3], angle=[0, 0, -30])
+    keys = obstacle("flap", min="0.4 0", max="0.5 0.6", pivot="0.45 0", amplitude=20, period=1)
+    keys += obstacle("gate", min="1.5 0", max="1.6 0.6", motion_file="gate.csv")
+    keys += ["obstacle.flap.ramp=0.5", "output.snapshot_every=1000000", "output.report_every=50"]
+    run = sph(*DRY, *keys, **until(0.25))
+    time = run.column("time")
+    risen = time / 0.5
+    flap = 20 * risen**2 * (3 - 2 * risen) * np.sin(2 * np.pi * time)
+    assert run.column("flap_angle") == pytest.approx(flap)
+    assert run.column("gate_y") == pytest.approx(np.interp(time, [0.1, 0.2], [0, 0.3]))
+    start, end = body_of(run.snapshot(0))[:, :2], body_of(run.snapshot())[:, :2]
+    of_flap = (start - (0.45, 0)) @ turned(flap[-1]) + (0.45, 0)
+    of_gate = (start - (1.55, 0.3)) @ turned(-30) + (1.55, 0.6)
+    assert end == pytest.approx(np.where(start[:, :1] < 1, of_flap, of_gate))
+
+
+def test_a_piston_raises_the_level_and_a_zone_calms_the_water(sph, tmp_path):
+    write_table(tmp_path / "push.csv", time=[0, 0.3], x=[0, 0.15])
+    keys = ["tank.min=-0.2 0", "tank.max=0.8 0.6", "fluid.water.min=0 0", "fluid.water.max=0.8 0.3"]
+    keys += obstacle("piston", min="-0.2 0", max="0 0.6", motion_file="push.csv")
+    keys += [
+        "probe.level.kind=elevation",
+        "probe.level.at=0.5",
+        "run.end_time=1.5",
+        "run.steps=99999",
+    ]
+    calmed, left = sph(*keys, "damping.all.rate=8", out="calmed"), sph(*keys)
+    assert calmed.column("level")[0] == pytest.approx(0, abs=1e-12)
+    assert calmed.observables["level"] == pytest.approx(0.3 * (0.8 / 0.65 - 1), abs=0.01)
+    assert calmed.observables["kinetic_energy"] < left.observables["kinetic_energy"] / 10
+
+
+def test_a_tank_shaken_by_a_table_is_the_tank_shaken_by_its_cosine(sph, tmp_path):
+    time = np.linspace(0, 1, 201)
+    write_table(tmp_path / "shake.csv", time=time, x=0.05 * (np.cos(2 * np.pi * time / 0.8) - 1))
+    keys = ["tank.max=0.5 0.6", "fluid.water.max=0.5 0.3", "sph.sound_speed=30", "run.end_time=0.3"]
+    keys.append("run.steps=99999")
+    table = sph(*keys, tank_motion_file="shake.csv", out="table").observables
+    cosine = sph(*keys, tank_shake_amplitude="0.05 0", tank_shake_period=0.8).observables
+    assert table["kinetic_energy"] == pytest.approx(cosine["kinetic_energy"], rel=0.005)
+
+
+def test_what_is_free_in_a_turning_tank_stays_where_it_is_in_the_room(sph, tmp_path):
+    """The table starts with a jerk, and both a drop and a body are left behind."""
+    time = np.linspace(0, 1, 501)
+    write_table(tmp_path / "roll.csv", time=time, x=0.2 * time, angle=60 * time + 90 * time**2)
+    keys = ["tank.max=2 2", "fluid.water.min=1.3 1.3", "fluid.water.max=1.35 1.35"]
+    keys += ["tank.motion_file=roll.csv", "tank.pivot=1 0.5", "sph.gravity=1", "sph.sound_speed=40"]
+    keys += obstacle("a", min="0.6 1", max="0.8 1.2", density=500)
+    run = sph(*keys, **until(0.3), output_snapshot_every=10**6)
+    end, start, last = run.results["time"], run.snapshot(0), run.snapshot()
+    angle, free = 60 * end + 90 * end**2, start["kind"] != 1
+    in_room = (last["position"][free, :2] - (1, 0.5)) @ turned(angle) + (1 + 0.2 * end, 0.5)
+    assert in_room == pytest.approx(start["position"][free, :2] - (0, end**2 / 2), abs=0.003)
+    assert run.observables["a_angle"] == pytest.approx(-angle, abs=0.2)
+
+
+# ---- Floating ----
+
+
+def test_a_box_at_its_draft_starts_without_a_jolt(sph):
+    afloat = obstacle("a", min="0.15 0.3", max="0.45 0.5", density=500)
+    run = sph(*STILL, *afloat, **until(0.3), output_report_every=20)
+    assert np.abs(run.column("a_y")).max() < 0.25 * 0.025
+    assert run.column("max_speed").max() < 0.05 * np.sqrt(GRAVITY * 0.4)
+
+
+@pytest.mark.parametrize("integrator", ["verlet", "symplectic"])
+def test_bodies_and_fluid_keep_their_momentum_through_a_periodic_side(sph, integrator):
+    keys = ["tank.max=1.5 1", "tank.periodic=x y", "sph.gravity=0", f"sph.integrator={integrator}"]
+    keys += ["fluid.water.min=0.65 0.3", "fluid.water.max=0.9 0.7"]
+    keys += obstacle("a", min="1.2 0.3", max="1.6 0.55", density=3000, velocity="3 0.2")
+    keys += obstacle("b", shape="sphere", center="0.35 0.5", radius=0.15, mass=50)
+    run = sph(*keys, **until(0.25), output_snapshot_every=10**6)
+    start, last = run.snapshot(0), run.snapshot()
+    in_b = (start["kind"] == 3) & (start["velocity"][:, 0] == 0)
+    in_a = (start["kind"] == 3) & ~in_b
+    fluid = 1000 * 0.05**2 * last["velocity"][last["kind"] == 0].sum(axis=0)
+    bodies = 300 * last["velocity"][in_a].mean(axis=0) + 50 * last["velocity"][in_b].mean(axis=0)
+    assert fluid[0] > 50
+    assert fluid + bodies == pytest.approx([900, 60, 0], abs=1e-3)
+
+
+def test_bodies_come_to_rest_on_the_floor_on_an_obstacle_and_on_each_other(sph):
+    keys = obstacle("tilted", min="0.3 0.2", max="0.7 0.5", rotate=-15, density=2000)
+    keys += obstacle("step", min="1.4 0", max="2 0.2")
+    keys += obstacle("lower", min="1.5 0.3", max="1.9 0.5", density=500)
+    keys += obstacle("upper", min="1.6 0.6", max="1.8 0.8", density=4000)
+    keys += obstacle("thrown", min="2.5 0", max="2.9 0.2", density=500, velocity="2 0")
+    run = sph(*DRY, *keys, **until(1.5), output_snapshot_every=10**6)
+    ended, last = run.observables, run.snapshot()
+    assert (ended["lower_y"], ended["upper_y"]) == pytest.approx((-0.1, -0.2), abs=0.003)
+    assert ended["tilted_angle"] == pytest.approx(15, abs=6)
+    assert ended["thrown_x"] == pytest.approx(2**2 / (2 * 0.5 * GRAVITY), rel=0.03)
+    assert body_of(last)[:, 1].min() > 0.02
+    assert np.abs(last["velocity"][last["kind"] == 3]).max() < 0.01
+
+
+def test_a_body_that_tumbles_keeps_its_angular_momentum(sph, tmp_path):
+    """It strikes a post with a corner, and flies on."""
+    write_binary(tmp_path / "a.stl", box((0.3, 0.3, 0.4), (0.5, 0.7, 0.7)))
+    keys = obstacle("a", stl="a.stl", density=800, velocity="1 0 0")
+    keys += obstacle("post", min="0.5 0.2 0.3", max="0.55 0.35 0.45")
+    run = sph(*DRY_3D, *keys, sph_gravity=0, run_steps=500, output_snapshot_every=250)
+    spins = []
+    for snapshot in run.snapshot(250), run.snapshot(500):
+        body = snapshot["kind"] == 3
+        x, v = snapshot["position"][body], snapshot["velocity"][body]
+        x, v = x - x.mean(axis=0), v - v.mean(axis=0)
+        inertia = (x**2).sum() * np.eye(3) - x.T @ x
+        spin = np.linalg.solve(inertia, np.cross(x, v).sum(axis=0))
+        spins.append((spin, (inertia + len(x) * 0.05**2 / 6 * np.eye(3)) @ spin))
+    assert np.abs(spins[1][0] - spins[0][0]).max() > 0.05
+    assert spins[1][1] == pytest.approx(spins[0][1], abs=1e-4 * np.abs(spins[0][1]).max())
+
+
+def test_a_body_moves_only_where_it_is_free(sph):
+    keys = obstacle("a", min="0.6 0.2", max="0.8 0.4", density=500, free="X")
+    ended = sph(*keys, **until(0.3)).observables
+    assert ended["a_x"] > 0.01
+    assert ended["a_y"] == ended["a_angle"] == 0
+
+
+def test_a_body_that_is_crushed_into_a_wall_ends_the_run(sph):
+    keys = obstacle("ram", min="0.3 0", max="0.5 0.4", amplitude="-0.3 0", period=1)
+    keys += obstacle("a", min="0 0", max="0.2 0.2", density=500)
+    assert "went through a wall" in sph(*DRY, *keys, **until(0.3), code=3).message
+
+
+# ---- Ranks and restarts ----
+
+
+def busy_scene(tmp_path, dims):
+    write_table(tmp_path / "gate.csv", time=[0, 1], x=[0, -1], angle=[0, 100])
+    write_table(tmp_path / "tank.csv", time=[0, 0.01, 1], x=[0, 0, 1], angle=[0, 0.1, 20])
+    keys = ["probe.level.kind=elevation", "sph.sound_speed=30", "sph.smoothing=1.3"]
+    if dims == 2:
+        keys += ["fluid.water.max=2 0.4", "tank.motion_file=tank.csv", "damping.end.min=1.5 0"]
+        keys += obstacle("a", min="0.8 0.3", max="1.2 0.6", rotate=20, mass=40, velocity="2 -2")
+        keys += obstacle("b", min="1.3 0", max="1.5 0.5", density=1500)
+        keys += obstacle("c", min="0.3 0", max="0.4 0.6", motion_file="gate.csv")
+        return [*keys, "probe.level.at=1", "sph.viscosity=0.001"]
+    keys += ["tank.max=0.8 0.4 0.4", "fluid.water.max=0.8 0.4 0.15", "tank.periodic=x y"]
+    keys += obstacle("a", shape="sphere", center="0.75 0.05 0.2", radius=0.13, density=700)
+    keys += obstacle("c", min="0.3 0.1 0", max="0.4 0.3 0.3", motion_file="gate.csv", axis="y")
+    return [*keys, "obstacle.a.velocity=2 -1 -2", "probe.level.at=0 0"]
+
+
+@pytest.mark.parametrize(
+    ("dims", "integrator", "precision"),
+    [
+        (2, "verlet", "double"),
+        (3, "symplectic", "mixed"),
+        pytest.param(2, "symplectic", "mixed", marks=pytest.mark.long),
+        pytest.param(3, "verlet", "double", marks=pytest.mark.long),
+    ],
+)
+def test_bodies_are_the_same_on_any_ranks_and_across_restarts(
+    sph, tmp_path, dims, integrator, precision
+):
+    keys = [
+        *busy_scene(tmp_path, dims),
+        f"sph.integrator={integrator}",
+        f"sph.precision={precision}",
+    ]
+    unbroken = sph(*keys, run_steps=70, out="unbroken")
+    assert unbroken.observables["list_builds"] > 7
+    for ranks, last in (3, 20), (8, 31), (1, 55), (2, 70):
+        run = sph(*keys, "--restart", "auto", ranks=ranks, run_steps=last, checkpoint_every=99)
+    assert run.results["first_step"] == 55
+    assert (run.digest, run.observables) == (unbroken.digest, unbroken.observables)
+
+
+def test_a_restart_may_change_only_the_future_of_a_table(sph, tmp_path):
+    for name, ahead in ("a", [0, 0.1, 0.1]), ("longer", [0, 0.1, 0.5]), ("other", [0, 0.2, 0.2]):
+        write_table(tmp_path / f"{name}.csv", time=[0, 1, 2], x=ahead)
+    keys = [*obstacle("a", min="1 0", max="1.2 0.4"), "checkpoint.every=9", "--restart", "auto"]
+    sph(*keys, run_steps=2, out="fixed")
+    refused = sph(*keys, "obstacle.a.motion_file=a.csv", run_steps=4, out="fixed", code=2)
+    assert "motion_file" in refused.message
+    sph(*keys, "obstacle.a.motion_file=a.csv", run_steps=2)
+    refused = sph(*keys, "obstacle.a.motion_file=other.csv", run_steps=4, code=2)
+    assert "puts the obstacle elsewhere" in refused.message
+    assert sph(*keys, "obstacle.a.motion_file=longer.csv", run_steps=4).observables["a_x"] > 0
+
+
+# ---- Input ----
+
+BOX = {"min": "1 0.2", "max": "1.3 0.5"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "says"),
+    [
+        (obstacle("a", **BOX, motion_file="back.csv"), "back.csv:4"),
+        (
+            obstacle("a", min="1 -0.1", max="1.3 0.2", density=500),
+            "inside the tank's wall at y_min",
+        ),
+        ([*obstacle("a", **BOX, mass=50), *obstacle("b", **BOX)], "starts inside [obstacle.b]"),
+        (obstacle("a", **BOX, density=10), "density = 10 makes the body too light"),
+        (obstacle("a", **BOX, mass=50, inertia=1e-4), "inertia = 0.0001 makes the body too light"),
+        (obstacle("a", **BOX, mass=50, free="x z"), "some of x y angle"),
+        (obstacle("a", **BOX, mass=50, free="y", velocity="1 0"), "where it is not free"),
+        (obstacle("a", **BOX, amplitude=0.1, period=1), "is one number, and so an angle"),
+        (obstacle("a", **BOX, amplitude="0.1 0"), "Set both amplitude and period"),
+        (obstacle("a", **BOX, free="x"), "floats only with a density or a mass"),
+        (obstacle("a", **BOX, rotate="1 2 3"), "makes the case 2-D. Give 1"),
+        (obstacle("a", **BOX, shape="sphere"), "takes center and radius"),
+        (obstacle("a", center="1 0.5", radius=0.2), "Set shape"),
+        ([*obstacle("a", **BOX, mass=50), "run.scaling=weak"], "cannot be repeated"),
+        ([*obstacle("a", **BOX), "probe.a_torque.at=0.1 0.1"], "cannot name a column"),
+        (["damping.a.min=2.5 0", "damping.a.max=3 1"], "is outside the tank"),
+        (["damping.a.rate=1e6"], "too fast for a stable step"),
+        (["tank.motion_file=roll.csv", "tank.periodic=x"], "cannot turn"),
+    ],
+)
+def test_bad_solids_are_refused(sph, tmp_path, keys, says):
+    write_table(tmp_path / "back.csv", time=[0, 2, 1], x=[0, 1, 2])
+    write_table(tmp_path / "roll.csv", time=[0, 1], angle=[0, 1])
+    assert says in sph(*keys, code=2).message
+
+
+def test_every_obstacle_has_its_columns_at_the_limit(sph):
+    keys = [f"probe.p{n}.at=0.1 0.1 0.1" for n in range(200)]
+    for n in range(100):
+        x, y = 0.1 * (n % 10), 0.1 * (n // 10)
+        corners = {"min": f"{x} {y} 0.3", "max": f"{x + 0.05} {y + 0.05} 0.35"}
+        keys += obstacle(f"o{n}", **corners, amplitude="0 0 0.01", period=1)
+    run = sph(*FULL_3D, "fluid.water.max=1 1 0.2", *keys, run_steps=1)
+    assert len(run.series()[-1]) == 2 + 10 + 200 + 100 * 12
