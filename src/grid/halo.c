@@ -1,8 +1,6 @@
 /* A halo is two lists of offsets into a field: the cells to send, and the ghosts to receive. */
 #include "grid/halo.h"
 
-#include "grid/halo_plan.h"
-
 #include <assert.h>
 #include <stdlib.h>
 
@@ -81,14 +79,22 @@ static bool needs_wide_offsets(const struct grid *grid)
     return grid->field_bytes / grid->layout.real_bytes > INT32_MAX;
 }
 
-struct halo *halo_create(const struct grid *grid)
+struct halo *halo_of_pieces(const struct grid *grid, struct halo_pieces sent,
+                            struct halo_pieces received)
 {
     struct halo *halo = memory_alloc(1, sizeof *halo);
     halo->wide = needs_wide_offsets(grid);
     halo->rank = grid->rank;
+    halo->rounds = 1;
+    list_pieces(halo, SENT, sent);
+    list_pieces(halo, RECEIVED, received);
+    return halo;
+}
+
+struct halo *halo_create(const struct grid *grid)
+{
+    struct halo *halo = halo_of_pieces(grid, halo_plan_sends(grid), halo_plan_receives(grid));
     halo->rounds = rounds_needed(grid);
-    list_pieces(halo, SENT, halo_plan_sends(grid));
-    list_pieces(halo, RECEIVED, halo_plan_receives(grid));
     return halo;
 }
 
@@ -113,13 +119,16 @@ int64_t halo_device_bytes(const struct grid *grid)
            (2 * offset_bytes + 5 * grid->layout.real_bytes / 2);
 }
 
-struct exchange halo_exchange(const struct halo *halo, struct field *field)
+/* Runs the other rounds. */
+static struct exchange last_round(const struct halo *halo, void *const arrays[], int count,
+                                  int value_bytes, struct gate gate)
 {
-    assert(field->grid->rank == halo->rank);
     struct exchange exchange = {.copy = {.from = {.index = halo->offsets[SENT].data},
                                          .to = {.index = halo->offsets[RECEIVED].data},
-                                         .wide = halo->wide}};
-    copying_add_array(&exchange.copy, field->values.data, field->grid->layout.real_bytes);
+                                         .wide = halo->wide},
+                                .gate = gate};
+    for (int array = 0; array < count; array++)
+        copying_add_array(&exchange.copy, arrays[array], value_bytes);
     for (int round = halo->rounds - 1;; round--) {
         exchange.count = 0;
         for (const struct exchange_part *part = halo->parts; part < halo->parts + halo->part_count;
@@ -130,4 +139,20 @@ struct exchange halo_exchange(const struct halo *halo, struct field *field)
             return exchange;
         exchange_run(&exchange);
     }
+}
+
+struct exchange halo_exchange(const struct halo *halo, struct field *field)
+{
+    assert(field->grid->rank == halo->rank);
+    return last_round(halo, &field->values.data, 1, field->grid->layout.real_bytes,
+                      (struct gate){0});
+}
+
+void halo_refresh(const struct halo *halo, void *const arrays[], int count, int value_bytes,
+                  struct gate gate)
+{
+    if (halo->part_count == 0)
+        return;
+    const struct exchange exchange = last_round(halo, arrays, count, value_bytes, gate);
+    exchange_run(&exchange);
 }

@@ -46,7 +46,8 @@ void report_dry_run(const struct run *run, const struct checkpoint *restart)
     print_plan(run, restart);
     const struct halo_traffic *traffic = &run->plan.traffic;
     printf("Neighbours:     %d, of a rank in the middle\n", traffic->neighbours);
-    printf("Halo per step:  %.3g messages with about %s, to that rank\n", traffic->messages,
+    printf("%s %.3g messages with about %s, to that rank\n",
+           run->plan.iterates ? "Per iteration: " : "Halo per step: ", traffic->messages,
            text_bytes(traffic->bytes).text);
     printf("Ghosts:         %.3g%% as many as it owns\n", 100 * traffic->ghost_share);
     printf("The input is sound. Nothing was run or written.\n");

@@ -113,6 +113,8 @@ static enum status solve(struct run *run, const struct asked *asked, struct chec
     checkpoint_close(restart);
 
     loop_run(run);
+    if (run->workload->revise_plan)
+        run->workload->revise_plan(run->state, &run->plan);
 
     struct results results = results_gather(run);
     results_write(run, &results);

@@ -27,6 +27,7 @@ struct plan {
     bool single_precision; /* of most of that arithmetic */
 
     struct halo_traffic traffic;
+    bool iterates; /* the needs and the traffic are those of one iteration, of several in a step */
 };
 
 enum { MEASUREMENT_MAX_ENTRIES = 1536 };
@@ -136,6 +137,9 @@ struct workload {
 
     /* The share of the plan's work that this job's steps really had to do. NULL for all of it. */
     double (*work_done)(const void *self);
+
+    /* After the last step: multiply the plan's needs by this job's mean iterations. May be NULL. */
+    void (*revise_plan)(const void *self, struct plan *plan);
 
     /* This rank's fraction of the work, on average over this job's steps. */
     double (*share)(const void *self);

@@ -66,4 +66,31 @@ FAULTS = [
         "ghosts",
         ranks=2,
     ),
+    Fault(
+        "heat: the iterations multiply by a matrix that is off by a millionth",
+        "kernels/common/heat_solve.c",
+        "const double q = solve->scale *",
+        "const double q = 0.999999 * solve->scale *",
+        "nafems_t4",
+        "true_residual",
+    ),
+    Fault(
+        "heat: a bit flips in one of several materials",
+        "src/workloads/heat/volumes/step.c",
+        "    heat->step++;",
+        "int ranks_self(void);"
+        + flip_bit("heat->step == 4", cell_of("heat->now", "heat->grid.layout"), 48)
+        + "heat->step++;",
+        "tealeaf output.report_every=0",
+        "heat_balance",
+        ranks=2,
+    ),
+    Fault(
+        "heat: convection is 1% too strong",
+        "src/workloads/heat/volumes/model.c",
+        "            volumes_link_to(model, index, &now);",
+        "struct material off = now; off.transfer *= 1.01; volumes_link_to(model, index, &off);",
+        "nafems_t4",
+        "replay",
+    ),
 ]

@@ -28,6 +28,16 @@ def test_a_run_with_every_output_and_its_restart(miniapp, tmp_path):
     assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
 
 
+def test_heat_with_regions_and_time_tables(shipped, tmp_path):
+    write_ascii(tmp_path / "a.stl", box((0, 0, -1), (0.01, 0.001, 1)))
+    keys = {"checkpoint_every": 1, "output_snapshot_every": 1, "env": FIND_LEAKS}
+    runs = [
+        shipped("nafems_t3", "region.a.stl=a.stl", run_steps=1, ranks=2, **keys),
+        shipped("nafems_t3", "--restart", "auto", run_steps=2, **keys),
+    ]
+    assert not [run.stderr for run in runs if "LeakSanitizer" in run.stderr]
+
+
 def test_molecular_dynamics(md):
     keys = {"checkpoint_every": 5, "output_snapshot_every": 5, "md_write_data": "yes"}
     keys |= {"md_eam_file": COPPER, "env": FIND_LEAKS}

@@ -1,7 +1,9 @@
 """What a rank with neighbours on every side sends, worked out from a run's size and input."""
 
 import functools
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..read.results import Results
@@ -10,6 +12,7 @@ from ..read.results import Results
 # of a Lennard-Jones liquid. Copper's EAM table is within 2% of it.
 USUAL_MD_REACH = 2.65
 CELLS_PER_REACH = (4, 1, 1)
+GATHERED_CELLS = 2**16  # from this size down, every rank has the whole of a multigrid level
 
 # What is sent of a ghost. An SPH particle's flow is its velocity and density.
 POSITION_BYTES = {"double": 24, "mixed": 16}
@@ -120,6 +123,41 @@ class Layout:
         return best if cost(best) < 0.97 * cost(usual) else usual
 
 
+@dataclass(frozen=True)
+class SolverLayout(Layout):
+    """Each iteration has a multigrid cycle, by the rules of src/grid/multigrid_levels.c."""
+
+    spacing: tuple[float, ...] = ()
+    iterations: float = 0
+
+    def _cycle(self) -> Iterator[tuple[float, Traffic]]:
+        """How often it has each kind of exchange."""
+        level = Layout(self.extent, self.grid, self.periodic, self.depth, 8, 1, 0, self.slabs)
+        sides, halved = list(self.spacing), set[int]()
+        for index in itertools.count():
+            if index > 0 and (math.prod(level.extent) <= GATHERED_CELLS or min(level.box) < 1):
+                break
+            axis = min(reversed(range(len(sides))), key=lambda a: (level.extent[a] < 2, sides[a]))
+            smooths = index == 0 or index >= len(sides) or axis in halved
+            halved = {axis} | (set() if smooths else halved)
+            yield 5 if smooths else 2, level.traffic()
+            sides[axis] *= 2
+            extent = [math.ceil(n / 2) if a == axis else n for a, n in enumerate(level.extent)]
+            level = replace(level, extent=tuple(extent))
+        others = math.prod(level.extent) - math.prod(level.box)
+        lines = [cuts - 1 for cuts in self.grid if cuts > 1]
+        yield 1, Traffic(0, 0, len(lines), sum(lines), 8 * others, 0)
+
+    def traffic(self) -> Traffic:
+        cycle = [(times * self.iterations, each) for times, each in self._cycle()]
+        return replace(
+            super().traffic(),
+            exchanges=sum(times * each.exchanges for times, each in cycle),
+            messages=sum(times * each.messages for times, each in cycle),
+            bytes=sum(times * each.bytes for times, each in cycle),
+        )
+
+
 def _boxes(extent: tuple[float, ...], grid: tuple[int, ...]) -> tuple[float, ...]:
     return tuple(length / cuts for length, cuts in zip(extent, grid, strict=True))
 
@@ -148,7 +186,7 @@ def _particle_extent(run: Results, count: float | None) -> tuple[float, ...]:
 
 def _heat(run: Results) -> Layout:
     heat = run.input["heat"]
-    return Layout(
+    layout = Layout(
         extent=tuple(run.size),
         grid=tuple(run.decomposition),
         periodic=tuple(
@@ -160,6 +198,11 @@ def _heat(run: Results) -> Layout:
         sums_per_step=0,
         slabs=_has_slabs(run),
     )
+    if heat.get("method", "explicit") == "explicit":
+        return layout
+    iterations = run.observables["iterations"] or 0
+    solver = SolverLayout(**vars(layout), spacing=tuple(heat["spacing"]), iterations=iterations)
+    return replace(solver, depth=2, sums_per_step=3 * iterations + 4)
 
 
 def _md(run: Results) -> Layout:

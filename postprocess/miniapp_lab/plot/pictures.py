@@ -13,7 +13,7 @@ from ..read.output import Output
 from ..style import GREY
 from . import curves
 from .animation import Scene, animate
-from .fields import TemperatureMap
+from .fields import TemperatureMap, convergence
 from .particles import ParticleView, colours_in
 from .stage import md_stage, sph_stage
 
@@ -67,6 +67,8 @@ class Pictures:
                 scene = make([output.snapshots[step]])
                 scene.show(output.snapshots[step])
                 self.figures[name] = scene.figure
+            if figure := convergence(output.snapshots[step]):
+                self.figures["convergence"] = figure
 
     def _stamp(self, figure: Figure) -> None:
         """A picture outlasts its run: a later one may take the folder."""

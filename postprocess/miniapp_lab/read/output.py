@@ -27,7 +27,7 @@ class Output:
         self.rdf = read_columns(rdf, "r", "g") if self.is_md and rdf.exists() else None
         self.system = self._md_units() if self.is_md else "si"
         self.probes = {
-            column: keys["kind"]
+            column: keys.get("kind", "temperature")
             for section, keys in self.input.items()
             for column in self.series
             if section.lower() == f"probe.{column.lower()}"

@@ -8,6 +8,7 @@
 #include "parallel/ranks.h"
 #include "workloads/heat/scheme.h"
 #include "workloads/heat/state.h"
+#include "workloads/heat/volumes/volumes.h"
 
 #include <stdlib.h>
 
@@ -21,16 +22,21 @@ static void *heat_configure(struct input *input, const struct checkpoint *restar
 
 static void heat_vet_changes(const void *self, const struct checkpoint *restart)
 {
-    (void)restart;
     const struct heat *heat = self;
-    heat_config_vet_changes(&heat->config, heat->input);
+    heat_config_vet_changes(&heat->config, heat->input, restart);
 }
 
-static struct grid grid_of_rank(struct heat *heat, int rank)
+/* Finite volumes need no mirrors: what lies beyond a face is a material like any other. */
+static struct grid grid_of_rank(const struct heat *heat, int rank)
 {
-    struct heat_config *config = &heat->config;
-    return grid_create(&heat->decomposition, rank, config->faces, config->steps_per_pass,
-                       config->real_bytes);
+    const struct heat_config *config = &heat->config;
+    enum face faces[3][2];
+    for (int face = 0; face < 6; face++) {
+        const enum face kind = config->faces[face / 2][face % 2];
+        faces[face / 2][face % 2] = kind == FACE_MIRROR && !config->is_uniform ? FACE_RIM : kind;
+    }
+    const int depth = config->method == METHOD_EXPLICIT ? config->steps_per_pass : MULTIGRID_DEPTH;
+    return grid_create(&heat->decomposition, rank, faces, depth, config->real_bytes);
 }
 
 static struct plan heat_plan(void *self, int ranks, const struct checkpoint *restart)
@@ -67,16 +73,29 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
              "%s cells in %s precision, dt = %g, %d step%s per pass",
              text_shape(plan.dims, plan.shape).text, input_get(heat->input, "heat.precision")->text,
              config->rates.dt, config->steps_per_pass, config->steps_per_pass > 1 ? "s" : "");
+    if (!config->is_uniform)
+        volumes_plan(heat, &largest, &middle, &plan);
+    heat_regions_check(&config->regions, plan.shape);
+    heat->probes = heat_probes_read(heat->input, &config->materials, &largest, config->spacing);
     return plan;
+}
+
+static void start_uniform(struct heat *heat, const struct checkpoint *restart)
+{
+    heat->problem.grid = heat->grid.layout;
+    heat->problem.live = grid_within_rims(&heat->grid);
+    heat_weights(&heat->config, &heat->config.rates, heat->problem.weight);
+    heat_probes_place(&heat->probes, &heat->grid, NULL);
+    if (restart->store)
+        heat_load(heat, restart);
+    else
+        heat_initialize(heat);
 }
 
 static void heat_start(void *self, const struct checkpoint *restart)
 {
     struct heat *heat = self;
     heat->grid = grid_of_rank(heat, ranks_self());
-    heat->problem.grid = heat->grid.layout;
-    heat->problem.live = grid_within_rims(&heat->grid);
-    heat_weights(&heat->config, &heat->config.rates, heat->problem.weight);
     heat->now = field_create(&heat->grid);
     heat->next = field_create(&heat->grid);
     heat->halo = halo_create(&heat->grid);
@@ -85,19 +104,68 @@ static void heat_start(void *self, const struct checkpoint *restart)
         heat->sine =
             sine_create(&heat->config, &heat->grid.layout, (const int64_t[3]){mode, mode, mode}, 0);
 
-    if (restart->store)
-        heat_load(heat, restart);
-    else
-        heat_initialize(heat);
+    (heat->config.is_uniform ? start_uniform : volumes_start)(heat, restart);
     field_assign(&heat->next, &heat->now); /* for the fixed faces, which no pass writes */
 }
 
 static void heat_warm_up(void *self)
 {
     struct heat *heat = self;
-    heat_warm_up_passes(heat);
-    heat_choose_patch(heat);
+    if (heat->volumes) {
+        volumes_warm_up(heat);
+    } else {
+        heat_warm_up_passes(heat);
+        heat_choose_patch(heat);
+    }
     (void)field_check_ghosts(&heat->now);
+}
+
+static int64_t advance(void *self, int64_t steps, double end_time)
+{
+    struct heat *heat = self;
+    return heat->volumes ? volumes_take_steps(heat, steps, end_time)
+                         : heat_take_steps(heat, steps, end_time);
+}
+
+static int64_t audit(void *self, int64_t steps, double end_time, struct audit *found)
+{
+    struct heat *heat = self;
+    return heat->volumes ? volumes_audit(heat, end_time, found)
+                         : heat_audit(heat, steps, end_time, found);
+}
+
+static void measure(const void *self, struct measurement *measurement)
+{
+    const struct heat *heat = self;
+    if (heat->volumes)
+        volumes_measure(heat, measurement);
+    else
+        heat_measure(heat, measurement);
+    heat_probes_observe(&heat->probes, &heat->now, heat_time(heat), measurement);
+}
+
+static void save(const void *self, struct store *checkpoint)
+{
+    const struct heat *heat = self;
+    if (heat->volumes)
+        volumes_save(heat, checkpoint);
+    else
+        heat_save(heat, checkpoint);
+}
+
+static struct snapshot_mesh snapshot(const void *self, struct store *store)
+{
+    const struct heat *heat = self;
+    const double *spacing = heat->config.spacing;
+    (heat->volumes ? volumes_snapshot : heat_save_temperature)(heat, store);
+    return (struct snapshot_mesh){.spacing = {spacing[0], spacing[1], spacing[2]}};
+}
+
+static void revise_plan(const void *self, struct plan *plan)
+{
+    const struct heat *heat = self;
+    if (heat->volumes)
+        volumes_revise_plan(heat->volumes, plan);
 }
 
 static double heat_share(const void *self)
@@ -115,6 +183,9 @@ static uint64_t heat_digest(const void *self)
 static void heat_destroy(void *self)
 {
     struct heat *heat = self;
+    if (heat->volumes)
+        volumes_destroy(heat->volumes);
+    heat_probes_destroy(&heat->probes);
     if (heat->halo)
         halo_destroy(heat->halo);
     sine_destroy(&heat->sine);
@@ -122,7 +193,7 @@ static void heat_destroy(void *self)
     field_destroy(&heat->now);
     field_destroy(&heat->next);
     decomposition_destroy(&heat->decomposition);
-    field_file_close(&heat->config.file);
+    heat_config_destroy(&heat->config);
     free(heat);
 }
 
@@ -137,13 +208,14 @@ const struct workload heat_workload = {
     .plan = heat_plan,
     .start = heat_start,
     .warm_up = heat_warm_up,
-    .advance = heat_take_steps,
-    .audit = heat_audit,
+    .advance = advance,
+    .audit = audit,
     .time = heat_time,
-    .measure = heat_measure,
+    .measure = measure,
     .digest = heat_digest,
+    .revise_plan = revise_plan,
     .share = heat_share,
-    .save = heat_save,
-    .snapshot = heat_snapshot,
+    .save = save,
+    .snapshot = snapshot,
     .destroy = heat_destroy,
 };

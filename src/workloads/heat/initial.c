@@ -14,6 +14,8 @@ static struct heat_pattern initial_pattern(const struct heat *heat)
     case INITIAL_RANDOM:
         return (struct heat_pattern){
             .shape = HEAT_SHAPE_NOISE, .amplitude = 1, .seed = heat->config.seed};
+    case INITIAL_FLAT:
+        return (struct heat_pattern){.shape = HEAT_SHAPE_FLAT, .base = heat->config.flat};
     default:
         return (struct heat_pattern){
             .shape = HEAT_SHAPE_BALL, .base = AROUND_DISC, .amplitude = IN_DISC - AROUND_DISC};
@@ -42,7 +44,7 @@ void heat_set_fixed_face(struct heat *heat, int axis, int side)
                   &flat);
 }
 
-void heat_initialize(struct heat *heat)
+void heat_fill_initial(struct heat *heat)
 {
     if (heat->config.initial == INITIAL_FILE) {
         read_file(heat);
@@ -53,6 +55,11 @@ void heat_initialize(struct heat *heat)
     for (int face = 0; face < 6; face++)
         if (heat_face_is_fixed(&heat->config, face / 2, face % 2))
             heat_set_fixed_face(heat, face / 2, face % 2);
+}
+
+void heat_initialize(struct heat *heat)
+{
+    heat_fill_initial(heat);
     heat->origin = heat_theory_at_start(heat);
     if (!heat_follows_mode(heat))
         heat_balance_begin(heat, heat_theory_size(&heat->origin));

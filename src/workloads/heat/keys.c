@@ -1,6 +1,7 @@
 #include "workloads/heat/config.h"
 
 #include "heat_kernels.h"
+#include "workloads/heat/volumes/solver.h"
 
 #include <float.h>
 
@@ -11,6 +12,11 @@
         .name = (key), BOUNDARY, .follows = "heat.boundary",                                       \
         .help = "The face at " where ". Default: as boundary."                                     \
     }
+#define SIGNED .min = -1e30, .max = 1e30
+#define PROPERTY .type = KEY_REAL, .min = 1e-12, .max = 1e12
+#define TIMED .type = KEY_PATH, .or_number = true
+#define PLACE(least)                                                                               \
+    .type = KEY_REAL, .fewest = (least), .most = 3, .min = -1e9, .max = 1e9, .unit = "m"
 
 const struct key heat_keys[] = {
     {.name = "heat.cells",
@@ -32,6 +38,45 @@ const struct key heat_keys[] = {
      .unit = "m",
      .fixed = true,
      .help = "The size of a cell: one number, or one per axis."},
+    {.name = "heat.method",
+     .type = KEY_WORD,
+     .words = "explicit implicit steady",
+     .fallback = "explicit",
+     .fixed = true,
+     .help = "Time steps below a stability limit, or of any length; or one solve for the steady "
+             "state."},
+    {.name = "heat.theta",
+     .type = KEY_REAL,
+     .min = 0.5,
+     .max = 1,
+     .fallback = "1",
+     .help = "Of an implicit step: 1 is backward Euler, and 0.5 Crank-Nicolson."},
+    {.name = "heat.tolerance",
+     .type = KEY_REAL,
+     .min = 1e-16,
+     .max = 0.1,
+     .fallback = "1e-10",
+     .help = "A solve ends when the 2-norm of its residual has fallen by this factor."},
+    {.name = "heat.max_iterations",
+     .type = KEY_INTEGER,
+     .min = 1,
+     .max = SOLVER_MAX_ITERATIONS,
+     .fallback = "1000",
+     .scope = SCOPE_RUN,
+     .help = "A solve that needs more fails the run."},
+    {.name = "heat.conductivity",
+     PROPERTY,
+     .unit = "W/(m K)",
+     .help = "With heat_capacity, in place of diffusivity. It is also the default of regions."},
+    {.name = "heat.heat_capacity",
+     PROPERTY,
+     .unit = "J/(m^3 K)",
+     .help = "Density times specific heat. A steady state needs none."},
+    {.name = "heat.face_mean",
+     .type = KEY_WORD,
+     .words = "harmonic arithmetic",
+     .fallback = "harmonic",
+     .help = "Of the conductivities of two cells. Harmonic is exact for layers."},
     {.name = "heat.diffusivity",
      .type = KEY_REAL,
      .min = 1e-30,
@@ -51,14 +96,18 @@ const struct key heat_keys[] = {
      .min = DBL_MIN,
      .max = DBL_MAX,
      .unit = "s",
-     .follows = "heat.diffusivity heat.cells heat.spacing",
-     .help = "The time step. Default: half the stability limit, and at most end_time / 100."},
+     .follows = "heat.diffusivity heat.conductivity heat.heat_capacity heat.face_mean heat.cells "
+                "heat.spacing region.",
+     .help = "The time step. Default: end_time / 100, and if explicit, at most half the stability "
+             "limit."},
     {.name = "heat.initial",
-     .type = KEY_WORD,
+     .type = KEY_REAL,
+     SIGNED,
      .words = "disc sphere sine random file",
      .fallback = "disc",
      .fixed = true,
-     .help = "The field at step 0. In 3-D the disc is a sphere; either name will do."},
+     .help = "The field at step 0. In 3-D the disc is a sphere. With regions or [face] sections "
+             "the default is 0."},
     {.name = "heat.mode",
      .type = KEY_INTEGER,
      .min = 1,
@@ -100,6 +149,79 @@ const struct key heat_keys[] = {
      .follows = "heat.cells",
      .help =
          "Steps per pass over memory and per halo; at most 4 in 3-D. 1 is the one-step kernel."},
+
+    {.name = "region.NAME.min",
+     PLACE(2),
+     .fixed = true,
+     .help = "The low corner of a box. Later regions overwrite earlier ones."},
+    {.name = "region.NAME.max", PLACE(2), .fixed = true, .help = "The high corner."},
+    {.name = "region.NAME.stl",
+     .type = KEY_PATH,
+     .help = "A closed surface in place of a box, ASCII or binary. In 2-D, its middle slice in z."},
+    {.name = "region.NAME.scale",
+     .type = KEY_REAL,
+     .min = 1e-12,
+     .max = 1e9,
+     .fallback = "1",
+     .fixed = true,
+     .help = "Metres per unit of the STL file."},
+    {.name = "region.NAME.offset",
+     PLACE(2),
+     .fixed = true,
+     .help = "Where the origin of the STL file goes. Default: to the origin."},
+    {.name = "region.NAME.conductivity",
+     PROPERTY,
+     .unit = "W/(m K)",
+     .help = "Of a solid. Default: as in [heat]."},
+    {.name = "region.NAME.heat_capacity",
+     PROPERTY,
+     .unit = "J/(m^3 K)",
+     .help = "Default: as in [heat]."},
+    {.name = "region.NAME.power",
+     .type = KEY_REAL,
+     SIGNED,
+     .unit = "W/m^3",
+     .help = "The heat that it makes. Default: none."},
+    {.name = "region.NAME.initial",
+     .type = KEY_REAL,
+     SIGNED,
+     .fixed = true,
+     .help = "Its temperature at step 0. Default: as in [heat]."},
+    {.name = "region.NAME.ambient",
+     TIMED,
+     SIGNED,
+     .help = "Makes the region air at this temperature, whose cells are left out. A path is a time "
+             "table."},
+    {.name = "region.NAME.transfer",
+     TIMED,
+     .max = 1e30,
+     .unit = "W/(m^2 K)",
+     .help = "From that air to the solids that touch it. With 0 it is a void."},
+
+    {.name = "face.NAME.temperature",
+     TIMED,
+     SIGNED,
+     .help = "On the face itself. NAME is x_min, x_max, y_min and so on. A path is a time table."},
+    {.name = "face.NAME.ambient",
+     TIMED,
+     SIGNED,
+     .help = "Or convection, with air at this temperature."},
+    {.name = "face.NAME.transfer",
+     TIMED,
+     .max = 1e30,
+     .unit = "W/(m^2 K)",
+     .help = "The coefficient of that convection."},
+    {.name = "face.NAME.flux",
+     TIMED,
+     SIGNED,
+     .unit = "W/m^2",
+     .help = "Or this heat, into the solid."},
+
+    {.name = "probe.NAME.at",
+     PLACE(1),
+     .scope = SCOPE_RUN,
+     .help =
+         "The column NAME of series.csv holds the temperature here, which may be on a surface."},
     {0},
 };
 

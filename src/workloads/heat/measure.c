@@ -57,6 +57,31 @@ static void check_balance(struct checking *checking, double weighted_mean, doubl
     measurement_count(checking->measurement, heat->step - balance->step);
 }
 
+/* Through a fixed face, from the mean temperatures on both sides of it. */
+static double flow_through(const struct heat *heat, int axis, int side, double size)
+{
+    const struct heat_config *config = &heat->config;
+    if (!heat_face_is_fixed(config, axis, side))
+        return 0;
+    const struct box rim = grid_own_rim(&heat->grid, axis, side);
+    const struct box within = box_shift(rim, axis, side ? -1 : 1);
+    const double drop = field_weigh(&heat->now, rim, (struct grid_weights){0}, size).mean -
+                        field_weigh(&heat->now, within, (struct grid_weights){0}, size).mean;
+    return drop * (double)box_cells(box_of_shape(heat->grid.layout.shape)) *
+           heat_cell_volume(config) * config->materials.items->constant.conductivity /
+           pow(config->spacing[axis], 2);
+}
+
+static void observe_flows(const struct heat *heat, double size, struct measurement *measurement)
+{
+    const struct heat_materials *materials = &heat->config.materials;
+    for (int face = 0; face < 2 * heat->config.dims && materials->in_watts; face++) {
+        const char *name = materials->items[heat_face_material(materials, face / 2, face % 2)].flow;
+        if (name)
+            measurement_observe(measurement, name, flow_through(heat, face / 2, face % 2, size));
+    }
+}
+
 void heat_measure(const void *self, struct measurement *measurement)
 {
     const struct heat *heat = self;
@@ -73,6 +98,7 @@ void heat_measure(const void *self, struct measurement *measurement)
         measurement_observe(measurement, "analytic_error",
                             is_mode ? distance_from_mode(heat, theory.added, theory.true_amplitude)
                                     : NAN);
+    observe_flows(heat, size, measurement);
 
     struct checking checking = {heat, measurement, theory, 0};
     measurement_check(measurement, "finite", (double)field.not_finite, 0);

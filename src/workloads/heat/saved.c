@@ -37,7 +37,7 @@ static const char *face_dataset(int axis, int side)
     return strchr(heat_face_key(axis, side), '.') + 1;
 }
 
-static void save_temperature(const struct heat *heat, struct store *store)
+void heat_save_temperature(const struct heat *heat, struct store *store)
 {
     const struct grid_layout *layout = &heat->grid.layout;
     field_save(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
@@ -47,7 +47,6 @@ void heat_save(const void *self, struct store *checkpoint)
 {
     const struct heat *heat = self;
     struct saved_reals reals = {heat->origin, heat->config.rates};
-    store_put_integers(checkpoint, "cells", heat->grid.layout.shape, 3);
     store_put_integers(checkpoint, "origin_step", &heat->origin.step, 1);
     for (int index = 0; index < LENGTH(REALS); index++)
         store_put_reals(checkpoint, REALS[index].name, real_in(&reals, index), 1);
@@ -56,8 +55,13 @@ void heat_save(const void *self, struct store *checkpoint)
         store_put_integers(checkpoint, "balance_step", &heat->balance.step, 1);
         store_put_reals(checkpoint, "balance_first", &heat->balance.first, 1);
     }
+    heat_save_field(heat, checkpoint);
+}
 
-    save_temperature(heat, checkpoint);
+void heat_save_field(const struct heat *heat, struct store *checkpoint)
+{
+    store_put_integers(checkpoint, "cells", heat->grid.layout.shape, 3);
+    heat_save_temperature(heat, checkpoint);
     for (int axis = 0; axis < 3; axis++)
         for (int side = 0; side < 2; side++)
             if (heat_face_is_fixed(&heat->config, axis, side))
@@ -97,6 +101,16 @@ static void load_face(struct heat *heat, struct store *store, int axis, int side
     heat->origin.amplitude = heat->origin.true_amplitude = NAN;
 }
 
+void heat_load_field(struct heat *heat, struct store *store)
+{
+    const struct grid_layout *layout = &heat->grid.layout;
+    field_load(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
+    for (int axis = 0; axis < 3; axis++)
+        for (int side = 0; side < 2; side++)
+            if (heat_face_is_fixed(&heat->config, axis, side))
+                load_face(heat, store, axis, side);
+}
+
 void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
 {
     struct store *store = checkpoint->store;
@@ -109,21 +123,7 @@ void heat_load(struct heat *heat, const struct checkpoint *checkpoint)
     const bool changed = input_problem_changed(heat->input);
     if (changed)
         heat->origin = heat_theory_at(heat, &reals.rates, heat->step);
-
-    const struct grid_layout *layout = &heat->grid.layout;
-    field_load(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
-    for (int axis = 0; axis < 3; axis++)
-        for (int side = 0; side < 2; side++)
-            if (heat_face_is_fixed(&heat->config, axis, side))
-                load_face(heat, store, axis, side);
+    heat_load_field(heat, store);
     if (!heat_follows_mode(heat))
         load_balance(heat, store, changed);
-}
-
-struct snapshot_mesh heat_snapshot(const void *self, struct store *snapshot)
-{
-    const struct heat *heat = self;
-    const double *spacing = heat->config.spacing;
-    save_temperature(heat, snapshot);
-    return (struct snapshot_mesh){.spacing = {spacing[0], spacing[1], spacing[2]}};
 }

@@ -3,6 +3,7 @@
 
 #include "grid/halo.h"
 #include "workloads/heat/balance.h"
+#include "workloads/heat/probes.h"
 #include "workloads/workload.h"
 
 /* What theory says of the field at one step. */
@@ -27,9 +28,12 @@ struct heat {
     struct field now, next;
     struct halo *halo;
     struct sine sine;
+    struct heat_probes probes;
+    struct volumes *volumes; /* NULL for a uniform problem */
 
     /* At step 0, or at the latest restart that changed the rates. Theory for later steps is always
-     * worked out from here, so it does not depend on where a run was stopped. */
+     * worked out from here, so it does not depend on where a run was stopped. Finite volumes use
+     * only its step and time. */
     struct heat_theory origin;
     struct heat_balance balance; /* unless the field is the sine mode, which is known in full */
     struct box liveliest;        /* the patch that the audits always look at */
@@ -37,6 +41,7 @@ struct heat {
 
 /* initial.c: make the field of step 0 and its fixed faces. */
 void heat_initialize(struct heat *heat);
+void heat_fill_initial(struct heat *heat); /* without theory */
 void heat_set_fixed_face(struct heat *heat, int axis, int side);
 
 /* theory.c */
@@ -45,6 +50,7 @@ void heat_theory_admit(struct heat_theory *theory, double temperature);
 struct heat_theory heat_theory_at(const struct heat *heat, const struct heat_rates *rates,
                                   int64_t step);
 double heat_theory_size(const struct heat_theory *theory); /* of the largest temperature */
+double heat_time_at(const struct heat *heat, int64_t step);
 bool heat_starts_as_mode(const struct heat_config *config);
 bool heat_follows_mode(const struct heat *heat);
 
@@ -63,5 +69,7 @@ int64_t heat_audit(void *self, int64_t steps, double end_time, struct audit *aud
 /* saved.c */
 void heat_save(const void *self, struct store *checkpoint);
 void heat_load(struct heat *heat, const struct checkpoint *checkpoint);
+void heat_save_field(const struct heat *heat, struct store *checkpoint); /* with its fixed faces */
+void heat_load_field(struct heat *heat, struct store *store);
 void heat_saved_shape(const struct checkpoint *checkpoint, int64_t shape[3]);
-struct snapshot_mesh heat_snapshot(const void *self, struct store *snapshot);
+void heat_save_temperature(const struct heat *heat, struct store *store);

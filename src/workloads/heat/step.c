@@ -52,7 +52,7 @@ void heat_warm_up_passes(struct heat *heat)
 double heat_time(const void *self)
 {
     const struct heat *heat = self;
-    return heat_theory_at(heat, &heat->config.rates, heat->step).time;
+    return heat_time_at(heat, heat->step);
 }
 
 int64_t heat_take_steps(void *self, int64_t steps, double end_time)

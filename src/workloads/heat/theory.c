@@ -42,6 +42,11 @@ struct heat_theory heat_theory_at_start(const struct heat *heat)
     return theory;
 }
 
+double heat_time_at(const struct heat *heat, int64_t step)
+{
+    return heat->origin.time + (double)(step - heat->origin.step) * heat->config.rates.dt;
+}
+
 struct heat_theory heat_theory_at(const struct heat *heat, const struct heat_rates *rates,
                                   int64_t step)
 {

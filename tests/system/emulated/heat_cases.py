@@ -17,6 +17,10 @@ def passes(precision):
 
 
 RING = "heat2d heat.cells=331x47 heat.initial=random heat.boundary=periodic run.steps=21"
+PIPE = "tealeaf heat.cells=67x41 heat.spacing=0.2 face.x_min.flux=3 face.x_max.temperature=1"
+PIPE += " run.steps=2"
+SINK = "heat3d heat.cells=19x13x9 heat.initial=random heat.diffusivity=1 run.steps=1"
+SINK += " region.a.min=0x0.03x0.02 region.a.max=0.1x0.1x0.05 region.a.initial=3"
 CASES = {
     **named("double", passes("double")),
     **named("single", passes("single")),
@@ -28,4 +32,8 @@ CASES = {
         "heat2d heat.cells=131x67 heat.precision=single run.steps=3 run.kernels=plain"
     ),
     "plain heat, periodic": Case(f"{RING} run.kernels=plain"),
+    "materials 2-D, explicit": Case(f"{PIPE} heat.method=explicit heat.dt=1e-4", ranks=2),
+    "materials 3-D, explicit": Case(f"{SINK} heat.method=explicit"),
+    "solver 2-D, periodic": Case(f"{PIPE} heat.boundary=periodic heat.tolerance=1e-3"),
+    "solver 3-D": Case(f"{SINK} heat.method=steady heat.source=1 heat.tolerance=1e-3", ranks=2),
 }

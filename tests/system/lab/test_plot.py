@@ -126,3 +126,23 @@ def test_a_bad_comparison_is_refused_before_anything_is_drawn(lab, arguments, me
     Path("a.csv").write_text("T,Z\n1,2\n")
     assert message in lab("plot", ".", "--reference", "a.csv", *arguments, code=2)
     assert not Path("pictures").exists()
+
+
+def test_a_part_gets_its_regions_flow_probes_and_convergence(lab):
+    """The heat goes down, from a held top through a block to air."""
+    keys = ["heat.cells=20 10", "heat.method=steady", "heat.boundary=insulated", "run.steps=1"]
+    keys += ["region.air.min=0 0", "region.air.max=1 0.03", "region.air.ambient=0"]
+    keys += ["region.air.transfer=9", "heat.conductivity=1", "face.y_max.temperature=50"]
+    execute(EXE, "heat.ini", *keys, "probe.p.at=0 0.03", "output.snapshot_every=1")
+    lab("plot", "out/heat")
+    assert {"convergence.png", "probes.png", "temperature.png"} <= set(pictures("out/heat"))
+    last = Path("out/heat/snapshot-000000001.h5")
+    scene = fields.TemperatureMap([last])
+    scene.show(last)
+    outline, arrows = scene.overlays
+    assert np.array(outline.get_segments())[..., 1] == pytest.approx(0.03)
+    assert (
+        np.ma.getmaskarray(scene.images[0].get_array()).sum(axis=1).tolist() == [20] * 3 + [0] * 7
+    )
+    shown = ~arrows.Umask
+    assert (arrows.Y[shown].min(), arrows.V[shown].max()) == pytest.approx((0.035, -1))

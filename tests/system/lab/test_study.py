@@ -84,6 +84,21 @@ def test_the_projection_takes_the_grid_of_ranks_that_miniapp_would(lab, case, mo
         assert re.search(rf"^Decomposition: +{grid} ", printed, re.MULTILINE)
 
 
+@pytest.mark.parametrize("case", ["iso10211", "heat_sink"])
+def test_the_projection_sends_what_the_solver_would(lab, case):
+    line = [EXE, ROOT / f"inputs/{case}.ini", "heat.tolerance=0.1", "output.snapshot_every=0"]
+    execute(*line)
+    run = read_results(Path(f"out/{case}/results.json"))
+    traffic = layout_of(run).on(64, weak=False).traffic()
+    printed = execute(*line, "--dry-run", "--ranks", 64)
+    messages, kibibytes = re.search(
+        r"iteration: +(\d+) messages with about (\S+) KiB", printed
+    ).groups()
+    assert traffic.messages == int(messages) * run.observables["iterations"]
+    wanted = 1024 * float(kibibytes) * run.observables["iterations"]
+    assert traffic.bytes == pytest.approx(wanted, rel=0.1)
+
+
 def test_a_failed_run_is_shown_and_in_no_curve_even_once_it_is_made_good(lab):
     Path("launch").write_text(
         f'#!/bin/sh\n[ $2 = 2 ] && echo no slots && exit 1\nexec {MPIEXEC} "$@"'

@@ -1,0 +1,102 @@
+#include "grid/multigrid_levels.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int halvings(const int64_t shape[3])
+{
+    int count = 0;
+    for (int axis = 0; axis < 3; axis++)
+        for (int64_t cells = shape[axis]; cells > 1; cells = divide_up(cells, 2))
+            count++;
+    return count;
+}
+
+/* Smoothing works only along the shortest side of a cell. Of equal sides x is last, since halving
+ * it suits memory least. */
+static int axis_to_halve(const int64_t shape[3], const double spacing[3])
+{
+    int best = -1;
+    for (int axis = 2; axis >= 0; axis--)
+        if (shape[axis] > 1 && (best < 0 || spacing[axis] < spacing[best]))
+            best = axis;
+    return (int)max64(best, 0);
+}
+
+/* With an axis of -1, a copy. */
+static struct decomposition halved(const struct decomposition *fine, int axis)
+{
+    struct decomposition coarse = decomposition_create(fine->dims, fine->shape, fine->ranks);
+    coarse.loopback = fine->loopback;
+    for (int each = 0; each < 3; each++) {
+        const int64_t factor = each == axis ? 2 : 1;
+        coarse.shape[each] = divide_up(fine->shape[each], factor);
+        for (int64_t place = 0; place <= fine->ranks[each]; place++)
+            coarse.cuts[each][place] = divide_up(fine->cuts[each][place], factor);
+    }
+    return coarse;
+}
+
+static bool has_empty_box(const struct decomposition *parts)
+{
+    bool found = false;
+    for (int axis = 0; axis < 3; axis++)
+        for (int64_t place = 0; place < parts->ranks[axis]; place++)
+            found = found || parts->cuts[axis][place + 1] == parts->cuts[axis][place];
+    return found;
+}
+
+static bool is_divided(const struct decomposition *decomposition)
+{
+    return decomposition->loopback || box_cells(box_of_shape(decomposition->ranks)) > 1;
+}
+
+static void plan_grid(struct level_plan *level, const struct level_plan *finer,
+                      const struct grid *finest)
+{
+    const struct grid *above = finer ? &finer->grid : finest;
+    level->parts = halved(above->decomposition, finer ? finer->axis : -1);
+    const int64_t *shape = level->parts.shape;
+    level->whole = decomposition_create(level->parts.dims, shape, (const int64_t[3]){1, 1, 1});
+    level->gathers = finer && is_divided(&level->parts) &&
+                     (box_cells(box_of_shape(shape)) <= MULTIGRID_GATHERED_CELLS ||
+                      has_empty_box(&level->parts));
+    enum face faces[3][2];
+    memcpy(faces, finest->faces, sizeof faces);
+    level->grid =
+        grid_create(level->gathers ? &level->whole : &level->parts,
+                    level->gathers ? 0 : above->rank, faces, finest->depth, sizeof(double));
+}
+
+struct level_plans level_plans_create(const struct grid *finest, const double spacing[3])
+{
+    const int count = 1 + halvings(finest->layout.shape);
+    const struct level_plans plans = {memory_alloc(count, sizeof *plans.levels), count};
+    double side[3] = {spacing[0], spacing[1], spacing[2]};
+    unsigned unsmoothed = 0; /* the axes that have been halved since the latest smoothing */
+    for (int index = 0; index < count; index++) {
+        struct level_plan *level = &plans.levels[index];
+        plan_grid(level, index > 0 ? level - 1 : NULL, finest);
+        const int64_t cells = box_cells(box_of_shape(level->parts.shape));
+        level->axis = axis_to_halve(level->parts.shape, side);
+        side[level->axis] *= 2;
+
+        /* The largest levels cost most. One smoothing does for them, until an axis comes again. */
+        level->smooths = index == 0 || index >= finest->layout.dims ||
+                         unsmoothed >> level->axis & 1 || cells <= MULTIGRID_SMALL_CELLS;
+        unsmoothed = (level->smooths ? 0 : unsmoothed) | 1U << level->axis;
+        level->is_small = cells <= MULTIGRID_SMALL_CELLS && !is_divided(level->grid.decomposition);
+    }
+    return plans;
+}
+
+void level_plans_destroy(struct level_plans *plans)
+{
+    for (int index = 0; index < plans->count; index++) {
+        decomposition_destroy(&plans->levels[index].parts);
+        decomposition_destroy(&plans->levels[index].whole);
+    }
+    free(plans->levels);
+}

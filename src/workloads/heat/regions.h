@@ -1,0 +1,32 @@
+/* Which cells the regions take: those whose centres they hold. Nothing here communicates. */
+#pragma once
+
+#include "geometry/mesh.h"
+#include "geometry/raster.h"
+#include "grid/grid.h"
+#include "workloads/heat/materials.h"
+
+struct heat_regions {
+    const struct input *input;
+    struct raster raster;
+    int count;
+    struct heat_region {
+        const char *section;
+        double lo[3], hi[3];
+        struct mesh mesh; /* without triangles for a box */
+    } * items;
+};
+
+struct heat_regions heat_regions_read(const struct input *input, int dims, const double spacing[3]);
+void heat_regions_destroy(struct heat_regions *regions);
+
+/* Those of its bounding box, which may reach outside the grid. */
+struct box heat_region_cells(const struct heat_regions *regions, int index);
+
+/* Refuse a region that is outside a grid of this shape, or too thin for its cells. */
+void heat_regions_check(const struct heat_regions *regions, const int64_t shape[3]);
+
+/* The number of each cell's material, one layer of ghosts included, in the grid's layout. The
+ * caller frees it. */
+uint8_t *heat_regions_paint(const struct heat_regions *regions,
+                            const struct heat_materials *materials, const struct grid *grid);

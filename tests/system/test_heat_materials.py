@@ -1,0 +1,325 @@
+"""Heat with regions, faces and probes, by all three methods, against independent answers."""
+
+import h5py
+import numpy as np
+import plain_heat
+import pytest
+import surfaces
+from plain_heat import ini_of
+
+METHODS = ["explicit", "implicit", "steady"]
+
+
+def mostly_long(values, quick):
+    return [
+        pytest.param(value, marks=() if value in quick else pytest.mark.long) for value in values
+    ]
+
+
+@pytest.fixture
+def case(miniapp, tmp_path):
+    """As `miniapp`, from a dictionary of sections."""
+
+    def run(sections, *more, **keys):
+        (tmp_path / "given.ini").write_text(
+            ini_of({"output": {"snapshot_every": 10**6}} | sections)
+        )
+        return miniapp(*more, ini="given.ini", **keys)
+
+    return run
+
+
+@pytest.mark.parametrize("seed", mostly_long(range(90), range(9)))
+def test_random_problems_follow_a_dense_solver(miniapp, tmp_path, seed):
+    problem = plain_heat.Problem(seed, METHODS[seed // 3 % 3])
+    run = miniapp(ini=problem.write(tmp_path))
+    wanted, flows = problem.solve()
+    solid = ~np.isnan(wanted)
+    assert np.array_equal(run.snapshot()["material"].T, problem.map)
+    assert np.abs(run.field() - wanted)[solid].max() < 1e-8 * np.nanmax(np.abs(wanted))
+    assert run.observables["mean_temperature"] == pytest.approx(np.nanmean(wanted), rel=1e-8)
+    assert run.observables["min_temperature"] == run.field()[solid].min()
+    found = {name: run.observables[f"heat_flow_{name}"] for name in flows}
+    assert found == pytest.approx(flows, abs=1e-7 * max(map(abs, flows.values())))
+
+
+# ---- Published cases ----
+
+
+@pytest.mark.parametrize("keys", mostly_long(["", "heat.method=explicit heat.dt=0.005"], [""]))
+def test_nafems_t3(shipped, keys):
+    assert shipped("nafems_t3", *keys.split()).observables["B"] == pytest.approx(36.6031, abs=0.005)
+
+
+def test_nafems_t4(shipped):
+    assert shipped("nafems_t4").observables["E"] == pytest.approx(18.2538, abs=0.005)
+
+
+def test_iso_10211_case_2(shipped):
+    found = shipped("iso10211").observables
+    published = [7.1, 0.8, 7.9, 6.3, 0.8, 16.4, 16.3, 16.8, 18.3]
+    assert [found[name] for name in "ABCDEFGHI"] == pytest.approx(published, abs=0.05)
+    assert [found["heat_flow_y_min"], -found["heat_flow_y_max"]] == pytest.approx(
+        [9.5] * 2, abs=0.02
+    )
+
+
+TEALEAF = {
+    10: 157.55084183279294,
+    250: 106.27221178646569,
+    500: 99.955877498324,
+    1000: 97.277332050749976,
+    4000: 95.462351583362249,
+}
+
+
+@pytest.mark.parametrize("cells", mostly_long(TEALEAF, [10, 250]))
+def test_tealeaf_totals(shipped, cells):
+    last = shipped("tealeaf", heat_cells=f"{cells} {cells}", heat_spacing=10 / cells).snapshot()
+    density = np.where(last["material"] == 0, 100, 0.1)
+    assert 100 * (density * last["temperature"]).mean() == pytest.approx(TEALEAF[cells], rel=1e-9)
+
+
+def test_all_the_chips_power_leaves_by_the_air(shipped):
+    run = shipped("heat_sink", output_snapshot_every=0)
+    assert run.observables["heat_flow_air"] == pytest.approx(-25, rel=1e-8)
+    assert run.observables["iterations"] <= 25
+
+
+# ---- Orders ----
+
+
+def test_layers_are_exact_also_at_probes_and_in_the_flux(case):
+    """1000 W/m^2 go through 10 mm at 2 W/(m K), 1 mm at 0.01, 9 mm at 2, and a film of 50."""
+    places = {"in": 0, "cell": 0.0043, "joint": 0.01, "film": 0.0107, "out": 0.02}
+    run = case(
+        {
+            "heat": {"method": "steady", "cells": "3 2 20", "spacing": 0.001, "conductivity": 2},
+            "region.glue": {"min": "0 0 0.01", "max": "1 1 0.011", "conductivity": 0.01},
+            "face.z_min": {"flux": 1000},
+            "face.z_max": {"ambient": 20, "transfer": 50},
+        }
+        | {f"probe.{name}": {"at": [0.003, 0.0007, z]} for name, z in places.items()},
+        heat_boundary="insulated",
+    )
+    wanted = [149.5, 147.35, 144.5, 74.5, 40]
+    assert [run.observables[name] for name in places] == pytest.approx(wanted, rel=1e-8)
+    assert run.snapshot()["heat_flux_z"] == pytest.approx(1000, rel=1e-7)
+    assert np.abs(run.snapshot()["heat_flux_x"]).max() < 1e-4
+
+
+def two_halves(x, y):
+    """A steady state of conductivities 1 and 1000 that meet at x = 1/2, with its flux continuous.
+    Each half is harmonic and 0 at y = 0 and y = 1."""
+    s = np.pi * (x - 0.5)
+    return np.sin(np.pi * y) * (np.cosh(s) + np.where(s < 0, 1, 1e-3) * np.sinh(s))
+
+
+def test_second_order_in_space_across_a_jump(case, tmp_path):
+    """The rims hold the solution, which a file gives them through the cells next to them."""
+    errors = []
+    for n in (15, 31, 63):
+        x, y = np.meshgrid((np.arange(n + 1) + 0.5) / (n + 1), np.arange(1, n + 1) / (n + 1))
+        start = two_halves(x + np.sign(x - 0.5) / (n + 1), y)
+        with h5py.File(tmp_path / "start.h5", "w") as file:
+            file["temperature"] = start
+        heat = {"method": "steady", "file": "start.h5", "spacing": 1 / (n + 1), "conductivity": 1}
+        run = case(
+            {
+                "heat": heat | {"boundary": "fixed", "boundary_y_min": 0, "boundary_y_max": 0},
+                "region.metal": {"min": "0.5 0", "max": "1 1", "conductivity": 1000},
+                "probe.p": {"at": [0.5, 0.25 - 0.5 / (n + 1)]},
+            }
+        )
+        at_probe = abs(run.observables["p"] - two_halves(0.5, 0.25))
+        errors.append([np.abs(run.field().T - two_halves(x, y)).max(), at_probe])
+    assert np.log2(np.divide(errors[:-1], errors[1:])) == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize(("theta", "order"), [(1, 1), (0.5, 2)])
+def test_order_in_time(case, theta, order):
+    """Against the exact decay of a sine mode on the same cells."""
+    heat = {"method": "implicit", "theta": theta, "cells": "15 15", "spacing": 1 / 16}
+    decay = np.exp(-0.5 * 8 * 16**2 * np.sin(np.pi / 32) ** 2 * 0.1)
+    errors = []
+    for steps in (10, 20):
+        run = case({"heat": heat}, heat_initial="sine", heat_dt=0.1 / steps, run_end_time=0.1)
+        errors.append(abs(run.observables["max_temperature"] - decay))
+    assert np.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.05)
+
+
+# ---- The solver ----
+
+
+def hard_problem(kind, cells, spacing=None):
+    """On a unit square, with conductivities 10,000 times apart."""
+    spacing = 1 / np.array(cells) if spacing is None else np.array(spacing)
+    size, thin = np.multiply(cells, spacing), 1 / cells[1]
+    boxes = {
+        "blocks": [(0.1, 0.1, 0.45, 0.4), (0.45, 0.4, 0.8, 0.7), (0.2, 0.75, 0.9, 0.85)],
+        "wires": [(0.1, y, 0.9, y + thin) for y in (0.13, 0.37, 0.61)] + [(0.3, 0.1, 0.32, 0.9)],
+        "films": [(0, y, 1, y + thin) for y in (0.13, 0.37, 0.61, 0.8)],
+    }[kind]
+    heat = {"method": "steady", "cells": cells, "spacing": spacing, "conductivity": 1}
+    sections = {"heat": heat | {"boundary": "insulated"}, "output": {"snapshot_every": 0}}
+    for number, corners in enumerate(boxes):
+        keys = {"min": corners[:2] * size, "max": corners[2:] * size, "power": 1}
+        sections[f"region.{number}"] = keys | {"conductivity": 1e-4 if kind == "films" else 1e4}
+    return sections | {"face.y_min": {"temperature": 0}, "face.y_max": {"flux": 1}}
+
+
+@pytest.mark.parametrize("finest", mostly_long([512, 2048], [512]))
+@pytest.mark.parametrize("kind", mostly_long(["blocks", "wires", "films"], ["blocks"]))
+def test_iterations_hardly_grow_with_the_grid(case, kind, finest):
+    few, many = (case(hard_problem(kind, [n, n])).observables["iterations"] for n in (128, finest))
+    assert many <= 1.5 * few <= 60
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells", "spacing"), [("wires", [211, 97], [1, 10]), ("films", [97, 211], [10, 1])]
+)
+def test_prime_counts_of_long_cells(case, kind, cells, spacing):
+    assert case(hard_problem(kind, cells, spacing)).observables["iterations"] <= 40
+
+
+def test_a_solve_that_does_not_converge_fails_the_run(shipped):
+    run = shipped("iso10211", heat_max_iterations=3, checkpoint_every=1, code=3)
+    assert "did not converge in 3 iterations" in run.stdout + run.stderr
+    assert not run.steps_of("checkpoint")
+
+
+# ---- The same bits ----
+
+
+@pytest.mark.parametrize("seed", mostly_long(range(100, 124), [101, 102, 104]))
+def test_ranks_transports_and_restarts_change_no_bit(miniapp, tmp_path, seed):
+    problem = plain_heat.Problem(seed, METHODS[seed % 3], 200_000 if seed > 105 else 8000)
+    ini, ranks = problem.write(tmp_path), int(min(2 + seed % 7, max(problem.cells)))
+    keys = [f"probe.p.at={problem.spacing[0]}" + " 0" * (len(problem.cells) - 1)]
+    keys += ["output.report_every=1", "checkpoint.every=2"]
+    whole = miniapp(*keys, ini=ini, out="whole")
+    transport = ["peer", "mpi"][seed // 2 % 2]
+    miniapp(*keys, ini=ini, ranks=ranks, parallel_transport=transport, run_steps=2)
+    shuffled = {"MINIAPP_SHUFFLE_STREAMS": str(seed)}
+    second = miniapp("--restart", "auto", ini=ini, ranks=min(ranks, 2), env=shuffled)
+    assert (second.digest, second.series()) == (whole.digest, whole.series())
+    assert second.results["checks"]["heat_balance"] == whole.results["checks"]["heat_balance"]
+    for name, values in whole.snapshot().items():
+        assert np.array_equal(second.snapshot()[name], values), name
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("transport", ["peer", "mpi"])
+@pytest.mark.parametrize("name", ["iso10211", "heat_sink"])
+def test_shipped_solves_on_one_to_eight_ranks(shipped, name, transport):
+    runs = [shipped(name, ranks=ranks, parallel_transport=transport) for ranks in range(1, 9)]
+    assert len({(run.digest, run.observables["iterations"]) for run in runs}) == 1
+
+
+def test_loopback_and_threads_change_no_bit_of_a_solve(shipped):
+    keys = ["heat.cells=401 347", "heat.boundary=periodic", "run.steps=1", "heat.spacing=0.025"]
+    looped = shipped("tealeaf", *keys, parallel_loopback="yes", env={"OMP_NUM_THREADS": "2"})
+    assert looped.digest == shipped("tealeaf", *keys).digest
+
+
+def test_a_restart_takes_new_materials_and_faces_but_no_new_shapes(shipped):
+    shipped("nafems_t4", checkpoint_every=1)
+    keys = ["heat.conductivity=5", "face.y_min.temperature=50"]
+    again = shipped("nafems_t4", "--restart", "auto", *keys, run_steps=2)
+    assert again.digest == shipped("nafems_t4", *keys, out="new").digest
+    more = ["region.a.min=0 0", "region.a.max=0.1 0.1"]
+    assert "A restart cannot" in shipped("nafems_t4", "--restart", "auto", *more, code=2).message
+
+
+def test_one_material_keeps_its_kernels_and_bits_with_probes_and_watts(miniapp):
+    keys = {"heat_initial": 20, "heat_boundary_x_min": 100, "output_snapshot_every": 100}
+    plain = miniapp(**keys)
+    run = miniapp("probe.p.at=0 0.105", heat_conductivity=2, heat_heat_capacity=4, **keys)
+    assert run.digest == plain.digest
+    assert run.results["input"]["heat"]["steps_per_pass"] > 1
+    assert run.observables["p"] == pytest.approx((100 + run.field()[0, 10]) / 2, rel=1e-12)
+    assert run.observables["heat_flow_x_min"] == pytest.approx(2 * (100 - run.field()[0]).sum())
+
+
+# ---- The input ----
+
+BLOCK = {"method": "steady", "cells": "20 20 20", "spacing": 0.1, "conductivity": 1, "boundary": 0}
+
+
+def test_a_surface_takes_the_cells_whose_centres_it_holds(case, tmp_path):
+    surfaces.write_binary(tmp_path / "gem.stl", surfaces.octahedron(0, 820))
+    gem = {"stl": "gem.stl", "scale": 0.001, "offset": "1 1 0.5", "power": 1}
+    run = case({"heat": BLOCK, "region.gem": gem}, ranks=2)
+    x, y, z = (np.indices((20, 20, 20)) + 0.5) / 10
+    assert np.array_equal(
+        run.snapshot()["material"].T, abs(x - 1) + abs(y - 1) + abs(z - 0.5) < 0.82
+    )
+
+
+BOX = "region.a.min=0x0x0 region.a.max=1x1x1"
+AIR = "region.a.ambient=20 region.a.transfer=5"
+REFUSALS = {
+    "heat.boundary=insulated face.x_min.flux=5": "heat has no way to leave",
+    "region.a.min=3x0x0 region.a.max=4x1x1": "[region.a] is outside the domain: in x",
+    "region.a.min=0x0x0.52 region.a.max=1x1x0.58": "is thinner than a cell: 0.06 in z",
+    f"{BOX} {AIR} region.a.power=1": "power = 1 is for a solid",
+    f"{BOX} {AIR} probe.p.at=0.5x0.5x0.5": "is in air",
+    "face.x_min.flux=1 face.x_min.temperature=2": "has more than one condition",
+    "heat.diffusivity=1": "diffusivity = 1 would have no effect",
+    "face.left.flux=1": "is not a face of a 3-D grid",
+    "face.x_min.ambient=1": "Convection needs both",
+    "face.x_min.flux=1 heat.boundary_x_min=3": "the face has a section of its own",
+    "face.x_min.flux=1 heat.boundary=periodic": "leaves only one x face periodic",
+    "face.x_min.temperature=20C": "is not a number, and there is no file",
+    "face.x_min.temperature=20,5": "has a comma",
+    "face.x_min.temperature=given.ini": "a steady state has no time",
+    "region.a.min=0x0 region.a.max=1x1": "Give 3 numbers",
+    "region.a.min=0x0x0": "is neither a box nor a surface",
+    f"{BOX} region.b.min=0x0x0 region.b.max=2x2x2": "[region.a] has no cells",
+    f"region.a.min=0x0x0 region.a.max=2x2x2 {AIR}": "leaves nothing but air",
+    "probe.p.at=1x1x2.1": "is outside the domain",
+    "probe.iterations.at=1x1x1": "has the name of another column",
+    "heat.dt=1": "a steady state has no time",
+    "heat.theta=0.5": "it is for method = implicit",
+    "heat.method=implicit heat.dt=1": "heat_capacity is missing",
+    "heat.method=implicit heat.heat_capacity=1": "needs a time step",
+    "heat.precision=single": "Use double",
+    f"heat.method=explicit heat.heat_capacity=1 heat.dt=1e-3 {BOX} region.a.conductivity=2": (
+        "is unstable"
+    ),
+}
+
+
+@pytest.mark.parametrize("keys", mostly_long(REFUSALS, list(REFUSALS)[:7]))
+def test_bad_input_gets_one_message_and_writes_nothing(case, keys):
+    run = case({"heat": BLOCK}, *keys.split(), code=2)
+    assert REFUSALS[keys] in run.message
+    assert not run.folder.exists()
+
+
+TABLES = {
+    "time,flux\n0,1\n2,1\n1,1\n": "flux.csv:4: time = 1 is not later than the row before",
+    "0,1\n1,2\n": 'flux.csv:1: the first column is headed "0"',
+    "time;flux\n0;1\n": "not separated by commas",
+    "time,flux\n0,1,5\n": "flux.csv:2: this row has 3 values",
+    "time,a,b\n0,1,2\n": "Give exactly one",
+    "time,flux\n": "no rows",
+}
+BAR = {
+    "heat": {"cells": "4 1", "spacing": 1, "conductivity": 1, "heat_capacity": 1, "dt": 1},
+    "face.x_min": {"flux": "flux.csv"},
+}
+BAR_KEYS = ["heat.method=implicit", "heat.theta=0.5", "heat.boundary=insulated", "run.steps=5"]
+
+
+@pytest.mark.parametrize("text", mostly_long(TABLES, list(TABLES)[:1]))
+def test_a_bad_time_table_is_refused_with_its_line(case, tmp_path, text):
+    (tmp_path / "flux.csv").write_text(text)
+    assert TABLES[text] in case(BAR, *BAR_KEYS, code=2).message
+
+
+def test_a_spreadsheets_table_is_interpolated_and_held_at_both_ends(case, tmp_path):
+    (tmp_path / "flux.csv").write_bytes(b'\xef\xbb\xbf"Time", "q, in",\r\n1, 2,\r\n,,\r\n3,"6"\r\n')
+    run = case(BAR, *BAR_KEYS, output_report_every=1)
+    assert run.column("heat_flow_x_min") == pytest.approx([2, 2, 4, 6, 6, 6])
+    assert run.observables["mean_temperature"] == pytest.approx(22 / 4)
