@@ -1,4 +1,5 @@
-# UNITS: metal. Silicon, by F. H. Stillinger and T. A. Weber, Phys. Rev. B 31 (1985) 5262.
+# UNITS: metal
+# Silicon, by F. H. Stillinger and T. A. Weber, Phys. Rev. B 31 (1985) 5262.
 #
 #         epsilon  sigma   a    lambda  gamma  cos(theta0)          A            B             p  q  tol
 Si Si Si  2.1683   2.0951  1.8  21      1.2    -0.3333333333333333  7.049556277  0.6022245584  4  0  0

@@ -1,5 +1,5 @@
 /* The Nose-Hoover thermostat's part of a step. */
-#include "physics/md_motion.h"
+#include "physics/md_bath.h"
 
 struct kinetic_job {
     struct md_pairs pairs;
@@ -18,40 +18,15 @@ DEFINE_SUM(sum_kinetic, add_kinetic, struct kinetic_job, MD_KINETIC_WORDS)
 
 void md_add_kinetic(const struct md_pairs *pairs, int64_t rows, enum stream stream)
 {
-    const struct kinetic_job job = {*pairs, pairs->next.control->kinetic};
+    const struct kinetic_job job = {*pairs, pairs->next.control->sums};
     sum_kinetic(&job, rows, stream);
 }
 
-KERNEL_INLINE double half_step(struct md_bath *bath, const struct chain_settings *settings)
+KERNEL_INLINE void half_step(struct md_control *control, struct md_bath *bath, int half,
+                             const struct chain_settings *settings)
 {
-    enum { LAST = 2 * MD_AUDIT_STEPS - 1 };
-    const double scale = chain_half_step(&bath->chain, settings);
-    for (int axis = 0; axis < 3; axis++)
-        bath->momentum[axis] *= scale;
-    for (int age = 0; age < LAST; age++)
-        bath->scales[age] = bath->scales[age + 1];
-    return bath->scales[LAST] = scale;
-}
-
-/* Empty the sum. If it has missed a term, the next step is the last, and its state shows the cause.
- */
-KERNEL_INLINE bool take_kinetic(const struct md_chain_steps *steps, struct chain *chain)
-{
-    struct md_control *control = steps->control;
-    const bool whole = control->kinetic[EXACT_SUM_LIMBS] == 0;
-    struct exact_sum sum;
-    for (int limb = 0; limb < EXACT_SUM_LIMBS; limb++)
-        sum.limb[limb] = (int64_t)control->kinetic[limb];
-    for (int word = 0; word <= EXACT_SUM_LIMBS; word++)
-        control->kinetic[word] = 0;
-    if (whole) {
-        chain->kinetic = exact_sum_total(&sum, control->kinetic_scale);
-    } else {
-        control->broken_sums++;
-        atomic_lower(&control->last_step, steps->step + 1);
-        close_gate(gate_of_step(control, steps->step + 1));
-    }
-    return whole;
+    const double scale = chain_half_step(&bath->chain, settings), factor[3] = {scale, scale, scale};
+    owe(control, bath, half, factor);
 }
 
 KERNEL_INLINE void step_chain(const struct md_chain_steps *steps, int32_t only)
@@ -61,15 +36,18 @@ KERNEL_INLINE void step_chain(const struct md_chain_steps *steps, int32_t only)
     struct md_bath bath = steps->closes ? control->bath : steps->start;
     if (gate_is_closed(gate_of_step(control, steps->step)))
         return;
-    const bool closes = steps->closes && take_kinetic(steps, &bath.chain);
-    control->owed[0] = closes ? half_step(&bath, &steps->settings) : 1;
-    control->owed[1] = steps->opens ? half_step(&bath, &steps->settings) : 1;
+    owe_nothing(control);
+    const double kinetic = take_sum(control, 0);
+    if (steps->closes && sums_are_whole(control, MD_KINETIC_WORDS, steps->step)) {
+        bath.chain.kinetic = kinetic;
+        half_step(control, &bath, 0, &steps->closing);
+    }
+    if (steps->opens) {
+        bath.supplied += chain_energy_change(&bath.chain, &steps->closing, &steps->opening);
+        half_step(control, &bath, 1, &steps->opening);
+    }
     control->bath = bath;
-
-    /* The next sum takes one pass: this energy gives a bound that no atom of a sound run comes
-     * near. */
-    const double typical = bath.chain.kinetic / steps->atoms + steps->settings.thermal_energy;
-    control->kinetic_scale = exact_sum_scale(0x1p16 * typical);
+    expect_terms(control, bath.chain.kinetic / steps->atoms + steps->opening.thermal_energy);
 }
 
 void md_step_chain(const struct md_chain_steps *steps)

@@ -25,7 +25,7 @@ KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool la
     if (gate_is_closed(gate_of_step(control, job->opening.step - 1)))
         return;
     for (int axis = 0; axis < 3 && thermostat->chained; axis++)
-        v[axis] = v[axis] * control->owed[0] * control->owed[1];
+        v[axis] = v[axis] * control->owed[0][axis] * control->owed[1][axis];
     half_kick(v, force, &atoms->species[type]);
 
     /* BAOAB (Leimkuhler and Matthews): half the move is before the random kick, and half after. */
@@ -33,13 +33,17 @@ KERNEL_INLINE void open_step(const struct opening_job *job, int32_t row, bool la
     if (langevin) {
         double normal[3];
         langevin_normals(thermostat->seed, atoms->view.id[i], job->opening.step, normal);
-        const double noise = thermostat->noise / sqrt(atoms->species[type].mass);
+        const double noise =
+            is_frozen(atoms, i) ? 0 : thermostat->noise / sqrt(atoms->species[type].mass);
         for (int axis = 0; axis < 3; axis++) {
             v[axis] = fma(thermostat->keep, v[axis], noise * normal[axis]);
             mean[axis] = 0.5 * (mean[axis] + v[axis]);
         }
     }
-    move_atom(atoms, &job->opening, i, type, mean);
+    if (thermostat->stretched)
+        move_in_frame(atoms, &job->opening, i, type, mean);
+    else
+        move_atom(atoms, &job->opening, i, type, mean);
     vector_store(atoms->velocity, i, v);
 }
 
@@ -61,6 +65,31 @@ void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening
         FOR_EACH(open_langevin, &job, atoms->owned, STREAM_MAIN);
     else
         FOR_EACH(open_without_noise, &job, atoms->owned, STREAM_MAIN);
+}
+
+struct descent_job {
+    struct md_atoms atoms;
+    struct md_opening opening;
+    double keep, push;
+};
+
+KERNEL_INLINE void descend(const struct descent_job *job, int32_t row)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const int32_t i = atoms->list.owned[row];
+    const double push = is_frozen(atoms, i) ? 0 : job->push;
+    double v[3];
+    for (int axis = 0; axis < 3; axis++)
+        v[axis] = fma(job->keep, atoms->velocity[axis][i], push * atoms->force[axis][i]);
+    move_in_frame(atoms, &job->opening, i, atoms->view.type[i], v);
+    vector_store(atoms->velocity, i, v);
+}
+
+void md_descend(const struct md_atoms *atoms, const struct md_opening *opening, double keep,
+                double push)
+{
+    const struct descent_job job = {*atoms, *opening, keep, push};
+    FOR_EACH(descend, &job, atoms->owned, STREAM_MAIN);
 }
 
 struct closing_job {
@@ -108,6 +137,7 @@ void md_draw_noise(const int64_t *ids, int64_t count, uint32_t seed, uint64_t st
 struct drawing_job {
     struct md_atoms atoms;
     uint32_t seed;
+    uint64_t stage;
 };
 
 KERNEL_INLINE void draw_velocity(const struct drawing_job *job, int32_t row)
@@ -115,21 +145,22 @@ KERNEL_INLINE void draw_velocity(const struct drawing_job *job, int32_t row)
     const struct md_atoms *atoms = &job->atoms;
     const int32_t i = atoms->list.owned[row];
     double normal[3];
-    random_normals(random_draw(job->seed, RANDOM_MD_VELOCITY, (uint64_t)atoms->view.id[i], 0),
-                   normal);
+    random_normals(
+        random_draw(job->seed, RANDOM_MD_VELOCITY, (uint64_t)atoms->view.id[i], job->stage),
+        normal);
     for (int axis = 0; axis < 3; axis++)
-        atoms->velocity[axis][i] = normal[axis] / sqrt(atoms->species[atoms->view.type[i]].mass);
+        atoms->velocity[axis][i] = is_frozen(atoms, i) ? 0 : normal[axis] / sqrt(mass_of(atoms, i));
 }
 
-void md_draw_velocities(const struct md_atoms *atoms, uint32_t seed)
+void md_draw_velocities(const struct md_atoms *atoms, uint32_t seed, int stage)
 {
-    const struct drawing_job job = {*atoms, seed};
+    const struct drawing_job job = {*atoms, seed, (uint64_t)stage};
     FOR_EACH(draw_velocity, &job, atoms->owned, STREAM_MAIN);
 }
 
 struct adjusting_job {
     struct md_atoms atoms;
-    double drift[3], scale;
+    double drift[3], scale[3];
 };
 
 KERNEL_INLINE void adjust_velocity(const struct adjusting_job *job, int32_t row)
@@ -137,11 +168,15 @@ KERNEL_INLINE void adjust_velocity(const struct adjusting_job *job, int32_t row)
     const int32_t i = job->atoms.list.owned[row];
     for (int axis = 0; axis < 3; axis++)
         job->atoms.velocity[axis][i] =
-            (job->atoms.velocity[axis][i] - job->drift[axis]) * job->scale;
+            is_frozen(&job->atoms, i)
+                ? 0
+                : (job->atoms.velocity[axis][i] - job->drift[axis]) * job->scale[axis];
 }
 
-void md_adjust_velocities(const struct md_atoms *atoms, const double drift[3], double scale)
+void md_adjust_velocities(const struct md_atoms *atoms, const double drift[3],
+                          const double scale[3])
 {
-    const struct adjusting_job job = {*atoms, {drift[0], drift[1], drift[2]}, scale};
+    const struct adjusting_job job = {
+        *atoms, {drift[0], drift[1], drift[2]}, {scale[0], scale[1], scale[2]}};
     FOR_EACH(adjust_velocity, &job, atoms->owned, STREAM_MAIN);
 }

@@ -22,14 +22,16 @@ struct lane_sums {
 
 /* `partners` has the centre's coefficients with each type; only several types need them fetched. */
 KERNEL_INLINE void fetch_quad(const struct particle_view *view, bool typed, const site *centre,
-                              const struct lennard_jones *partners, const struct quad *quad,
-                              struct fetched_quad *to)
+                              const struct stretch *stretch, const struct lennard_jones *partners,
+                              const struct quad *quad, struct fetched_quad *to)
 {
     UNROLL
     for (int k = 0; k < QUAD; k++) {
         const site other = site_of(view, quad->index[k], typed);
+        real apart[3];
+        separate_truly(view, stretch, centre, &other, apart);
         for (int axis = 0; axis < 3; axis++)
-            to->apart[axis][k] = separation(view, centre, &other, axis);
+            to->apart[axis][k] = apart[axis];
         if (typed) {
             to->repulsion[k] = partners[other.type].repulsion;
             to->attraction[k] = partners[other.type].attraction;
@@ -65,7 +67,8 @@ KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct pass_kind k
 }
 
 KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct pass_kind kind, int32_t row,
-                                    const site *centre, struct atom_sums *sums)
+                                    const site *centre, const struct stretch *stretch,
+                                    struct atom_sums *sums)
 {
     const struct neighbours *list = &job->atoms.list;
     const struct lennard_jones *partners =
@@ -79,7 +82,7 @@ KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct pass_kind
         struct fetched_quad run[RUN_QUADS];
         for (int q = 0; q < count; q++, next++) {
             __builtin_prefetch(next + PREFETCH_QUADS); /* in a row to come */
-            fetch_quad(&job->atoms.view, kind.typed, centre, partners, next, &run[q]);
+            fetch_quad(&job->atoms.view, kind.typed, centre, stretch, partners, next, &run[q]);
         }
         /* The last quad is filled up with the atom itself: move that out of range. */
         for (int k = 1; k < QUAD; k++)

@@ -22,7 +22,7 @@ KERNEL_INLINE void add_kinetic_of_block(const md_pairs *job, teammate me, int32_
     for (int team = 0; team < TEAM_ITEMS; team++)
         sum += terms[team][threadIdx.x];
     if (sum != 0)
-        atomic_add(&job->next.control->kinetic[threadIdx.x], sum);
+        atomic_add(&job->next.control->sums[threadIdx.x], sum);
 }
 
 KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind kind)
@@ -39,6 +39,7 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
         return;
 
     atom_sums sums = no_sums();
+    const struct stretch stretch = stretch_of(job, false);
     bool goes_on = true;
     for (int first = 0, turn = 0; goes_on; first += me.members, turn ^= 1) {
         const int next = first + me.members + me.member;
@@ -47,7 +48,7 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
             ahead = quads[(int64_t)next * NEIGHBOUR_GROUP];
         atom_sums part = no_sums();
         if (first + me.member < used)
-            add_quad(job, kind, i, &centre, &mine, &part);
+            add_quad(job, kind, i, &centre, &stretch, &mine, &part);
         for (int axis = 0; axis < (densities ? 1 : 3); axis++)
             of_quad[turn][me.member][axis][me.team] =
                 (real)(densities ? part.energy : part.force[axis]);
@@ -75,7 +76,7 @@ template <md_pass PASS, bool EAM, bool TYPED>
 static bool ran_in_teams(const md_pairs *job, int64_t rows, stream queue)
 {
     constexpr int FEWEST_MEMBERS = 3; /* two lose more of the cache than they gain */
-    if constexpr (PASS != MD_PASS_TALLY) {
+    if constexpr (PASS == MD_PASS_DENSITY || PASS == MD_PASS_FORCE || PASS == MD_PASS_CONTINUE) {
         for (int members = TEAM_MOST_MEMBERS; members >= FEWEST_MEMBERS; members--)
             if (rows <= team_capacity<visit_in_team<PASS, EAM, TYPED>, md_pairs>(members)) {
                 launch_teams<visit_in_team<PASS, EAM, TYPED>>(job, rows, members, queue);

@@ -8,7 +8,7 @@
 
 struct md_species {
     double mass;
-    double half_kick; /* dt / (2 mass) */
+    double half_kick; /* dt / (2 mass); 0 for a type that is frozen */
     int32_t element;  /* in the potential's tables */
 };
 
@@ -70,12 +70,12 @@ C_LINKAGE void md_place_lattice(const struct md_atoms *atoms, const struct md_la
 
 C_LINKAGE void md_set_origins(const struct md_atoms *atoms);
 
-/* From the Maxwell distribution at k T = 1. */
-C_LINKAGE void md_draw_velocities(const struct md_atoms *atoms, uint32_t seed);
+/* From the Maxwell distribution at k T = 1. Each stage draws other ones. */
+C_LINKAGE void md_draw_velocities(const struct md_atoms *atoms, uint32_t seed, int stage);
 
-/* v = (v - drift) * scale */
+/* v = (v - drift) * scale, or 0 for a frozen atom. */
 C_LINKAGE void md_adjust_velocities(const struct md_atoms *atoms, const double drift[3],
-                                    double scale);
+                                    const double scale[3]);
 
 /* ---- Time steps: velocity Verlet. A step opens with a half kick and a move, and closes with the
  * forces and another half kick. ---- */
@@ -91,11 +91,38 @@ enum { MD_AUDIT_STEPS = 2 };
 
 struct md_bath {
     struct chain chain;
-    double scales[2 * MD_AUDIT_STEPS]; /* the chain's latest factors, the oldest first */
-    double momentum[3];                /* as expected; it is scaled with the velocities */
+    double momentum[3]; /* as expected; it is scaled with the velocities */
+    double supplied;    /* the energy that ramps and straining have brought in */
 };
 
-enum { MD_KINETIC_WORDS = EXACT_SUM_LIMBS + 1 };
+/* A box that changes. All doubles, so that a checkpoint can hold it as one array. */
+struct md_box {
+    double length[3];
+    double rate[3];       /* of the logarithm of a length that the barostat holds */
+    struct chain chain;   /* the barostat's own thermostat */
+    double unstrained[3]; /* the lengths that a strain rate refers to */
+    double swelling[3];   /* the factor for the lengths in each half of the latest step */
+    double twice_kinetic[3], virial[3];
+    double most_energy; /* that its walls have had, or have been supplied with */
+    double per_volume;  /* summed over the samples of g(r) */
+};
+
+/* Positions, cells and ghosts stay in the box of the latest rebuild, the frame. Only the kernels
+ * that need true distances stretch them. */
+struct md_stretch {
+    double of[3];         /* the box's lengths over the frame's */
+    double per_middle[3]; /* the inverse of that, halfway through the step */
+    double stale_squared; /* in place of the opening's */
+};
+
+/* For audits: what the latest steps did to velocities and lengths, the oldest first. */
+struct md_factors {
+    double velocity[2 * MD_AUDIT_STEPS][3], swelling[MD_AUDIT_STEPS][3];
+};
+
+/* Exact sums, and how many terms they could not take: of the kinetic energy, or for a box that
+ * changes, of twice that and the virial along each axis. */
+enum { MD_KINETIC_WORDS = EXACT_SUM_LIMBS + 1, MD_BOX_WORDS = 6 * EXACT_SUM_LIMBS + 1 };
 
 /* What the steps decide as they go. Their gates count steps. */
 struct md_control {
@@ -103,12 +130,20 @@ struct md_control {
     uint64_t last_step; /* of a run that is bound to fail its checks */
     struct md_runaway runaway;
 
-    /* For the Nose-Hoover thermostat: an exact sum, and how many terms that could not take. */
-    uint64_t kinetic[MD_KINETIC_WORDS];
-    double kinetic_scale;
+    uint64_t sums[MD_BOX_WORDS];
+    double sum_scale;
     uint64_t broken_sums;
     struct md_bath bath;
-    double owed[2]; /* factors for the velocities, one after the other */
+    double owed[2][3]; /* factors for the velocities, one after the other */
+    struct md_factors factors;
+
+    struct md_box box;
+    struct md_stretch stretch;
+
+    /* A step that was not opened, since it would make the box too small, and those lengths. The
+     * halt is then at the step before it, which has been taken. */
+    uint64_t cramped;
+    double cramped_length[3];
 };
 
 enum { MD_CONTROL_AGREED_WORDS = 2 };
@@ -122,7 +157,8 @@ struct md_opening {
 };
 
 struct md_thermostat_action {
-    bool chained;  /* the velocities get what the chain owes them, before the half kick */
+    bool chained; /* the velocities get what they are owed, before the half kick */
+    bool stretched;
     bool langevin; /* in the middle of the move, v = keep * v + noise * normal / sqrt(mass) */
     double keep, noise;
     uint32_t seed;
@@ -132,7 +168,7 @@ struct md_thermostat_action {
  * all ranks, and the one that opens the next. Where it does not close, it starts from `start`. */
 struct md_chain_steps {
     struct md_control *control;
-    struct chain_settings settings;
+    struct chain_settings closing, opening; /* they differ on a ramp */
     double atoms;
     uint64_t step;
     bool closes, opens;
@@ -140,6 +176,53 @@ struct md_chain_steps {
 };
 
 C_LINKAGE void md_step_chain(const struct md_chain_steps *steps);
+
+struct md_frame {
+    double length[3];
+    double cutoff, range;
+    bool watches; /* for a stale list */
+};
+
+struct md_barostat {
+    bool holds[3], couples; /* axes; whether they all change alike */
+    double pressure;        /* as energy per volume */
+    double inertia;
+    bool has_chain;
+    struct chain_settings chain; /* but for the temperature, which is the thermostat's */
+};
+
+/* The same half steps for a box that changes, with or without the atoms' chain. */
+struct md_box_steps {
+    struct md_chain_steps chain;
+    bool has_chain, samples;
+    struct md_barostat barostat;
+    double strain_rate[3];
+    double tail; /* the virial from beyond the cutoff, times the volume */
+    struct md_frame frame;
+    double shortest[3];
+    struct md_box start;
+};
+
+/* Add to the control block's sums. */
+C_LINKAGE void md_add_stresses(const struct md_atoms *atoms, struct md_control *control,
+                               uint64_t step);
+C_LINKAGE void md_step_box(const struct md_box_steps *steps);
+
+/* Give the box these lengths for a step. */
+C_LINKAGE void md_set_box(struct md_control *control, const double length[3],
+                          const struct md_frame *frame, uint64_t step);
+
+/* Stretch the first `count` values of three columns: x = to + stretch * (x - from). */
+struct md_stretching {
+    double *column[3];
+    double from[3], to[3], stretch[3];
+};
+
+C_LINKAGE void md_stretch_columns(const struct md_stretching *stretching, int64_t count);
+
+/* A step of the minimiser: v = keep * v + push * force, and the move. */
+C_LINKAGE void md_descend(const struct md_atoms *atoms, const struct md_opening *opening,
+                          double keep, double push);
 
 /* Both from the stored forces. */
 C_LINKAGE void md_close_step(const struct md_atoms *atoms, struct gate gate);
@@ -225,7 +308,9 @@ enum md_pass {
     MD_PASS_FORCE,    /* store the forces */
     MD_PASS_TALLY,    /* the same, with energies and virials */
     MD_PASS_CONTINUE, /* open the next step at once, without a thermostat or storing anything */
-    MD_PASS_HISTOGRAM /* count the pairs by distance, each from both ends */
+    MD_PASS_STRETCHED_DENSITY, /* in a box that changes: as MD_PASS_DENSITY */
+    MD_PASS_STRESS,            /* and as MD_PASS_FORCE, with the virial along each axis */
+    MD_PASS_HISTOGRAM          /* count the pairs by distance, each from both ends */
 };
 
 /* A pass over the neighbours of some rows of the list. */
@@ -265,18 +350,34 @@ enum md_quantity {
     MD_MOMENTUM, /* and the next two */
     MD_POTENTIAL = MD_MOMENTUM + 3,
     MD_CUT_ENERGY,
-    MD_VIRIAL, /* the trace */
-    MD_FORCE_SQUARED,
-    MD_STRESS, /* the virial's tensor, with the momentum that the atoms carry */
+    MD_VIRIAL,        /* the trace */
+    MD_FORCE_SQUARED, /* 0 for a frozen atom */
+    MD_STRESS,        /* the virial's tensor, with the momentum that the atoms carry */
     MD_DISPLACEMENT_SQUARED = MD_STRESS + TENSOR,
     MD_DISPLACEMENT, /* and the next two */
     MD_MASS_DISPLACEMENT = MD_DISPLACEMENT + 3,
 
     /* The label of an atom that is not finite or has `suspect_kinetic`; else infinity. */
     MD_SUSPECT = MD_MASS_DISPLACEMENT + 3,
-    MD_QUANTITIES
+    MD_QUANTITIES,
+
+    MD_POWER = MD_QUANTITIES, /* force times velocity */
+    MD_SPEED_SQUARED,
+    MD_PULL_SQUARED, /* as MD_FORCE_SQUARED */
+    MD_AXIS_VIRIAL,
+    MD_AXIS_TWICE_KINETIC = MD_AXIS_VIRIAL + 3,
+
+    /* For each type, the squared displacement less the centre's. */
+    MD_TYPE_DISPLACEMENT = MD_AXIS_TWICE_KINETIC + 3
 };
 
-/* Of the first scales->count quantities, over the owned atoms. */
-C_LINKAGE void md_summarize(const struct md_atoms *atoms, double suspect_kinetic,
+struct md_survey {
+    int first; /* quantity */
+    double stretch[3], centre[3];
+    double suspect_kinetic;
+    bool at_rest; /* the velocities are the minimiser's, and carry no energy or momentum */
+};
+
+/* Of scales->count quantities, over the owned atoms. */
+C_LINKAGE void md_summarize(const struct md_atoms *atoms, const struct md_survey *survey,
                             const struct summary_scales *scales, struct summary summaries[]);

@@ -144,6 +144,7 @@ KERNEL_INLINE void visit_centre(const struct md_pairs *job, int32_t item, enum m
     const int32_t row = job->first_row + item, i = atoms->list.owned[row];
     const site at = site_of(&atoms->view, i, typed);
     struct centre centre = {at,
+                            stretch_of(job, true),
                             i,
                             row,
                             atoms->species[typed ? at.type : 0].element,

@@ -1,6 +1,7 @@
 /* An atom's bonds, which are its neighbours within the cutoff, and what it hands out along them. */
 #pragma once
 
+#include "md_stretch.h"
 #include "physics/md_motion.h"
 #include "physics/md_three_body.h"
 #include "row_reader.h"
@@ -19,6 +20,7 @@ enum { BONDS_KEPT = 16 };
 
 struct centre {
     site at;
+    struct stretch stretch;
     int32_t i, row, element;
     int kept, rest, places; /* rest: where the row goes on. places: those kept, and the rest. */
     bool typed;             /* known at compile time, as is the next */
@@ -46,7 +48,7 @@ KERNEL_INLINE bool make_bond(const struct md_pairs *job, const struct centre *ce
 {
     const site other = site_of(&job->atoms.view, j, centre->typed);
     real apart[3];
-    const real r2 = separate(&job->atoms.view, &other, &centre->at, apart);
+    const real r2 = separate_truly(&job->atoms.view, &centre->stretch, &other, &centre->at, apart);
     const int element = centre->typed ? job->atoms.species[other.type].element : centre->element;
     const real *with = triplet_of(job, centre, element, element);
     const real cutoff_squared = centre->formula == MD_TERSOFF ? (real)job->potential.cutoff_squared

@@ -18,19 +18,20 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pa
     const struct neighbours *list = &job->atoms.list;
     const int32_t row = job->first_row + item, i = list->owned[row];
     const site centre = site_of(&job->atoms.view, i, kind.typed);
+    const struct stretch stretch = stretch_for(job, kind);
     struct atom_sums sums = no_sums();
     if (gate_is_closed(job->gate))
         return;
 #ifdef EACH_HAS_LANES
     if (!kind.eam) {
-        add_row_in_lanes(job, kind, row, &centre, &sums);
+        add_row_in_lanes(job, kind, row, &centre, &stretch, &sums);
         finish_row(job, kind, i, centre.type, &sums);
         return;
     }
 #endif
     for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
         const struct quad quad = row_next(&reader);
-        add_quad(job, kind, i, &centre, &quad, &sums);
+        add_quad(job, kind, i, &centre, &stretch, &quad, &sums);
     }
     finish_row(job, kind, i, centre.type, &sums);
 }
@@ -43,6 +44,7 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
     const int types = histogram->types;
     const site centre = site_of(&job->atoms.view, i, true);
     const int of_centre = row % MD_COUNTER_COPIES * types + (types > 1 ? centre.type : 0);
+    const struct stretch stretch = stretch_of(job, true);
     const real per_length = (real)(histogram->bins / histogram->range);
     if (gate_is_closed(job->gate))
         return;
@@ -51,7 +53,9 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
         const int32_t j = neighbour_at(list, row, k);
         const site other = site_of(&job->atoms.view, j, true);
         real apart[3];
-        const real bin = real_sqrt(separate(&job->atoms.view, &centre, &other, apart)) * per_length;
+        const real bin =
+            real_sqrt(separate_truly(&job->atoms.view, &stretch, &centre, &other, apart)) *
+            per_length;
         const int pair = of_centre * types + (types > 1 ? other.type : 0);
         if (j != i && bin < (real)histogram->bins)
             atomic_add(&histogram->counts[pair * histogram->bins + (int)bin], 1);
@@ -87,10 +91,13 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
 DEFINE_PASS(lj_force, MD_PASS_FORCE, false)
 DEFINE_PASS(lj_tally, MD_PASS_TALLY, false)
 DEFINE_PASS(lj_continue, MD_PASS_CONTINUE, false)
+DEFINE_PASS(lj_stress, MD_PASS_STRESS, false)
 DEFINE_PASS(eam_densities, MD_PASS_DENSITY, true)
 DEFINE_PASS(eam_force, MD_PASS_FORCE, true)
 DEFINE_PASS(eam_tally, MD_PASS_TALLY, true)
 DEFINE_PASS(eam_continue, MD_PASS_CONTINUE, true)
+DEFINE_PASS(eam_stretched_densities, MD_PASS_STRETCHED_DENSITY, true)
+DEFINE_PASS(eam_stress, MD_PASS_STRESS, true)
 
 void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64_t rows,
                             enum stream stream)
@@ -108,6 +115,12 @@ void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64
         break;
     case MD_PASS_CONTINUE:
         (lj ? lj_continue : eam_continue)(job, rows, stream);
+        break;
+    case MD_PASS_STRETCHED_DENSITY:
+        eam_stretched_densities(job, rows, stream);
+        break;
+    case MD_PASS_STRESS:
+        (lj ? lj_stress : eam_stress)(job, rows, stream);
         break;
     case MD_PASS_HISTOGRAM:
         FOR_EACH(count_pairs, job, rows, stream);

@@ -1,6 +1,7 @@
 /* The sums over one atom's neighbours, and what becomes of them. */
 #pragma once
 
+#include "md_stretch.h"
 #include "physics/md_motion.h"
 #include "physics/md_potentials.h"
 
@@ -24,7 +25,17 @@ KERNEL_INLINE struct atom_sums no_sums(void)
 /* How many components of the virial the pass needs. */
 KERNEL_INLINE int virials_of(struct pass_kind kind)
 {
-    return kind.pass == MD_PASS_TALLY ? TENSOR : 0;
+    return kind.pass == MD_PASS_TALLY ? TENSOR : kind.pass == MD_PASS_STRESS ? 3 : 0;
+}
+
+KERNEL_INLINE bool is_density(struct pass_kind kind)
+{
+    return kind.pass == MD_PASS_DENSITY || kind.pass == MD_PASS_STRETCHED_DENSITY;
+}
+
+KERNEL_INLINE struct stretch stretch_for(const struct md_pairs *job, struct pass_kind kind)
+{
+    return stretch_of(job, virials_of(kind) > 0 || kind.pass == MD_PASS_STRETCHED_DENSITY);
 }
 
 KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct pass_kind kind)
@@ -52,7 +63,7 @@ KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct
         return terms;
     const int element[2] = {element_of(&job->atoms, type[0], kind),
                             element_of(&job->atoms, kind.typed ? type[1] : type[0], kind)};
-    if (kind.pass == MD_PASS_DENSITY) {
+    if (is_density(kind)) {
         terms.energy =
             eam_density(potential, element[1], element[0], eam_place(potential, real_sqrt(r2)))
                 .value;
@@ -65,7 +76,8 @@ KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct
 
 /* Each quad is summed in `real`, and the quads in double. */
 KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, int32_t i,
-                            const site *centre, const struct quad *quad, struct atom_sums *sums)
+                            const site *centre, const struct stretch *stretch,
+                            const struct quad *quad, struct atom_sums *sums)
 {
     real apart[3][QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
     UNROLL
@@ -73,7 +85,7 @@ KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, i
         const site other = site_of(&job->atoms.view, quad->index[k], kind.typed);
         const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
         real between[3];
-        const real r2 = separate(&job->atoms.view, centre, &other, between);
+        const real r2 = separate_truly(&job->atoms.view, stretch, centre, &other, between);
         const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2);
         for (int axis = 0; axis < 3; axis++)
             apart[axis][k] = between[axis];
@@ -126,12 +138,14 @@ KERNEL_INLINE void finish_row(const struct md_pairs *job, struct pass_kind kind,
                               int32_t its_type, const struct atom_sums *sums)
 {
     const int32_t type = kind.typed ? its_type : 0;
-    if (kind.pass == MD_PASS_DENSITY) {
+    if (is_density(kind)) {
         finish_density(job, i, element_of(&job->atoms, type, kind), sums->energy);
         return;
     }
     if (kind.pass == MD_PASS_TALLY)
         store_energies(job, i, kind.eam ? job->atoms.energy[i] : 0, sums->energy, sums->virial,
                        sums->cut_energy);
+    for (int axis = 0; axis < 3 && kind.pass == MD_PASS_STRESS; axis++)
+        job->atoms.virial[axis][i] = 0.5 * sums->virial[axis];
     apply_force(job, kind.pass == MD_PASS_CONTINUE, i, type, sums->force);
 }

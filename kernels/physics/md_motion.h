@@ -23,14 +23,25 @@ KERNEL_INLINE double kinetic_energy(const struct md_atoms *atoms, int32_t i)
     return 0.5 * mass_of(atoms, i) * length_squared(v);
 }
 
+KERNEL_INLINE bool is_frozen(const struct md_atoms *atoms, int32_t i)
+{
+    return atoms->species[atoms->view.type[i]].half_kick == 0;
+}
+
+/* To the limbs of one of the control block's sums. Returns whether that has missed it. */
+KERNEL_INLINE bool add_term(uint64_t limbs[], double term, double scale)
+{
+    for (int limb = 0; limb < EXACT_SUM_LIMBS; limb++)
+        limbs[limb] += (uint64_t)exact_sum_limb(exact_sum_integer(term, scale), limb);
+    return !exact_sum_takes(term, scale);
+}
+
 KERNEL_INLINE void add_kinetic_term(const struct md_pairs *pairs, int32_t i,
                                     uint64_t sums[MD_KINETIC_WORDS])
 {
-    const double energy = kinetic_energy(&pairs->atoms, i),
-                 scale = pairs->next.control->kinetic_scale;
-    for (int limb = 0; limb < EXACT_SUM_LIMBS; limb++)
-        sums[limb] += (uint64_t)exact_sum_limb(exact_sum_integer(energy, scale), limb);
-    sums[EXACT_SUM_LIMBS] += !exact_sum_takes(energy, scale);
+    const bool missed =
+        add_term(sums, kinetic_energy(&pairs->atoms, i), pairs->next.control->sum_scale);
+    sums[EXACT_SUM_LIMBS] += missed;
 }
 
 KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md_species *species)
@@ -74,6 +85,18 @@ KERNEL_INLINE void move_atom(const struct md_atoms *atoms, const struct md_openi
     vector_store(atoms->next_position, i, x);
     if (atoms->next_point)
         atoms->next_point[i] = space_point(&atoms->view.space, x, type);
+}
+
+/* The same in a box that changes, where positions are those in the frame. */
+KERNEL_INLINE void move_in_frame(const struct md_atoms *atoms, const struct md_opening *opening,
+                                 int32_t i, int32_t type, const double v[3])
+{
+    const struct md_stretch *stretch = &opening->control->stretch;
+    const double in_frame[3] = {v[0] * stretch->per_middle[0], v[1] * stretch->per_middle[1],
+                                v[2] * stretch->per_middle[2]};
+    struct md_opening stretched = *opening;
+    stretched.stale_squared = stretch->stale_squared;
+    move_atom(atoms, &stretched, i, type, in_frame);
 }
 
 /* Close the step with atom i's new force. Then store the force, or open the next step with it. */

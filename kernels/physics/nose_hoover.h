@@ -11,6 +11,7 @@ struct chain_settings {
     double thermal_energy; /* k T */
     double freedoms;
     double damping, dt;
+    double weight; /* the inertia of link 0, over that of the others */
 };
 
 /* All doubles, so that a checkpoint can hold it as one array. */
@@ -27,7 +28,8 @@ SHARED_INLINE double chain_target(const struct chain_settings *settings, int lin
 
 SHARED_INLINE double chain_inertia(const struct chain_settings *settings, int link)
 {
-    return chain_target(settings, link) * settings->damping * settings->damping;
+    return (link == 0 ? settings->weight : 1) * settings->thermal_energy * settings->damping *
+           settings->damping;
 }
 
 SHARED_INLINE double chain_twice_kinetic(const struct chain *chain,
@@ -70,4 +72,14 @@ SHARED_INLINE double chain_energy(const struct chain *chain, const struct chain_
         energy += 0.5 * chain_twice_kinetic(chain, settings, link) +
                   chain_target(settings, link) * chain->position[link];
     return energy;
+}
+
+/* What a new temperature does to that. */
+SHARED_INLINE double chain_energy_change(const struct chain *chain,
+                                         const struct chain_settings *from,
+                                         const struct chain_settings *to)
+{
+    return from->thermal_energy == to->thermal_energy
+               ? 0
+               : chain_energy(chain, to) - chain_energy(chain, from);
 }

@@ -76,6 +76,30 @@ void balance_cuts(struct particles *particles)
         particles_follow_cuts(particles);
 }
 
+bool balance_take_space(struct particles *particles, const struct space *space)
+{
+    struct decomposition *decomposition = particles->decomposition;
+    for (int axis = 0; axis < 3; axis++)
+        if (space->cells[axis] < decomposition->ranks[axis] * space->reach[axis])
+            return false;
+    bool moved = false;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t slabs = decomposition->ranks[axis], layers = space->cells[axis];
+        const int64_t before = decomposition->shape[axis], thinnest = space->reach[axis];
+        int64_t *cuts = decomposition->cuts[axis];
+        for (int64_t slab = 1; slab <= slabs; slab++)
+            cuts[slab] =
+                min64(max64((cuts[slab] * layers + before / 2) / before, cuts[slab - 1] + thinnest),
+                      layers - (slabs - slab) * thinnest);
+        decomposition->shape[axis] = layers;
+        moved = moved || layers != before;
+    }
+    particles->space = *space;
+    if (moved)
+        particles_follow_cuts(particles);
+    return true;
+}
+
 void balance_count_steps(struct particles *particles, int64_t steps)
 {
     particles->summed_imbalance += (double)steps * particles->imbalance;

@@ -36,7 +36,7 @@ FAULTS = [
     ),
     Fault(
         "md: a term is beyond the range of the chain's sum",
-        "kernels/common/md_chain.c",
+        "kernels/physics/md_bath.h",
         "0x1p16 * typical",
         "0x1p-4 * typical",
         "kob_andersen md.lattice_cells=6 run.steps=60",
@@ -65,6 +65,22 @@ FAULTS = [
         "across = (real)2.000002 * j.fading.value",
         "silicon md.lattice_cells=3 run.steps=20",
         "replay",
+    ),
+    Fault(
+        "md: the barostat does not slow the atoms down",
+        "kernels/common/md_box.c",
+        "(turn->box.rate[axis] + common)",
+        "common",
+        f"{MELT} md.barostat=iso md.pressure=9 md.pressure_damping=0.5",
+        "energy_drift",
+    ),
+    Fault(
+        "md: the minimiser climbs",
+        "src/workloads/md/fire.c",
+        "steering.push += fire->dt",
+        "steering.push -= 99 * fire->dt",
+        "copper_vacancy run.steps=20",
+        "energy_rise",
     ),
     Fault(
         "md: each atom's last neighbours are dropped",

@@ -33,15 +33,25 @@ static double core_radius(const struct md_config *config)
 
 static double mass_of(const struct md *md, const struct sampled *atom)
 {
-    return md->config.mass[atom->type] * md->config.units.mass_to_energy;
+    return md->config.frozen[atom->type]
+               ? INFINITY
+               : md->config.mass[atom->type] * md->config.units.mass_to_energy;
 }
 
 /* Of a half step, counted from the start of the replay. */
-static double chain_scale(const struct replay *replay, int64_t half_step)
+static double velocity_factor(const struct replay *replay, int64_t half_step, int axis)
 {
-    const struct md *md = replay->md;
-    return md->config.thermostat == THERMOSTAT_NOSE_HOOVER
-               ? md->bath.scales[2 * (MD_AUDIT_STEPS - replay->steps) + half_step]
+    const struct md_factors *factors = &md_control(replay->md)->factors;
+    return md_has_baths(replay->md)
+               ? factors->velocity[2 * (MD_AUDIT_STEPS - replay->steps) + half_step][axis]
+               : 1;
+}
+
+static double swelling(const struct replay *replay, int64_t step, int axis)
+{
+    const struct md_factors *factors = &md_control(replay->md)->factors;
+    return md_stage_changes_box(replay->md->stage)
+               ? factors->swelling[MD_AUDIT_STEPS - replay->steps + step][axis]
                : 1;
 }
 
@@ -62,7 +72,8 @@ static double *langevin_normals(const struct md *md, const struct sample *sample
     return normals;
 }
 
-/* Scale, kick and drift, with the Langevin thermostat halfway. */
+/* Scale, kick and drift, with the Langevin thermostat halfway, and the box swelling before and
+ * after. */
 static void open_step(const struct replay *replay, int64_t step, struct sample *sample)
 {
     const struct md *md = replay->md;
@@ -70,20 +81,24 @@ static void open_step(const struct replay *replay, int64_t step, struct sample *
     const int64_t number = replay->first_step + step + 1;
     const bool rebuilds = config->rebuild_every > 0 && number % config->rebuild_every == 0;
     double *normals =
-        config->thermostat == THERMOSTAT_LANGEVIN ? langevin_normals(md, sample, number) : NULL;
-    const double dt = config->dt, friction = exp(-dt / config->damping);
-    const double heat = (1 - friction * friction) * config->units.boltzmann * config->temperature;
+        md->stage->thermostat == THERMOSTAT_LANGEVIN ? langevin_normals(md, sample, number) : NULL;
+    const double dt = md->stage->dt, friction = exp(-dt / md->stage->damping);
+    const double heat =
+        (1 - friction * friction) * config->units.boltzmann * md_temperature_in(md, number);
 
     for (int index = 0; index < sample->count; index++)
         for (int axis = 0; axis < 3; axis++) {
             struct sampled *atom = &sample->particles[index];
             const double mass = mass_of(md, atom);
             double *v = &atom->value[VELOCITY + axis];
-            *v = *v * chain_scale(replay, 2 * step) + dt / 2 * atom->value[FORCE + axis] / mass;
+            *v = *v * velocity_factor(replay, 2 * step, axis) +
+                 dt / 2 * atom->value[FORCE + axis] / mass;
             double move = dt / 2 * *v;
             if (normals)
                 *v = friction * *v + sqrt(heat / mass) * normals[3 * index + axis];
             move += dt / 2 * *v;
+            const double swells = swelling(replay, step, axis);
+            move = swells * move + (swells * swells - 1) * atom->x[axis];
             atom->x[axis] += move;
             atom->drift[axis] = rebuilds ? 0 : atom->drift[axis] + move;
         }
@@ -94,13 +109,13 @@ static void open_step(const struct replay *replay, int64_t step, struct sample *
 static double close_step(const struct replay *replay, int64_t step, struct sampled *atom,
                          const struct plain_forces *plain)
 {
-    const double kick = replay->md->config.dt / 2 / mass_of(replay->md, atom);
-    const double scale = chain_scale(replay, 2 * step + 1);
+    const double kick = replay->md->stage->dt / 2 / mass_of(replay->md, atom);
     double doubt = 0;
     for (int axis = 0; axis < 3; axis++) {
         atom->value[FORCE + axis] = plain->force[axis].value;
         atom->value[VELOCITY + axis] =
-            (atom->value[VELOCITY + axis] + kick * plain->force[axis].value) * scale;
+            (atom->value[VELOCITY + axis] + kick * plain->force[axis].value) *
+            velocity_factor(replay, 2 * step + 1, axis);
         doubt += kick * plain->force[axis].doubt;
     }
     return doubt;
@@ -111,27 +126,46 @@ static bool agrees(double found, double expected, double doubt)
     return fabs(found - expected) <= SAFETY * doubt + DBL_MIN;
 }
 
-/* What differs between the run's atom and the replayed one, or NULL. */
-static const char *compare(const struct md *md, const struct sampled *found,
-                           const struct sampled *replayed, const struct plain_forces *plain,
-                           double velocity_doubt, double position_doubt)
+/* Each says what differs between the run's atom and the plain loop's, or NULL. */
+static const char *compare_forces(const struct sampled *found, const struct plain_forces *plain)
 {
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < 3; axis++)
         if (!agrees(found->value[FORCE + axis], plain->force[axis].value, plain->force[axis].doubt))
             return "force";
-        if (!agrees(found->x[axis], replayed->x[axis],
-                    md->config.dt * velocity_doubt + position_doubt))
-            return "position";
-        if (!agrees(found->value[VELOCITY + axis], replayed->value[VELOCITY + axis],
-                    velocity_doubt))
-            return "velocity";
-    }
     if (!agrees(found->value[ENERGY], plain->energy.value, plain->energy.doubt))
         return "energy";
     for (int at = 0; at < TENSOR; at++)
         if (!agrees(found->value[VIRIAL + at], plain->virial[at].value, plain->virial[at].doubt))
             return "virial";
     return NULL;
+}
+
+static const char *compare_motion(const struct md *md, const struct sampled *found,
+                                  const struct sampled *replayed, double velocity_doubt,
+                                  double position_doubt)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (!agrees(found->x[axis], replayed->x[axis],
+                    md->stage->dt * velocity_doubt + position_doubt))
+            return "position";
+        if (!agrees(found->value[VELOCITY + axis], replayed->value[VELOCITY + axis],
+                    velocity_doubt))
+            return "velocity";
+    }
+    return NULL;
+}
+
+static void note(struct audit *audit, const char *wrong, const struct sample *sample)
+{
+    audit->replayed++;
+    if (wrong)
+        audit_note_wrong(audit, "the %s of an atom near (%.6g, %.6g, %.6g) is not a plain loop's",
+                         wrong, sample->centre[0], sample->centre[1], sample->centre[2]);
+}
+
+static bool is_in_core(const struct md *md, const struct sampled *atom)
+{
+    return length_squared(atom->x) <= pow(core_radius(&md->config), 2);
 }
 
 static void replay_sample(const struct replay *replay, struct sample *all,
@@ -142,7 +176,7 @@ static void replay_sample(const struct replay *replay, struct sample *all,
     double *doubt = memory_alloc(all->count, sizeof *doubt);
     int *origin = memory_alloc(all->count, sizeof *origin);
     for (int index = 0; index < all->count; index++)
-        if (length_squared(all->particles[index].x) <= pow(core_radius(&md->config), 2))
+        if (is_in_core(md, &all->particles[index]))
             origin[core.count++] = index;
 
     open_step(replay, 0, all);
@@ -162,7 +196,7 @@ static void replay_sample(const struct replay *replay, struct sample *all,
         open_step(replay, 1, &core);
 
     loop = plain_loop_create(&md->config, &md->space, after);
-    for (int index = 0; index < core.count; index++, audit->replayed++) {
+    for (int index = 0; index < core.count; index++) {
         struct sampled *atom = &core.particles[index];
         const struct sampled *found = sample_find(after, atom->id, atom->x);
         const char *wrong = "position";
@@ -170,13 +204,12 @@ static void replay_sample(const struct replay *replay, struct sample *all,
             const struct plain_forces plain = md->config.potential->plain_forces(&loop, found);
             doubt[index] += close_step(replay, replay->steps - 1, atom, &plain) +
                             MOTION_ROUNDING * sqrt(length_squared(&atom->value[VELOCITY]));
-            wrong =
-                compare(md, found, atom, &plain, doubt[index], sample_blur(&md->space, all, false));
+            wrong = compare_forces(found, &plain);
+            wrong = wrong ? wrong
+                          : compare_motion(md, found, atom, doubt[index],
+                                           sample_blur(&md->space, all, false));
         }
-        if (wrong)
-            audit_note_wrong(audit,
-                             "the %s of an atom near (%.6g, %.6g, %.6g) is not a plain loop's",
-                             wrong, all->centre[0], all->centre[1], all->centre[2]);
+        note(audit, wrong, all);
     }
     plain_loop_destroy(&loop);
     free(origin);
@@ -185,12 +218,24 @@ static void replay_sample(const struct replay *replay, struct sample *all,
 }
 
 /* Two atoms can close in by two moves before the first forces, and one can make two before the
- * last. */
+ * last. The distances come out true, though the places are in the frame. */
 static struct samples take_samples(const struct md *md, const struct samples *places)
 {
     const double radius =
         core_radius(&md->config) + plain_loop_reach(&md->config) + 2 * md_longest_move(md);
-    return samples_take(md->particles, places, radius, VALUES);
+    double stretch[3];
+    for (int axis = 0; axis < 3; axis++)
+        stretch[axis] = md->box.length[axis] / md->space.length[axis];
+    struct samples samples = samples_take(
+        md->particles, places, radius / fmin(fmin(stretch[0], stretch[1]), stretch[2]), VALUES);
+    for (struct sample *sample = samples.of; sample < samples.of + SAMPLES_PER_RANK; sample++)
+        for (int index = 0; index < sample->count; index++)
+            for (int axis = 0; axis < 3; axis++) {
+                struct sampled *atom = &sample->particles[index];
+                atom->drift[axis] += (stretch[axis] - 1) * atom->x[axis];
+                atom->x[axis] *= stretch[axis];
+            }
+    return samples;
 }
 
 void md_warm_up_audit(struct md *md)
@@ -201,21 +246,70 @@ void md_warm_up_audit(struct md *md)
     (void)ghosts_check(md->particles, md->config.mixed);
 }
 
+/* Steps that have failed another check did not follow the method. */
+static bool is_sound(const struct md *md)
+{
+    return md_control(md)->last_step == UINT64_MAX && reduce_broken_sums() == 0;
+}
+
+/* Without a replay of the motion, which the minimiser's result does not rest on. */
+static void audit_forces(struct md *md, struct audit *audit)
+{
+    timers_enter(TIMER_REDUCE);
+    if (!is_sound(md))
+        return;
+    const struct samples places = samples_choose(md->particles, (uint64_t)md->step);
+    struct samples samples = take_samples(md, &places);
+    audit->ghosts = ghosts_check(md->particles, md->config.mixed);
+    for (const struct sample *sample = samples.of; sample < samples.of + SAMPLES_PER_RANK;
+         sample++) {
+        struct plain_loop loop = plain_loop_create(&md->config, &md->space, sample);
+        for (int index = 0; index < sample->count; index++) {
+            const struct sampled *atom = &sample->particles[index];
+            if (!is_in_core(md, atom))
+                continue;
+            const struct plain_forces plain = md->config.potential->plain_forces(&loop, atom);
+            note(audit, compare_forces(atom, &plain), sample);
+        }
+        plain_loop_destroy(&loop);
+    }
+    samples_destroy(&samples);
+}
+
+/* A rebuild may have made another box the frame. */
+static void follow_frame(const struct md *md, const struct space *before, struct samples *places)
+{
+    for (struct sample *place = places->of; place < places->of + SAMPLES_PER_RANK; place++)
+        for (int axis = 0; axis < 3; axis++)
+            if (md->space.length[axis] != before->length[axis])
+                place->centre[axis] =
+                    md->space.lo[axis] + (place->centre[axis] - before->lo[axis]) *
+                                             (md->space.length[axis] / before->length[axis]);
+}
+
 int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit)
 {
     struct md *md = self;
+    if (steps > 0)
+        md_enter_next_stage_if_due(md);
+    if (steps == 0 || md->stage->minimizes) {
+        steps = steps > 0 ? md_advance(md, steps, end_time) : 0;
+        audit_forces(md, audit);
+        return steps;
+    }
     timers_enter(TIMER_REDUCE);
-    const struct samples places = samples_choose(md->particles, (uint64_t)md->step);
+    struct samples places = samples_choose(md->particles, (uint64_t)md->step);
     struct samples before = take_samples(md, &places);
+    const struct space frame = md->space;
     struct replay replay = {md, md->step, 0};
 
     timers_enter(TIMER_COMPUTE);
     replay.steps = md_advance(md, steps, end_time);
     device_wait(STREAM_MAIN);
 
-    /* Steps that have failed another check did not follow the method. */
     timers_enter(TIMER_REDUCE);
-    if (md_control(md)->last_step == UINT64_MAX && reduce_broken_sums() == 0) {
+    if (is_sound(md) && replay.steps > 0) {
+        follow_frame(md, &frame, &places);
         struct samples after = take_samples(md, &places);
         audit->ghosts = ghosts_check(md->particles, md->config.mixed);
         for (int index = 0; index < SAMPLES_PER_RANK; index++)

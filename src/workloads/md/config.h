@@ -19,6 +19,35 @@ struct md_units {
 
 enum thermostat { THERMOSTAT_NONE, THERMOSTAT_LANGEVIN, THERMOSTAT_NOSE_HOOVER };
 
+enum barostat { BAROSTAT_NONE, BAROSTAT_ISO, BAROSTAT_ANISO };
+
+enum { MD_MAX_STAGES = 100, MD_STAGE_NAME_BYTES = 41 };
+
+/* What steers the atoms for some steps. A run without [stage.NAME] is one nameless stage. */
+struct md_stage {
+    char name[MD_STAGE_NAME_BYTES];
+    int64_t steps;      /* INT64_MAX for the nameless one */
+    int64_t ramp_steps; /* 0 without a ramp */
+    double dt;
+    bool draws_velocities;
+    enum thermostat thermostat;
+    double temperature, temperature_end, damping;
+    enum barostat barostat;
+    double pressure, pressure_damping, strain_rate[3];
+    bool minimizes;
+    double force_tolerance;
+};
+
+static inline bool md_stage_strains(const struct md_stage *stage)
+{
+    return stage->strain_rate[0] != 0 || stage->strain_rate[1] != 0 || stage->strain_rate[2] != 0;
+}
+
+static inline bool md_stage_changes_box(const struct md_stage *stage)
+{
+    return stage->barostat != BAROSTAT_NONE || md_stage_strains(stage);
+}
+
 struct md_config {
     struct md_units units;
     bool mixed;
@@ -28,6 +57,8 @@ struct md_config {
     struct data_atoms file_atoms; /* until they are on the device */
     struct md_lattice lattice;    /* without its part */
     double mass[MD_MAX_TYPES];
+    bool frozen[MD_MAX_TYPES];
+    int64_t frozen_atoms; /* in the source */
 
     const struct md_model *potential;
     struct md_elements elements; /* of its file */
@@ -39,12 +70,16 @@ struct md_config {
     bool shift, tail_correction;
     double cutoff; /* the longest */
 
-    double skin, dt;
+    double skin;
     int64_t rebuild_every;
-    bool draws_velocities;
-    enum thermostat thermostat;
-    double temperature, damping;
+    bool draws_velocities; /* as this job starts */
     uint32_t seed;
+
+    struct md_stage stages[MD_MAX_STAGES];
+    int stage_count;
+    int first_stage;     /* of this job */
+    int64_t stage_start; /* the step before that stage's first */
+    bool begins_stage;   /* the checkpoint was in another, or there is none */
 };
 
 /* Collective. */
@@ -80,7 +115,7 @@ struct md_tail {
     double energy, virial;
 };
 
-struct md_tail md_lennard_jones_tail(const struct md_config *config, double copies);
+struct md_tail md_lennard_jones_tail(const struct md_config *config, double copies, double volume);
 
 /* eam.c: the table, its cutoff, and each type's element. */
 void md_eam_read(struct md_config *config, struct input *input, const struct checkpoint *restart);
@@ -105,7 +140,11 @@ const char *md_type_name(const struct md_config *config, int type);
  * from the source, so that such a run keeps its elements in all later jobs. */
 void md_eam_forget_unused(struct md_config *config);
 
-/* dynamics.c: the step, the thermostat, and whether velocities are drawn. Collective. */
+/* stage_keys.c: the stages, and where among them this job starts. */
+void md_stages_read(struct md_config *config, struct input *input,
+                    const struct checkpoint *restart);
+
+/* dynamics.c: those, what is frozen, and whether velocities are drawn. Collective. */
 void md_dynamics_read(struct md_config *config, struct input *input,
                       const struct checkpoint *restart);
 void md_dynamics_vet_changes(const struct md_config *config, const struct input *input);

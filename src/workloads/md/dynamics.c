@@ -1,4 +1,4 @@
-/* The keys of the motion: the step, the thermostat, and whether velocities are drawn. */
+/* The keys of the motion: the list, what is frozen, and whether velocities are drawn. */
 #include "workloads/md/config.h"
 
 #include "base/text.h"
@@ -26,12 +26,13 @@ static double temperature_of_file(const struct md_config *config)
 static void exclude_temperature(struct md_config *config, struct input *input, const char *reason)
 {
     input_exclude(input, "md.temperature", "md.data_file", reason);
-    config->temperature = 0;
+    config->stages->temperature = config->stages->temperature_end = 0;
 }
 
 static void require_temperature(const struct md_config *config, const struct input *input)
 {
-    if (config->from_file && !input_given(input, "md.temperature"))
+    if (config->from_file && !input_given(input, "md.temperature") &&
+        config->stages[config->first_stage].temperature == 0)
         input_refuse(input, "md.velocities",
                      "needs a temperature, which has no default with a data file. Set it.");
 }
@@ -39,16 +40,18 @@ static void require_temperature(const struct md_config *config, const struct inp
 static void choose_velocities(struct md_config *config, struct input *input)
 {
     const bool random = input_is(input, "md.velocities", "random");
+    const struct md_stage *stage = config->stages;
     if (random)
         require_temperature(config, input);
-    config->draws_velocities = random || !config->file_atoms.have_velocities;
+    config->draws_velocities =
+        random || stage->draws_velocities || !config->file_atoms.have_velocities;
     if (config->draws_velocities)
         return;
 
-    const double in_file = temperature_of_file(config), wanted = config->temperature;
+    const double in_file = temperature_of_file(config), wanted = stage->temperature;
     config->draws_velocities = in_file < AT_REST * wanted;
-    if (config->draws_velocities || config->thermostat != THERMOSTAT_NONE ||
-        fabs(in_file - wanted) <= SAME_TEMPERATURE * wanted)
+    if (config->draws_velocities || stage->thermostat != THERMOSTAT_NONE || *stage->name ||
+        stage->minimizes || fabs(in_file - wanted) <= SAME_TEMPERATURE * wanted)
         return;
     char *reason = text_format("there is no thermostat, and the data file's velocities, of "
                                "temperature %g, are kept unless velocities = random",
@@ -65,7 +68,7 @@ static void choose_velocities_at_restart(struct md_config *config, struct input 
         (input_changed(input, "md.velocities") || input_changed(input, "run.seed"));
     if (config->draws_velocities)
         require_temperature(config, input);
-    else if (config->thermostat == THERMOSTAT_NONE &&
+    else if (config->stages->thermostat == THERMOSTAT_NONE && !*config->stages->name &&
              !value_is_set(input_before(input, "md.temperature")))
         exclude_temperature(config, input, "there is no thermostat, and the velocities are kept");
 }
@@ -77,21 +80,12 @@ void md_dynamics_read(struct md_config *config, struct input *input,
     config->seed = (uint32_t)input_integer(input, "run.seed");
     config->skin = md_real_or(input, "md.skin", metal ? 1.0 : 0.3, NULL);
     config->rebuild_every = input_integer(input, "md.rebuild_every");
-    config->dt = md_real_or(input, "md.dt", metal ? 0.001 : 0.005, NULL);
-    config->damping = md_real_or(input, "md.damping", 100 * config->dt, NULL);
-    config->thermostat = input_is(input, "md.thermostat", "langevin")      ? THERMOSTAT_LANGEVIN
-                         : input_is(input, "md.thermostat", "nose-hoover") ? THERMOSTAT_NOSE_HOOVER
-                                                                           : THERMOSTAT_NONE;
-
-    const bool thermostat = config->thermostat != THERMOSTAT_NONE;
-    const double for_lattice = metal ? 300 : 1.44, for_file = thermostat ? NAN : 0;
-    config->temperature = md_real_or(input, "md.temperature",
-                                     config->from_file ? for_file : for_lattice, "the thermostat");
-    if (config->thermostat == THERMOSTAT_NOSE_HOOVER &&
-        (config->temperature == 0 || config->source.atoms < 2))
-        input_refuse(input, "md.thermostat",
-                     "needs a temperature above 0, and two atoms or more. Use langevin.");
-
+    for (int type = 0; type < config->source.types; type++) {
+        const char *key = source_type_key(input, type, "frozen");
+        config->frozen[type] = key && input_integer(input, key);
+        config->frozen_atoms += config->frozen[type] ? config->source.type_count[type] : 0;
+    }
+    md_stages_read(config, input, restart);
     if (restart->store)
         choose_velocities_at_restart(config, input);
     else
@@ -100,13 +94,22 @@ void md_dynamics_read(struct md_config *config, struct input *input,
 
 void md_dynamics_vet_changes(const struct md_config *config, const struct input *input)
 {
-    if (config->thermostat != THERMOSTAT_LANGEVIN && !config->draws_velocities)
+    bool draws = config->draws_velocities, thermostat = false;
+    for (int index = config->first_stage; index < config->stage_count; index++) {
+        const struct md_stage *stage = &config->stages[index];
+        draws =
+            draws || stage->minimizes || (index > config->first_stage && stage->draws_velocities);
+        draws = draws || stage->thermostat == THERMOSTAT_LANGEVIN;
+        thermostat = thermostat || stage->thermostat != THERMOSTAT_NONE;
+    }
+    draws = draws || input_changed(input, "md.minimize");
+    if (!draws)
         input_refuse_idle_change(input, "run.seed",
                                  "nothing is drawn. For a replica, set [md] velocities = random");
-    if (config->thermostat != THERMOSTAT_NONE)
+    if (thermostat)
         return;
     input_refuse_idle_change(input, "md.damping", "there is no thermostat. Choose one");
-    if (!config->draws_velocities)
+    if (!draws)
         input_refuse_idle_change(input, "md.temperature",
                                  "there is no thermostat. Choose one, or draw new velocities with "
                                  "velocities = random and a new [run] seed");

@@ -17,15 +17,15 @@ static void write_pair_coefficients(FILE *file, const struct md_config *config)
                     config->pair[a][b].sigma, config->pair[a][b].cutoff);
 }
 
-static void write_header(FILE *file, const struct md *md)
+static void write_header(FILE *file, const struct md *md, const double lo[3])
 {
     const struct md_config *config = &md->config;
     fprintf(file, "LAMMPS data file from miniapp, timestep = %" PRId64 ", units = %s\n\n", md->step,
             config->units.name);
     fprintf(file, "%" PRId64 " atoms\n%d atom types\n\n", md->atoms, config->source.types);
     for (int axis = 0; axis < 3; axis++)
-        fprintf(file, "%.17g %.17g %clo %chi\n", md->space.lo[axis],
-                md->space.lo[axis] + md->space.length[axis], 'x' + axis, 'x' + axis);
+        fprintf(file, "%.17g %.17g %clo %chi\n", lo[axis], lo[axis] + md->box.length[axis],
+                'x' + axis, 'x' + axis);
     fprintf(file, "\nMasses\n\n");
     for (int type = 0; type < config->source.types; type++) {
         const char *name = md_type_name(config, type);
@@ -91,9 +91,10 @@ static void write_section(FILE *file, const struct md *md, const char *heading, 
 void md_write_final_data(struct md *md, const struct folder *folder)
 {
     FILE *file = ranks_is_root() ? folder_begin_text(folder, FILE_FINAL_DATA) : NULL;
-    particles_wrap_for_output(md->particles);
+    double lo[3];
+    md_wrap_for_output(md, lo);
     if (file)
-        write_header(file, md);
+        write_header(file, md, lo);
     write_section(file, md, "Atoms # atomic", PARTICLE_WRAPPED, IMAGE);
     write_section(file, md, "Velocities", ATOM_VELOCITY, VECTOR);
     if (file)

@@ -14,10 +14,10 @@ static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate g
     return (struct pass){
         {.atoms = md_atoms(md),
          .potential = md->tables.potential,
-         .tallies = pass == MD_PASS_TALLY,
-         .closes = gate.halt,
-         .adds_kinetic =
-             gate.halt && md_has_chain(md) && (pass == MD_PASS_FORCE || pass == MD_PASS_TALLY),
+         .tallies = pass == MD_PASS_TALLY || pass == MD_PASS_STRESS,
+         .closes = gate.halt && !md->stage->minimizes,
+         .adds_kinetic = gate.halt && md_has_chain(md) && !md_stage_changes_box(md->stage) &&
+                         (pass == MD_PASS_FORCE || pass == MD_PASS_TALLY),
          .gate = gate,
          .next = md_opening(md, gate.stage + 1),
          .histogram = md->rdf.histogram},
@@ -68,7 +68,12 @@ void md_sweep_forces(struct md *md, enum md_pass kind, struct gate gate)
         sweep_positions(md, pass, run_rows);
         break;
     case PATTERN_EMBEDDED:
-        sweep_positions(md, pass_of(md, MD_PASS_DENSITY, gate), run_rows);
+        sweep_positions(
+            md,
+            pass_of(md,
+                    md_stage_changes_box(md->stage) ? MD_PASS_STRETCHED_DENSITY : MD_PASS_DENSITY,
+                    gate),
+            run_rows);
         ghosts_sweep(md->particles, &(struct ghost_sweep){.columns = COLUMNS(ATOM_SLOPE, 1),
                                                           .update = run_rows,
                                                           .context = &pass,

@@ -85,22 +85,6 @@ static void place_file_atoms(struct md *md)
     }
 }
 
-void md_thermalize(struct md *md)
-{
-    const struct md_atoms atoms = md_atoms(md);
-    md_draw_velocities(&atoms, md->config.seed);
-    const struct md_totals drawn = md_totals(md, MD_POTENTIAL);
-    double drift[3];
-    for (int axis = 0; axis < 3; axis++)
-        drift[axis] = drawn.of[MD_MOMENTUM + axis] / md_total_mass(md);
-    md_adjust_velocities(&atoms, drift, 1);
-
-    const double wanted =
-        0.5 * md_freedoms(md) * md->config.units.boltzmann * md->config.temperature;
-    const double kinetic = md_totals(md, MD_KINETIC + 1).of[MD_KINETIC];
-    md_adjust_velocities(&atoms, (const double[3]){0}, wanted > 0 ? sqrt(wanted / kinetic) : 0);
-}
-
 void md_initialize(struct md *md)
 {
     if (md->config.from_file)
@@ -110,8 +94,5 @@ void md_initialize(struct md *md)
     md_rebuild(md);
     const struct md_atoms atoms = md_atoms(md);
     md_set_origins(&atoms);
-    if (md->config.draws_velocities)
-        md_thermalize(md);
-    md_compute_forces(md);
-    md_set_reference(md);
+    md_enter_stage(md, md->config.draws_velocities);
 }

@@ -3,6 +3,11 @@
 #define POSITIVE .type = KEY_REAL, .min = 1e-30, .max = 1e30
 #define NOT_NEGATIVE .type = KEY_REAL, .min = 0, .max = 1e30
 #define STEPS .type = KEY_INTEGER, .min = 0, .max = 1e15, .unit = "steps"
+#define THERMOSTATS .type = KEY_WORD, .words = "none langevin nose-hoover"
+#define BAROSTATS .type = KEY_WORD, .words = "none iso aniso"
+#define PRESSURE .type = KEY_REAL, .min = -1e15, .max = 1e15
+#define RATES .type = KEY_REAL, .fewest = 3, .most = 3, .min = -1e15, .max = 1e15
+#define SOME_STEPS .type = KEY_INTEGER, .min = 1, .max = 1e13, .unit = "steps"
 
 const struct key md_keys[] = {
     {.name = "md.units",
@@ -105,14 +110,43 @@ const struct key md_keys[] = {
      .help = "With 0 the list is rebuilt when needed. A fixed interval can miss pairs."},
     {.name = "md.dt", POSITIVE, .help = "The time step. Default: 0.005, or 0.001 ps."},
     {.name = "md.thermostat",
-     .type = KEY_WORD,
-     .words = "none langevin nose-hoover",
+     THERMOSTATS,
      .fallback = "none",
      .help = "With none, the energy is constant."},
     {.name = "md.damping",
      POSITIVE,
      .follows = "md.dt",
      .help = "The thermostat's relaxation time. Default: 100 dt."},
+    {.name = "md.temperature_end",
+     NOT_NEGATIVE,
+     .help = "The thermostat goes from temperature to this, in a straight line."},
+    {.name = "md.ramp_steps",
+     SOME_STEPS,
+     .follows = "md.temperature md.temperature_end",
+     .help = "How long that takes, without stages. Default: to the [run] steps of the job that "
+             "begins it."},
+    {.name = "md.barostat",
+     BAROSTATS,
+     .fallback = "none",
+     .help = "Hold the pressure by scaling the axes alike, or each on its own."},
+    {.name = "md.pressure", PRESSURE, .help = "The barostat's. Default: 0."},
+    {.name = "md.pressure_damping",
+     POSITIVE,
+     .follows = "md.dt",
+     .help = "The barostat's relaxation time. Default: 1000 dt."},
+    {.name = "md.strain_rate",
+     RATES,
+     .fallback = "0 0 0",
+     .help = "Engineering strain per time, along x, y and z. A barostat holds the axes with 0."},
+    {.name = "md.minimize",
+     .type = KEY_FLAG,
+     .fallback = "no",
+     .help = "The steps are those of the minimiser FIRE. With a barostat, the box relaxes too."},
+    {.name = "md.force_tolerance",
+     POSITIVE,
+     .follows = "md.precision",
+     .help =
+         "The minimiser ends once no force is larger. Default: 1e-6, or 1e-3 in mixed precision."},
     {.name = "md.precision",
      .type = KEY_WORD,
      .words = "double mixed",
@@ -172,11 +206,35 @@ const struct key md_keys[] = {
      .type = KEY_TEXT,
      .help = "In the potential's file. Default: by the type's name or mass in the data file, or an "
              "EAM table's Nth."},
+    {.name = "type.N.frozen",
+     .type = KEY_FLAG,
+     .fallback = "no",
+     .help = "Its atoms stay where they are in the box."},
 
     {.name = "pair.N-M.epsilon",
      NOT_NEGATIVE,
      .help = "LJ, between types N and M. Default: the data file's, or mixed from the two types'."},
     {.name = "pair.N-M.sigma", POSITIVE, .help = "Likewise."},
     {.name = "pair.N-M.cutoff", POSITIVE, .help = "Likewise."},
+
+    {.name = "stage.NAME.steps",
+     SOME_STEPS,
+     .help = "Stages run in the order of the file, and [run] steps defaults to their sum."},
+    {.name = "stage.NAME.velocities",
+     .type = KEY_WORD,
+     .words = "auto random",
+     .fallback = "auto",
+     .help = "With auto they are kept, but drawn after the minimiser."},
+    {.name = "stage.NAME.dt", POSITIVE, .help = "Default: [md]'s, as for all that follow."},
+    {.name = "stage.NAME.thermostat", THERMOSTATS, .help = "As in [md]."},
+    {.name = "stage.NAME.temperature", NOT_NEGATIVE, .help = "As in [md]."},
+    {.name = "stage.NAME.temperature_end", NOT_NEGATIVE, .help = "As in [md]."},
+    {.name = "stage.NAME.damping", POSITIVE, .help = "As in [md]."},
+    {.name = "stage.NAME.barostat", BAROSTATS, .help = "As in [md]."},
+    {.name = "stage.NAME.pressure", PRESSURE, .help = "As in [md]."},
+    {.name = "stage.NAME.pressure_damping", POSITIVE, .help = "As in [md]."},
+    {.name = "stage.NAME.strain_rate", RATES, .help = "As in [md]."},
+    {.name = "stage.NAME.minimize", .type = KEY_FLAG, .help = "As in [md]."},
+    {.name = "stage.NAME.force_tolerance", POSITIVE, .help = "As in [md]."},
     {0},
 };

@@ -179,16 +179,15 @@ void md_lennard_jones_read(struct md_config *config, struct input *input,
                      "restores the unshifted potential, but shift is on. Turn one of them off.");
 }
 
-struct md_tail md_lennard_jones_tail(const struct md_config *config, double copies)
+struct md_tail md_lennard_jones_tail(const struct md_config *config, double copies, double volume)
 {
     const struct md_source *source = &config->source;
-    const double volume = source->length[0] * source->length[1] * source->length[2];
     struct md_tail tail = {0, 0};
     for (int a = 0; a < source->types && config->tail_correction; a++)
         for (int b = 0; b < source->types; b++) {
             const struct lj_pair *pair = &config->pair[a][b];
             const double cube = pow(pair->sigma / pair->cutoff, 3);
-            const double weight = copies * (double)source->type_count[a] *
+            const double weight = copies * copies * (double)source->type_count[a] *
                                   (double)source->type_count[b] / volume * M_PI * pair->epsilon *
                                   pow(pair->sigma, 3);
             tail.energy += weight * 8 / 3 * (pow(cube, 3) / 3 - cube);

@@ -1,6 +1,7 @@
 /* The life of an MD run: layout, set-up and files of its own. */
 #include "workloads/md/md.h"
 
+#include "base/text.h"
 #include "parallel/overlap.h"
 #include "parallel/ranks.h"
 #include "particles/balance.h"
@@ -20,6 +21,13 @@ static void *md_configure(struct input *input, const struct checkpoint *restart)
         input_refuse(input, "run.kernels",
                      "is for Lennard-Jones forces, and these are %s. Use tuned.",
                      md->config.potential->title);
+    for (int index = 0; index < md->config.stage_count && md->variant; index++)
+        if (md_stage_changes_box(&md->config.stages[index]))
+            input_refuse(input, "run.kernels", "is for a box that stays as it is. Use tuned.");
+    md->stage = &md->config.stages[md->config.first_stage];
+    md->stage_start = md->config.stage_start;
+    for (int type = 0; type < md->config.source.types; type++)
+        snprintf(md->msd_names[type], sizeof md->msd_names[type], "msd_%d", type + 1);
     return md;
 }
 
@@ -35,7 +43,8 @@ static const char *size_key(const struct md *md)
     return md->config.from_file ? "md.data_file" : "md.lattice_cells";
 }
 
-static void lay_out_space(struct md *md)
+/* Returns the space that the ranks must fit: the smallest that the next step can see. */
+static struct space lay_out_space(struct md *md, const struct checkpoint *restart)
 {
     const struct md_source *source = &md->config.source;
     const double atoms = (double)source->atoms * (double)md_copy_count(md);
@@ -49,16 +58,22 @@ static void lay_out_space(struct md *md)
     md->space.range = md->config.cutoff + md->config.skin;
     for (int axis = 0; axis < 3; axis++) {
         md->space.lo[axis] = source->lo[axis];
-        md->space.length[axis] = source->length[axis] * (double)md->copies[axis];
+        md->box.length[axis] = md->space.length[axis] =
+            source->length[axis] * (double)md->copies[axis];
         md->space.periodic[axis] = true;
-        if (md->space.length[axis] < md->space.range)
+    }
+    struct space fitting = md->space;
+    md_saved_box(md, restart, fitting.length);
+    for (int axis = 0; axis < 3; axis++)
+        if (fitting.length[axis] < md->space.range)
             input_refuse(
                 md->input, size_key(md),
                 "gives a box %g long in %c, less than the cutoff and the skin, %g. Enlarge "
                 "the box, or shorten those.",
-                md->space.length[axis], 'x' + axis, md->space.range);
-    }
+                fitting.length[axis], 'x' + axis, md->space.range);
     cells_choose(&md->space, 3, md->atoms);
+    cells_choose(&fitting, 3, md->atoms);
+    return fitting;
 }
 
 static unsigned own_files(const struct input *input)
@@ -89,6 +104,24 @@ static void model_step(const struct md *md, struct plan *plan)
         (double)md->atoms * (passes * listed * 8 + near * config->potential->flops);
 }
 
+static void summarize(const struct md *md, struct plan *plan)
+{
+    static const char *const THERMOSTATS[] = {"none", "langevin", "nose-hoover"};
+    static const char *const BAROSTATS[] = {"", ", barostat iso", ", barostat aniso"};
+    const struct md_config *config = &md->config;
+    const struct md_stage *stage = md->stage;
+    char *motion =
+        *stage->name ? text_format("from stage %s of %d", stage->name, config->stage_count)
+        : stage->minimizes
+            ? text_format("minimised by FIRE%s", BAROSTATS[stage->barostat])
+            : text_format("dt = %g, thermostat %s%s%s", stage->dt, THERMOSTATS[stage->thermostat],
+                          BAROSTATS[stage->barostat], md_stage_strains(stage) ? ", strained" : "");
+    snprintf(plan->summary, sizeof plan->summary,
+             "%" PRId64 " atoms, %s with cutoff %g, %s precision, %s", md->atoms,
+             config->potential->title, config->cutoff, config->mixed ? "mixed" : "double", motion);
+    free(motion);
+}
+
 static struct plan md_plan(void *self, int ranks, const struct checkpoint *restart)
 {
     struct md *md = self;
@@ -106,8 +139,8 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
         decomposition_choose_ranks(md->input, 3, (const int64_t[3]){1, 1, 1}, "boxes", true, ranks,
                                    md->copies);
     }
-    lay_out_space(md);
-    cells_choose_ranks(&md->space, 3, md->input, "the cutoff and the skin", -1, ranks, plan.ranks);
+    const struct space fitting = lay_out_space(md, restart);
+    cells_choose_ranks(&fitting, 3, md->input, "the cutoff and the skin", -1, ranks, plan.ranks);
     md->decomposition = decomposition_create(3, md->space.cells, plan.ranks);
     md->decomposition.loopback = input_integer(md->input, "parallel.loopback");
 
@@ -122,11 +155,7 @@ static struct plan md_plan(void *self, int ranks, const struct checkpoint *resta
     plan.work_per_step = 1e-6 * (double)md->atoms;
     model_step(md, &plan);
     plan.single_precision = config->mixed;
-    snprintf(plan.summary, sizeof plan.summary,
-             "%" PRId64 " atoms, %s with cutoff %g, %s precision, dt = %g, thermostat %s",
-             md->atoms, config->potential->title, config->cutoff,
-             input_get(md->input, "md.precision")->text, config->dt,
-             input_get(md->input, "md.thermostat")->text);
+    summarize(md, &plan);
     return plan;
 }
 
@@ -136,9 +165,13 @@ static void md_start(void *self, const struct checkpoint *restart)
     const struct particle_setup setup = md_particle_setup(md);
     md->particles = particles_create(&md->space, &md->decomposition, &setup);
     md->tables = md_tables_create(&md->config);
-    const struct md_control calm = {
-        .halt = GATE_NO_HALT, .last_step = UINT64_MAX, .runaway = {UINT64_MAX, UINT64_MAX}};
+    md_tables_set_species(&md->tables, &md->config, md->stage->dt);
+    const struct md_control calm = {.halt = GATE_NO_HALT,
+                                    .last_step = UINT64_MAX,
+                                    .runaway = {UINT64_MAX, UINT64_MAX},
+                                    .sum_scale = 1};
     md->ahead = ahead_create(&calm, sizeof calm, MD_CONTROL_AGREED_WORDS);
+    md_put_box(md, md->box.length, GATE_NO_HALT);
     md_rdf_create(md);
     if (restart->store)
         md_load(md, restart);
@@ -183,8 +216,11 @@ static void md_write_files(void *self, const struct folder *folder, bool finishe
 static struct frame_facts md_frame_facts(const void *self)
 {
     const struct md *md = self;
+    bool even = true;
+    for (int index = 0; index < md->config.stage_count; index++)
+        even = even && md->config.stages[index].dt == md->stage->dt;
     return (struct frame_facts){md->config.mass, md->config.source.types,
-                                md->config.dt *
+                                (even ? md->stage->dt : 0) *
                                     (double)input_integer(md->input, "output.snapshot_every")};
 }
 
@@ -195,7 +231,7 @@ static void md_destroy(void *self)
         particles_destroy(md->particles);
     md_tables_destroy(&md->tables);
     ahead_destroy(&md->ahead);
-    buffer_destroy(&md->rdf.counts);
+    md_rdf_destroy(&md->rdf);
     decomposition_destroy(&md->decomposition);
     md_config_destroy(&md->config);
     free(md);
@@ -216,6 +252,7 @@ const struct workload md_workload = {
     .advance = md_advance,
     .audit = md_audit,
     .time = md_time,
+    .milestone = md_milestone,
     .measure = md_measure,
     .digest = md_digest,
     .imbalance = md_imbalance,

@@ -17,25 +17,46 @@ static const double COLD_SCALE = 1e-4;
 /* Forces cancel in pairs up to rounding. */
 static const double MOMENTUM_LIMIT_DOUBLE = 1e-9, MOMENTUM_LIMIT_MIXED = 1e-4;
 
+struct surveying {
+    const struct md *md;
+    struct md_survey survey;
+};
+
+static struct surveying surveying_from(const struct md *md, int first)
+{
+    struct surveying surveying = {md, {.first = first, .at_rest = md->stage->minimizes}};
+    for (int axis = 0; axis < 3; axis++)
+        surveying.survey.stretch[axis] = md->box.length[axis] / md->space.length[axis];
+    return surveying;
+}
+
+static void summarize_own(const void *context, const struct summary_scales *scales,
+                          struct summary summaries[])
+{
+    const struct surveying *surveying = context;
+    const struct md_atoms atoms = md_atoms(surveying->md);
+    md_summarize(&atoms, &surveying->survey, scales, summaries);
+}
+
 static void summarize(const struct md *md, double suspect_kinetic,
                       const struct summary_scales *scales, struct summary summaries[])
 {
-    const struct md_atoms atoms = md_atoms(md);
-    md_summarize(&atoms, suspect_kinetic, scales, summaries);
+    struct surveying surveying = surveying_from(md, 0);
+    surveying.survey.suspect_kinetic = suspect_kinetic;
+    summarize_own(&surveying, scales, summaries);
     reduce_summaries(summaries, scales);
 }
 
-static void summarize_own(const void *md, const struct summary_scales *scales,
-                          struct summary summaries[])
+void md_totals_from(const struct md *md, int first, int count, struct total totals[])
 {
-    const struct md_atoms atoms = md_atoms(md);
-    md_summarize(&atoms, 0, scales, summaries);
+    const struct surveying surveying = surveying_from(md, first);
+    totals_take(summarize_own, &surveying, count, totals);
 }
 
 struct md_totals md_totals(const struct md *md, int quantities)
 {
     struct total each[MD_QUANTITIES];
-    totals_take(summarize_own, md, quantities, each);
+    md_totals_from(md, 0, quantities, each);
     struct md_totals totals = {0};
     for (int index = 0; index < quantities; index++) {
         totals.of[index] = each[index].sum;
@@ -50,24 +71,29 @@ double md_total_mass(const struct md *md)
     const struct md_config *config = &md->config;
     double mass = 0;
     for (int type = 0; type < config->source.types; type++)
-        mass += (double)config->source.type_count[type] * config->mass[type];
+        mass +=
+            config->frozen[type] ? 0 : (double)config->source.type_count[type] * config->mass[type];
     return mass * (double)md_copy_count(md) * config->units.mass_to_energy;
+}
+
+/* The tail counts with the energy whose slope is its pressure. */
+static double energy_of_box(const struct md *md)
+{
+    const struct md_barostat barostat = md_barostat(md, md->step);
+    return barostat.pressure * md_volume(md) + md_tail_of_box(md).virial / 3 +
+           0.5 * barostat.inertia * length_squared(md->box.rate) +
+           chain_energy(&md->box.chain, &barostat.chain);
 }
 
 /* The forces belong to the shifted potential, whatever the reported energy is. */
 double md_conserved_energy(const struct md *md, const struct md_totals *totals)
 {
-    const struct chain_settings settings = md_chain_settings(md);
-    const double atoms =
-        totals->of[MD_KINETIC] + totals->of[MD_POTENTIAL] - totals->of[MD_CUT_ENERGY];
-    switch (md->config.thermostat) {
-    case THERMOSTAT_NONE:
-        return atoms;
-    case THERMOSTAT_NOSE_HOOVER:
-        return atoms + chain_energy(&md->bath.chain, &settings);
-    default:
+    if (md->stage->thermostat == THERMOSTAT_LANGEVIN)
         return NAN;
-    }
+    const struct chain_settings settings = md_chain_settings(md, md->step);
+    return totals->of[MD_KINETIC] + totals->of[MD_POTENTIAL] - totals->of[MD_CUT_ENERGY] +
+           (md_has_chain(md) ? chain_energy(&md->bath.chain, &settings) : 0) +
+           (md_stage_changes_box(md->stage) ? energy_of_box(md) : 0) - md->bath.supplied;
 }
 
 void md_set_reference(struct md *md)
@@ -76,6 +102,14 @@ void md_set_reference(struct md *md)
     md->bath.chain.kinetic = totals.of[MD_KINETIC];
     for (int axis = 0; axis < 3; axis++)
         md->bath.momentum[axis] = totals.of[MD_MOMENTUM + axis];
+    if (md_stage_changes_box(md->stage)) {
+        struct total along[6];
+        md_totals_from(md, MD_AXIS_VIRIAL, LENGTH(along), along);
+        for (int axis = 0; axis < 3; axis++) {
+            md->box.virial[axis] = along[axis].sum + md_tail_of_box(md).virial / 3;
+            md->box.twice_kinetic[axis] = along[3 + axis].sum;
+        }
+    }
     md->reference =
         (struct md_reference){md->step, md_conserved_energy(md, &totals), totals.of[MD_KINETIC]};
 }
@@ -84,7 +118,8 @@ void md_set_reference(struct md *md)
 static double temperature_of(const struct md *md, const struct md_totals *totals)
 {
     double twice_kinetic = 2 * totals->of[MD_KINETIC];
-    if (md->config.thermostat == THERMOSTAT_LANGEVIN && md->atoms > 1)
+    if (md->stage->thermostat == THERMOSTAT_LANGEVIN && md->atoms > 1 &&
+        md->config.frozen_atoms == 0)
         twice_kinetic -= length_squared(&totals->of[MD_MOMENTUM]) / md_total_mass(md);
     return twice_kinetic / fmax(md_freedoms(md), 3) / md->config.units.boltzmann;
 }
@@ -94,26 +129,55 @@ static bool has_one_type(const struct md *md)
     return md->config.source.types == 1;
 }
 
-/* As seen from the centre of mass, whose drift is no diffusion. */
+/* Displacements are seen from the centre of mass, whose drift is no diffusion, or from the frozen
+ * atoms. */
+static double displacement_of_centre(const struct md *md, const struct md_totals *totals, int axis)
+{
+    if (md->config.frozen_atoms > 0)
+        return 0;
+    return has_one_type(md) ? totals->of[MD_DISPLACEMENT + axis] / (double)md->atoms
+                            : totals->of[MD_MASS_DISPLACEMENT + axis] / md_total_mass(md);
+}
+
 static double mean_squared_displacement(const struct md *md, const struct md_totals *totals)
 {
     const double atoms = (double)md->atoms;
     double msd = totals->of[MD_DISPLACEMENT_SQUARED] / atoms;
     for (int axis = 0; axis < 3; axis++) {
-        const double mean = totals->of[MD_DISPLACEMENT + axis] / atoms;
-        const double centre =
-            has_one_type(md) ? mean : totals->of[MD_MASS_DISPLACEMENT + axis] / md_total_mass(md);
-        msd += centre * (centre - 2 * mean);
+        const double centre = displacement_of_centre(md, totals, axis);
+        msd += centre * (centre - 2 * (totals->of[MD_DISPLACEMENT + axis] / atoms));
     }
     return msd < 0 ? 0 : msd;
+}
+
+static void observe_types(const struct md *md, const struct md_totals *totals,
+                          struct measurement *measurement)
+{
+    const struct md_source *source = &md->config.source;
+    if (has_one_type(md)) {
+        measurement_observe(measurement, md->msd_names[0], mean_squared_displacement(md, totals));
+        return;
+    }
+    for (int first = 0; first < source->types; first += SUMMARY_MAX_QUANTITIES) {
+        const int count = (int)min64(source->types - first, SUMMARY_MAX_QUANTITIES);
+        struct surveying surveying = surveying_from(md, MD_TYPE_DISPLACEMENT + first);
+        for (int axis = 0; axis < 3; axis++)
+            surveying.survey.centre[axis] = displacement_of_centre(md, totals, axis);
+        struct total each[SUMMARY_MAX_QUANTITIES];
+        totals_take(summarize_own, &surveying, count, each);
+        for (int type = first; type < first + count; type++)
+            measurement_observe(measurement, md->msd_names[type],
+                                each[type - first].sum /
+                                    (double)max64(source->type_count[type] * md_copy_count(md), 1));
+    }
 }
 
 static void observe(const struct md *md, const struct md_totals *totals, int64_t atoms,
                     struct measurement *measurement)
 {
     const struct md_units *units = &md->config.units;
-    const struct md_tail tail = md_lennard_jones_tail(&md->config, (double)md_copy_count(md));
-    const double *length = md->space.length, volume = length[0] * length[1] * length[2];
+    const struct md_tail tail = md_tail_of_box(md);
+    const double *length = md->box.length, volume = md_volume(md);
     const double kinetic = totals->of[MD_KINETIC],
                  potential = totals->of[MD_POTENTIAL] + tail.energy;
     const double virial = totals->of[MD_VIRIAL] + tail.virial;
@@ -140,20 +204,25 @@ static void observe(const struct md *md, const struct md_totals *totals, int64_t
                             (totals->of[MD_STRESS + at] + (at < 3 ? tail.virial / 3 : 0)) / volume *
                                 units->to_pressure);
     measurement_observe(measurement, "max_force", totals->max_force);
+    observe_types(md, totals, measurement);
 }
 
 static void check_conservation(const struct md *md, const struct md_totals *totals,
                                struct measurement *measurement)
 {
     const struct md_reference *reference = &md->reference;
-    const double scale = fmax(fmax(reference->kinetic, totals->of[MD_KINETIC]),
-                              COLD_SCALE * fabs(totals->of[MD_POTENTIAL])) +
-                         1e-100;
+    const double scale =
+        fmax(fmax(reference->kinetic, totals->of[MD_KINETIC]),
+             fmax(COLD_SCALE * fabs(totals->of[MD_POTENTIAL]), md->box.most_energy)) +
+        1e-100;
     const double periods = fmax((double)(md->step - reference->step) / STEPS_PER_TOLERANCE, 1);
-    measurement_check(measurement, "energy_drift",
-                      fabs(md_conserved_energy(md, totals) - reference->energy) / scale,
+    const double gain = (md_conserved_energy(md, totals) - reference->energy) / scale;
+    measurement_check(measurement, md->stage->minimizes ? "energy_rise" : "energy_drift",
+                      md->stage->minimizes && gain < 0 ? 0 : fabs(gain),
                       periods * input_real(md->input, "md.energy_tolerance"));
     measurement_count(measurement, md->step - reference->step);
+    if (md->stage->minimizes || md->config.frozen_atoms > 0)
+        return;
 
     double change = 0;
     for (int axis = 0; axis < 3; axis++)
@@ -168,11 +237,14 @@ static char *other_causes(const struct md *md)
 {
     const struct md_config *config = &md->config;
     char *text = text_copy("");
-    if (config->thermostat == THERMOSTAT_NOSE_HOOVER)
+    if (md_has_chain(md))
         text_append(
             &text,
             " The thermostat's damping is %.3g dt: raise it if the temperature has far to go.",
-            config->damping / config->dt);
+            md->stage->damping / md->stage->dt);
+    if (md->stage->pressure_damping > 0)
+        text_append(&text, " pressure_damping is %.3g dt: raise it if the pressure has far to go.",
+                    md->stage->pressure_damping / md->stage->dt);
     if (config->rebuild_every > 0)
         text_append(&text, " With rebuild_every, pairs can be missed: set it to 0.");
     return text;
@@ -186,12 +258,18 @@ static void check_runaway(const struct md *md, struct measurement *measurement)
     if (step == INT64_MAX)
         return;
     char *others = other_causes(md);
-    measurement_explain(measurement,
-                        "In step %" PRId64 ", atom %" PRId64
-                        " would have moved further than %g. Atoms overlap, or dt is too large.%s",
-                        step,
-                        reduce_min(mine.step == (uint64_t)step ? (int64_t)mine.label : INT64_MAX),
-                        md_longest_move(md), others);
+    const bool is_mine = mine.step == (uint64_t)step && mine.label != UINT64_MAX;
+    const int64_t label = reduce_min(is_mine ? (int64_t)mine.label : INT64_MAX);
+    if (label == INT64_MAX)
+        measurement_explain(measurement,
+                            "In step %" PRId64 ", the box would have changed by a tenth.%s", step,
+                            others);
+    else
+        measurement_explain(
+            measurement,
+            "In step %" PRId64 ", atom %" PRId64
+            " would have moved further than %g. Atoms overlap, or dt is too large.%s",
+            step, label, md_longest_move(md), others);
     free(others);
 }
 
@@ -227,7 +305,7 @@ void md_measure(const void *self, struct measurement *measurement)
     measurement_check(measurement, "lost_atoms", fabs((double)(atoms - md->atoms)), 0);
 
     /* A chain whose sum has broken has left its step unfinished. */
-    if (md->config.thermostat != THERMOSTAT_LANGEVIN && reduce_broken_sums() == 0)
+    if (md->stage->thermostat != THERMOSTAT_LANGEVIN && reduce_broken_sums() == 0)
         check_conservation(md, &totals, measurement);
     if (measurement_failure(measurement) || reduce_broken_sums() > 0)
         name_suspect(md, totals.not_finite == 0, measurement);

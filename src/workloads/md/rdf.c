@@ -7,6 +7,7 @@
 #include "parallel/reduce.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* With more types there is only the function of all atoms. */
 enum { MOST_TYPES_APART = 8 };
@@ -30,6 +31,13 @@ void md_rdf_create(struct md *md)
     rdf->histogram.counts = rdf->counts.data;
 }
 
+void md_rdf_destroy(struct md_rdf *rdf)
+{
+    buffer_destroy(&rdf->counts);
+    for (int index = 0; index < rdf->earlier_count; index++)
+        free(rdf->earlier[index].g);
+}
+
 /* Over all copies and ranks. The caller frees them. */
 static int64_t *total_counts(const struct md_rdf *rdf)
 {
@@ -41,6 +49,13 @@ static int64_t *total_counts(const struct md_rdf *rdf)
     return counts;
 }
 
+static struct label attribute_of_earlier(const char *what, int index)
+{
+    struct label name;
+    snprintf(name.text, sizeof name.text, "rdf_%s_%d", what, index + 1);
+    return name;
+}
+
 void md_rdf_save(const struct md *md, struct store *checkpoint)
 {
     const struct md_rdf *rdf = &md->rdf;
@@ -50,6 +65,41 @@ void md_rdf_save(const struct md *md, struct store *checkpoint)
     store_put_integers(checkpoint, "rdf_samples", &rdf->samples, 1);
     store_put_integers(checkpoint, "rdf_counts", counts, counters(rdf));
     free(counts);
+    for (int index = 0; index < rdf->earlier_count; index++) {
+        store_put_text(checkpoint, attribute_of_earlier("stage", index).text,
+                       rdf->earlier[index].name);
+        store_put_reals(checkpoint, attribute_of_earlier("g", index).text, rdf->earlier[index].g,
+                        rdf->histogram.bins);
+    }
+}
+
+/* Where there is no room, the oldest goes. */
+static double *add_earlier(struct md_rdf *rdf, const char *name)
+{
+    if (rdf->earlier_count == MD_MAX_STAGES) {
+        free(rdf->earlier[0].g);
+        memmove(rdf->earlier, rdf->earlier + 1,
+                (size_t)--rdf->earlier_count * sizeof *rdf->earlier);
+    }
+    struct earlier_rdf *earlier = &rdf->earlier[rdf->earlier_count++];
+    snprintf(earlier->name, sizeof earlier->name, "%s", name);
+    return earlier->g = memory_alloc(rdf->histogram.bins, sizeof *earlier->g);
+}
+
+/* Those of the stages that are over outlast a change of the problem, but not one of the bins. */
+static void load_earlier(struct md_rdf *rdf, struct store *checkpoint)
+{
+    double layout[3];
+    store_get_reals(checkpoint, "rdf_layout", layout, LENGTH(layout));
+    if (layout[0] != rdf->histogram.bins || layout[1] != rdf->histogram.range)
+        return;
+    for (int index = 0; store_has_attribute(checkpoint, attribute_of_earlier("stage", index).text);
+         index++) {
+        char *name = store_get_text(checkpoint, attribute_of_earlier("stage", index).text);
+        store_get_reals(checkpoint, attribute_of_earlier("g", index).text, add_earlier(rdf, name),
+                        rdf->histogram.bins);
+        free(name);
+    }
 }
 
 bool md_rdf_begins_anew(const struct md *md)
@@ -61,6 +111,11 @@ bool md_rdf_begins_anew(const struct md *md)
 void md_rdf_load(struct md *md, struct store *checkpoint)
 {
     struct md_rdf *rdf = &md->rdf;
+    load_earlier(rdf, checkpoint);
+    if (md_rdf_begins_anew(md)) {
+        md->box.per_volume = 0;
+        return;
+    }
     int64_t *counts = memory_alloc(counters(rdf), sizeof *counts);
     store_get_integers(checkpoint, "rdf_samples", &rdf->samples, 1);
     store_get_integers(checkpoint, "rdf_counts", counts, counters(rdf));
@@ -70,61 +125,106 @@ void md_rdf_load(struct md *md, struct store *checkpoint)
     free(counts);
 }
 
+/* The counts of all samples, and the sum of the inverse volumes that they were taken in. */
+struct tally {
+    int64_t *counts;
+    double per_volume;
+};
+
+static void clear(struct md_rdf *rdf)
+{
+    device_fill(rdf->counts.data, 0, rdf->counts.bytes, STREAM_MAIN);
+    rdf->samples = 0;
+}
+
+/* Until there are samples, the present state stands in for them, and is not kept. The caller frees
+ * the counts. */
+static struct tally take_tally(struct md *md)
+{
+    struct md_rdf *rdf = &md->rdf;
+    const bool standing_in = rdf->samples == 0;
+    if (standing_in)
+        md_count_pairs(md, (struct gate){0});
+    const struct tally tally = {total_counts(rdf), md_stage_changes_box(md->stage) && !standing_in
+                                                       ? md->box.per_volume
+                                                       : (double)rdf->samples / md_volume(md)};
+    if (standing_in)
+        clear(rdf);
+    return tally;
+}
+
 /* Counted pairs over those that an ideal gas would have. */
-static double ratio(const struct md *md, int bin, int64_t counted, double ordered_pairs)
+static double ratio(const struct md *md, struct tally tally, int bin, int64_t counted,
+                    double ordered_pairs)
 {
     const struct md_histogram *histogram = &md->rdf.histogram;
-    const double *length = md->space.length, width = histogram->range / histogram->bins;
+    const double width = histogram->range / histogram->bins;
     const double shell = 4 * M_PI / 3 * pow(width, 3) * (pow(bin + 1, 3) - pow(bin, 3));
-    const double expected =
-        (double)md->rdf.samples * ordered_pairs * shell / (length[0] * length[1] * length[2]);
+    const double expected = tally.per_volume * ordered_pairs * shell;
     return expected > 0 ? (double)counted / expected : 0;
 }
 
-static char *table(const struct md *md, const int64_t *counts)
+static double g_of_all(const struct md *md, struct tally tally, int bin)
 {
     const struct md_histogram *histogram = &md->rdf.histogram;
-    const int types = histogram->types, bins = histogram->bins;
+    int64_t all = 0;
+    for (int pair = 0; pair < histogram->types * histogram->types; pair++)
+        all += tally.counts[pair * histogram->bins + bin];
+    return ratio(md, tally, bin, all, (double)md->atoms * (double)(md->atoms - 1));
+}
+
+void md_rdf_end_stage(struct md *md)
+{
+    if (md->rdf.every > 0) {
+        const struct tally tally = take_tally(md);
+        double *g = add_earlier(&md->rdf, md->stage->name);
+        for (int bin = 0; bin < md->rdf.histogram.bins; bin++)
+            g[bin] = g_of_all(md, tally, bin);
+        free(tally.counts);
+    }
+    clear(&md->rdf);
+}
+
+static char *table(const struct md *md, struct tally tally)
+{
+    const struct md_rdf *rdf = &md->rdf;
+    const int types = rdf->histogram.types, bins = rdf->histogram.bins;
     const int64_t *of_type = md->config.source.type_count, copies = md_copy_count(md);
     char *text = text_copy("r,g");
     for (int a = 0; a < types && types > 1; a++)
         for (int b = a; b < types; b++)
             text_append(&text, ",g_%d_%d", a + 1, b + 1);
+    for (int index = 0; index <= rdf->earlier_count && *md->stage->name; index++)
+        text_append(&text, ",stage_%s",
+                    index < rdf->earlier_count ? rdf->earlier[index].name : md->stage->name);
 
     for (int bin = 0; bin < bins; bin++) {
-        int64_t all = 0;
-        for (int pair = 0; pair < types * types; pair++)
-            all += counts[pair * bins + bin];
-        text_append(&text, "\n%.10g,%.10g", (bin + 0.5) * histogram->range / bins,
-                    ratio(md, bin, all, (double)md->atoms * (double)(md->atoms - 1)));
+        const double g = g_of_all(md, tally, bin);
+        char *row = text_format("\n%.10g,%.10g", (bin + 0.5) * rdf->histogram.range / bins, g);
         for (int a = 0; a < types && types > 1; a++)
             for (int b = a; b < types; b++)
-                text_append(&text, ",%.10g",
-                            ratio(md, bin, counts[(a * types + b) * bins + bin],
+                text_append(&row, ",%.10g",
+                            ratio(md, tally, bin, tally.counts[(a * types + b) * bins + bin],
                                   (double)(copies * of_type[a]) *
                                       (double)(copies * of_type[b] - (a == b))));
+        for (int index = 0; index <= rdf->earlier_count && *md->stage->name; index++)
+            text_append(&row, ",%.10g",
+                        index < rdf->earlier_count ? rdf->earlier[index].g[bin] : g);
+        text_append(&text, "%s", row);
+        free(row);
     }
     text_append(&text, "\n");
     return text;
 }
 
-/* Until there are samples, the present state stands in for them, and is not kept. */
 void md_rdf_write(struct md *md, const struct folder *folder)
 {
-    struct md_rdf *rdf = &md->rdf;
-    if (rdf->every == 0)
+    if (md->rdf.every == 0)
         return;
-    const bool standing_in = rdf->samples == 0;
-    if (standing_in)
-        md_count_pairs(md, (struct gate){0});
-    int64_t *counts = total_counts(rdf);
-    char *text = table(md, counts);
+    const struct tally tally = take_tally(md);
+    char *text = table(md, tally);
     if (ranks_is_root())
         folder_write(folder, FILE_RDF, text);
-    if (standing_in) {
-        device_fill(rdf->counts.data, 0, rdf->counts.bytes, STREAM_MAIN);
-        rdf->samples = 0;
-    }
     free(text);
-    free(counts);
+    free(tally.counts);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parallel/ahead.h"
-#include "particles/particles.h"
+#include "particles/totals.h"
 #include "workloads/md/tables.h"
 #include "workloads/variant.h"
 #include "workloads/workload.h"
@@ -22,7 +22,8 @@ enum {
     ATOM_FORCE_SUM
 };
 
-/* What should stay as it is. It is of step 0, or of the latest restart that changed the physics. */
+/* What should stay as it is. It is of the start of the stage, or of the latest restart that changed
+ * the physics. */
 struct md_reference {
     int64_t step;
     double energy, kinetic;
@@ -33,6 +34,27 @@ struct md_rdf {
     struct md_histogram histogram;
     struct buffer counts;
     int64_t every, start, samples;
+    int earlier_count;
+    struct earlier_rdf {
+        char name[MD_STAGE_NAME_BYTES];
+        double *g;
+    } earlier[MD_MAX_STAGES]; /* of the stages that are over, the latest last */
+};
+
+/* The minimiser's state. All doubles, so that a checkpoint can hold it as one array. */
+struct md_fire {
+    double dt, mixing;
+    double downhill; /* steps since the latest halt */
+    double steps;
+    double box_velocity[3];
+};
+
+/* What it knows of the latest step. The box's coordinates count as an atom's do. */
+struct md_slope {
+    double power, speed_squared, force_squared;
+    double fastest, strongest; /* of the atoms */
+    double box_force[3];
+    double residual;
 };
 
 struct md {
@@ -40,7 +62,7 @@ struct md {
     struct md_config config;
     int64_t copies[3]; /* of the source; more than one under weak scaling */
     int64_t atoms;
-    struct space space;
+    struct space space; /* the frame: see struct md_stretch */
     struct decomposition decomposition;
 
     struct particles *particles;
@@ -51,9 +73,17 @@ struct md {
     int64_t step, list_builds;
     int64_t clock_step; /* from which dt has been what it is */
     double clock_time;
+    const struct md_stage *stage;
+    int64_t stage_start;
     struct md_bath bath;
+    struct md_box box;
+    bool cramped; /* the next step would make the box too small, with these lengths */
+    double cramped_length[3];
+    struct md_fire fire;
+    struct md_slope slope;
     struct md_reference reference;
     struct md_rdf rdf;
+    char msd_names[MD_MAX_TYPES][16];
 };
 
 /* atoms.c */
@@ -66,8 +96,42 @@ void md_refuse_crowding(const struct md *md, int64_t crowded);
 /* initial.c: make the atoms of step 0, and list their neighbours. */
 void md_initialize(struct md *md);
 
-/* Draw velocities with no net momentum, and exactly at the temperature. */
-void md_thermalize(struct md *md);
+/* stages.c. Each makes ready for the steps of md->stage. */
+void md_enter_stage(struct md *md, bool draws_velocities);
+void md_enter_next_stage_if_due(struct md *md);
+void md_resume_stage(struct md *md);
+
+int64_t md_steps_left_in_stage(const struct md *md);
+double md_time(const void *self);
+enum milestone md_milestone(const void *self);
+
+/* box.c. A new frame must be followed by a rebuild, as in md_rebuild(). */
+void md_take_frame(struct md *md, const double length[3]);
+void md_rebuild(struct md *md);
+void md_put_box(const struct md *md, const double length[3], uint64_t step);
+struct md_frame md_frame(const struct md *md);
+bool md_is_stretched(const struct md *md);
+double md_shortest_box(const struct md *md, int axis);
+void md_note_cramped(struct md *md, const double length[3]);
+
+/* Fill the wrapped columns with the true positions, and give the true box's corner. */
+void md_wrap_for_output(const struct md *md, double lo[3]);
+
+static inline double md_volume(const struct md *md)
+{
+    return md->box.length[0] * md->box.length[1] * md->box.length[2];
+}
+
+static inline bool md_barostat_holds(const struct md_stage *stage, int axis)
+{
+    return stage->barostat != BAROSTAT_NONE && stage->strain_rate[axis] == 0;
+}
+
+/* fire.c. A step moves, unless the box is cramped; once it has its forces, it looks at them. */
+void md_fire_begin(struct md *md);
+void md_fire_move(struct md *md);
+void md_fire_look(struct md *md);
+bool md_fire_has_converged(const struct md *md);
 
 /* forces.c. A pass with a gate closes that step, and one without is part of none. */
 void md_sweep_forces(struct md *md, enum md_pass kind, struct gate gate);
@@ -80,20 +144,33 @@ struct md_opening md_opening(const struct md *md, uint64_t step);
 void md_kick_and_drift(struct md *md, uint64_t step);
 void md_take_next_positions(struct md *md);
 double md_freedoms(const struct md *md);
-struct chain_settings md_chain_settings(const struct md *md);
-void md_begin_thermostat(struct md *md);
-void md_thermostat(struct md *md, uint64_t step, bool opens_next);
-void md_end_thermostat(struct md *md);
+double md_temperature_in(const struct md *md, int64_t step); /* the thermostat's */
+struct chain_settings md_chain_settings(const struct md *md, int64_t step);
+struct md_barostat md_barostat(const struct md *md, int64_t step);
+struct md_tail md_tail_of_box(const struct md *md);
+void md_begin_baths(struct md *md);
+void md_step_baths(struct md *md, uint64_t step, bool opens_next);
+void md_end_baths(struct md *md);
 double md_longest_move(const struct md *md);
 
 /* step.c */
-void md_rebuild(struct md *md);
 int64_t md_advance(void *self, int64_t steps, double end_time);
-double md_time(const void *self);
 
 static inline bool md_has_chain(const struct md *md)
 {
-    return md->config.thermostat == THERMOSTAT_NOSE_HOOVER;
+    return md->stage->thermostat == THERMOSTAT_NOSE_HOOVER;
+}
+
+/* Whether a chain or the box scales the velocities between two steps. */
+static inline bool md_has_baths(const struct md *md)
+{
+    return md_has_chain(md) || (md_stage_changes_box(md->stage) && !md->stage->minimizes);
+}
+
+static inline bool md_samples_pairs(const struct md *md, int64_t step)
+{
+    return md->rdf.every > 0 && step % md->rdf.every == 0 && step >= md->rdf.start &&
+           !md->stage->minimizes;
 }
 
 /* As of the latest step. */
@@ -112,10 +189,13 @@ struct md_totals {
 /* The first `quantities`, exactly. */
 struct md_totals md_totals(const struct md *md, int quantities);
 
-/* NaN under the Langevin thermostat, which conserves none. */
+/* Any that follow each other. */
+void md_totals_from(const struct md *md, int first, int count, struct total totals[]);
+
+/* NaN under the Langevin thermostat, which conserves none. The minimiser lowers it. */
 double md_conserved_energy(const struct md *md, const struct md_totals *totals);
 
-double md_total_mass(const struct md *md);
+double md_total_mass(const struct md *md); /* of the atoms that are not frozen */
 void md_set_reference(struct md *md);
 void md_measure(const void *self, struct measurement *measurement);
 uint64_t md_digest(const void *self);
@@ -126,6 +206,8 @@ int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit
 
 /* rdf.c */
 void md_rdf_create(struct md *md);
+void md_rdf_destroy(struct md_rdf *rdf);
+void md_rdf_end_stage(struct md *md);
 void md_rdf_save(const struct md *md, struct store *checkpoint);
 bool md_rdf_begins_anew(const struct md *md); /* at a restart */
 void md_rdf_load(struct md *md, struct store *checkpoint);
@@ -135,6 +217,10 @@ void md_rdf_write(struct md *md, const struct folder *folder);
 void md_save(const void *self, struct store *checkpoint);
 void md_load(struct md *md, const struct checkpoint *checkpoint);
 void md_saved_copies(const struct checkpoint *checkpoint, int64_t copies[3]);
+
+/* Set the frame and the box, if the checkpoint has them, and the lengths that must fit the ranks.
+ */
+void md_saved_box(struct md *md, const struct checkpoint *checkpoint, double fitting[3]);
 struct snapshot_mesh md_snapshot(const void *self, struct store *snapshot);
 
 /* final_data.c */

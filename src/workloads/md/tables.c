@@ -119,14 +119,21 @@ struct md_tables md_tables_create(const struct md_config *config)
                                              .mixed = config->mixed,
                                              .types = config->source.types,
                                              .shifted = config->shift}};
+    config->potential->tabulate(&tables, config);
+    return tables;
+}
+
+void md_tables_set_species(struct md_tables *tables, const struct md_config *config, double dt)
+{
     struct md_species species[MD_MAX_TYPES] = {0};
     for (int type = 0; type < config->source.types; type++) {
         const double mass = config->mass[type] * config->units.mass_to_energy;
-        species[type] = (struct md_species){mass, 0.5 * config->dt / mass, config->element[type]};
+        species[type] = (struct md_species){mass, config->frozen[type] ? 0 : 0.5 * dt / mass,
+                                            config->element[type]};
     }
-    tables.species = buffer_upload(species, sizeof species);
-    config->potential->tabulate(&tables, config);
-    return tables;
+    device_wait(STREAM_MAIN);
+    buffer_destroy(&tables->species);
+    tables->species = buffer_upload(species, sizeof species);
 }
 
 void md_tables_destroy(struct md_tables *tables)

@@ -10,6 +10,10 @@ struct md_tables {
 };
 
 struct md_tables md_tables_create(const struct md_config *config);
+
+/* Before the first kernel, and for each new time step. */
+void md_tables_set_species(struct md_tables *tables, const struct md_config *config, double dt);
+
 void md_tables_destroy(struct md_tables *tables);
 
 /* Each potential's part. */

@@ -26,6 +26,17 @@ def dynamics(precision, tolerance):
     }
 
 
+def changing_box(precision, tolerance):
+    md = f"md.precision={precision} md.lattice_cells=4 run.steps=4 md.barostat=aniso"
+    alloy = "type.2.element=Cu type.2.frozen=yes md.strain_rate=0x0x0.5"
+    return {
+        "barostat": Case(f"lj_melt {md} md.rebuild_every=2", tolerance=tolerance),
+        "barostat, two types": Case(f"kob_andersen {md} md.lattice_cells=5", tolerance=tolerance),
+        "barostat, EAM": Case(f"eam_copper {md} md.thermostat=nose-hoover"),
+        "strain, EAM": Case(f"eam_copper {md} {alloy}"),
+    }
+
+
 def three_body(precision):
     md = f"silicon md.precision={precision} md.lattice_cells=2 run.steps=4"
     return {
@@ -42,6 +53,12 @@ CASES = {
     **named("double", three_body("double")),
     **named("mixed", three_body("mixed")),
     "three-body forces on ranks": Case("silicon md.lattice_cells=2x2x5 run.steps=4", ranks=2),
+    **named("double", changing_box("double", 1e-11)),
+    **named("mixed", changing_box("mixed", 2e-5)),
+    "minimiser on ranks": Case("copper_vacancy md.barostat=iso md.skin=0.5 run.steps=4", ranks=2),
+    "barostat on ranks": Case(
+        "silicon md.lattice_cells=2x2x5 run.steps=4 md.barostat=iso", ranks=2
+    ),
     "MD on ranks": Case(
         "eam_copper md.lattice_cells=9x5x5 run.steps=5 output.snapshot_every=5", ranks=2
     ),
