@@ -41,10 +41,14 @@ struct format {
      * any new frame, or INT64_MAX if it is up to date. */
     int64_t (*lacks_after)(void *self);
 
+    /* On every rank, for a file that needs other arrays than a frame's. The draft that it returns
+     * may borrow the frame, which is committed with it. */
+    struct store *(*redraft)(void *self, struct store *frame);
+
     /* Make the file, or room in it. */
     void (*lay_out)(struct target *target);
 
-    /* On every rank, perhaps as a chore. */
+    /* On every rank, perhaps as a chore. Of an array of rows, it gets whole ones. */
     void (*encode)(const void *self, const void *values, int64_t count, void *encoded);
 
     /* All pieces are on the disk, and the draft's arrays have their checksums. */
@@ -58,3 +62,4 @@ struct format {
 };
 
 extern const struct format CHECKPOINT_FORMAT, SNAPSHOT_FORMAT, TRAJECTORY_FORMAT;
+extern const struct format LAMMPS_DUMP_FORMAT, EXTXYZ_FORMAT;

@@ -12,7 +12,8 @@ struct snapshot_mesh {
 
 /* What snapshots of atoms do not say, and a trajectory does. */
 struct frame_facts {
-    const double *masses; /* one for each type */
+    const double *masses;       /* one for each type */
+    const char *const *symbols; /* chemical ones, likewise; empty where there is none */
     int types;
     double interval; /* the time from one snapshot that is due to the next; 0 if none are */
 };

@@ -84,14 +84,15 @@ static void write_bytes(struct outlet *outlet, const char *bytes, int64_t count,
 }
 
 static void write_encoded(struct outlet *outlet, const struct piece *piece, struct range range,
-                          const char *values, int value_bytes)
+                          const char *values, const struct array *array)
 {
     _Alignas(double) char encoded[ENCODING_BYTES];
-    const int64_t bytes = piece->encoded_bytes, most = ENCODING_BYTES / bytes;
+    const int64_t bytes = piece->encoded_bytes, row = array->dims > 1 ? array->shape[0] : 1;
+    const int64_t most = ENCODING_BYTES / bytes / row * row;
     for (int64_t done = 0; done < range.count; done += most) {
         const int64_t count = min64(most, range.count - done);
-        outlet->target.format->encode(outlet->target.self, values + done * value_bytes, count,
-                                      encoded);
+        outlet->target.format->encode(outlet->target.self, values + done * array->value_bytes,
+                                      count, encoded);
         write_bytes(outlet, encoded, count * bytes,
                     piece->offset + (range.first + done - piece->range.first) * bytes);
     }
@@ -114,7 +115,7 @@ static void write_window(struct writer *writer, struct store *draft, int array, 
                 continue;
             const char *first = values + (range.first - window.first) * bytes;
             if (piece->encoded_bytes > 0)
-                write_encoded(outlet, piece, range, first, bytes);
+                write_encoded(outlet, piece, range, first, &entry->array);
             else
                 write_bytes(outlet, first, range.count * bytes,
                             piece->offset + (range.first - piece->range.first) * bytes);

@@ -11,10 +11,10 @@
 
 /* In the order of their commits. The checkpoint is last, so that a run that goes on from it finds
  * the other output of its step in place. */
-enum { SNAPSHOTS, TRAJECTORY, CHECKPOINTS, FORMAT_COUNT };
+enum { SNAPSHOTS, TRAJECTORY, LAMMPS_DUMPS, EXTXYZ_DUMPS, CHECKPOINTS, FORMAT_COUNT };
 static const struct format *const FORMATS[FORMAT_COUNT] = {
-    [SNAPSHOTS] = &SNAPSHOT_FORMAT,
-    [TRAJECTORY] = &TRAJECTORY_FORMAT,
+    [SNAPSHOTS] = &SNAPSHOT_FORMAT,       [TRAJECTORY] = &TRAJECTORY_FORMAT,
+    [LAMMPS_DUMPS] = &LAMMPS_DUMP_FORMAT, [EXTXYZ_DUMPS] = &EXTXYZ_FORMAT,
     [CHECKPOINTS] = &CHECKPOINT_FORMAT,
 };
 
@@ -218,9 +218,13 @@ void saving_finish(struct saving *saving)
 
 static void add_draft(const struct saving *saving, struct store *draft, bool is_frame)
 {
-    for (int format = 0; format < FORMAT_COUNT; format++)
-        if (has_format(saving, format) && FORMATS[format]->takes_frames == is_frame)
-            writer_add(saving->writer, draft, FORMATS[format], saving->selves[format]);
+    for (int index = 0; index < FORMAT_COUNT; index++) {
+        const struct format *format = FORMATS[index];
+        void *self = saving->selves[index];
+        if (has_format(saving, index) && format->takes_frames == is_frame)
+            writer_add(saving->writer, format->redraft ? format->redraft(self, draft) : draft,
+                       format, self);
+    }
 }
 
 void saving_start(struct saving *saving, unsigned due, bool steps_follow)

@@ -42,11 +42,46 @@ def radial_distribution(table: Columns, unit: str) -> Figure:
     pairs = [name for name in table if name.startswith("g_")]
     for name in pairs:
         axes.plot(table["r"], table[name], linewidth=1.2, label=name[2:].replace("_", " with "))
+    stages = [name for name in table if name.startswith("stage_")][:-1]
+    for name in stages:
+        axes.plot(table["r"], table[name], ":", linewidth=1.2, label=name.replace("_", " ", 1))
     axes.set(title="Radial distribution function", xlabel=f"r ({unit})", ylabel="g(r)")
     axes.set_xlim(0, table["r"][-1])
     axes.set_ylim(bottom=0)
-    if pairs:
-        axes.legend(ncols=1 + len(pairs) // 10)
+    if pairs or stages:
+        axes.legend(ncols=1 + len(pairs + stages) // 10)
+    return figure
+
+
+def _start_of_straining(series: Columns, axis: str, rates: list[float]) -> int:
+    """The first row from which the box grows at one of the rates."""
+    length = series[f"box_{axis}"]
+    strain, time = np.diff(length) / length[:-1], np.diff(series["time"])
+    matches = [np.isclose(strain, rate * time, rtol=1e-6, atol=0) for rate in rates]
+    return int(np.argmax(np.append(np.any(matches, axis=0), False)))
+
+
+def stress_strain(series: Columns, rates: dict[str, list[float]], unit: str) -> Figure:
+    """`rates` has those of each axis that is strained. Tension is positive."""
+    figure, (axes,) = panels(1, (6, 3.8))
+    scale, unit = (1e-4, "GPa") if unit == "bar" else (1, unit)
+    for axis, of_axis in rates.items():
+        start = _start_of_straining(series, axis, of_axis)
+        length, pressure = series[f"box_{axis}"][start:], series[f"pressure_{axis}{axis}"][start:]
+        axes.plot(length / length[0] - 1, -scale * pressure, label=f"along {axis}")
+    axes.set(title="Stress against strain", xlabel="engineering strain")
+    axes.set_ylabel(f"true stress ({unit})")
+    axes.legend()
+    return figure
+
+
+def expansion(series: Columns, temperature_unit: str, length_unit: str) -> Figure:
+    figure, (axes,) = panels(1, (6, 3.8))
+    volume = series["volume"] / series["atoms"]
+    dots = axes.scatter(series["temperature"], volume, c=series["step"], s=12)
+    figure.colorbar(dots, ax=axes, label="step")
+    axes.set(title="Volume against temperature", xlabel=f"temperature ({temperature_unit})")
+    axes.set_ylabel(f"volume per atom ({length_unit}³)")
     return figure
 
 

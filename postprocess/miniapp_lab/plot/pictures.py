@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from ..compare.comparison import Comparison
@@ -18,12 +19,31 @@ from .particles import ParticleView, colours_in
 from .stage import md_stage, sph_stage
 
 
+def _strain_rates(output: Output) -> dict[str, list[float]]:
+    """For each axis that some stage strains."""
+    given = [keys.get("strain_rate") or [0, 0, 0] for keys in output.input.values()]
+    rates = {axis: [each[at] for each in given if each[at]] for at, axis in enumerate("xyz")}
+    return {axis: found for axis, found in rates.items() if found}
+
+
+def _of_the_box(output: Output) -> Iterator[tuple[str, Figure]]:
+    series, units = output.series, UNITS[output.system]
+    if rates := _strain_rates(output):
+        yield "stress", curves.stress_strain(series, rates, units.get("pressure", "reduced"))
+    elif "volume" in series and np.ptp(series["volume"]) > 0 and np.ptp(series["temperature"]) > 0:
+        yield (
+            "volume",
+            curves.expansion(series, units.get("temperature", "reduced"), units["length"]),
+        )
+
+
 def _curves(output: Output, compared: list[Comparison]) -> Iterator[tuple[str, Figure]]:
     series, units, probes = output.series, UNITS[output.system], list(output.probes)
     time = f"time ({units['time']})"
     yield "series", curves.observables(series, probes, time)
     if output.is_md:
         yield "energy", curves.energies(series, time, units["energy"])
+        yield from _of_the_box(output)
     if output.rdf:
         yield "rdf", curves.radial_distribution(output.rdf, units["length"])
     if probes or compared:

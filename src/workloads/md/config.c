@@ -1,6 +1,7 @@
 #include "workloads/md/config.h"
 
 #include "base/memory.h"
+#include "workloads/md/xyz_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,8 @@ static void read_data_file(struct md_config *config, const struct input *input,
     const char *path = input_get(input, "md.data_file")->text;
     if (restart->store && !input_changed(input, "md.data_file"))
         source_load(&config->source, restart->store);
+    else if (xyz_file_has_name(path))
+        config->file_atoms = xyz_file_read(path, &config->source);
     else
         config->file_atoms = data_file_read(path, !config->potential->file_key, &config->source);
 

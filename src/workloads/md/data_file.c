@@ -17,8 +17,6 @@
 #include <strings.h>
 
 enum { MOST_SECTIONS = 100, MOST_SKIPPED_LINES = 10000 };
-static const int64_t MAX_LABEL = INT64_C(1000000000000000), MAX_BOXES_AWAY = 1000000;
-static const double MAX_SPEED = 1e30;
 
 struct reading {
     struct words words;
@@ -88,20 +86,20 @@ static struct data_atom read_atom(struct words *words, const struct md_source *s
 {
     const bool has_images = data_style_has_images(words, style);
     struct data_atom atom = {.line = words->lines.number};
-    atom.label = words_integer(words, "the atom's id", 1, MAX_LABEL);
+    atom.label = words_integer(words, "the atom's id", 1, DATA_MAX_LABEL);
     if (style->molecule)
-        words_integer(words, "the molecule", -MAX_LABEL, MAX_LABEL);
+        words_integer(words, "the molecule", -DATA_MAX_LABEL, DATA_MAX_LABEL);
     atom.type = data_read_type(words, source);
     if (style->charge)
         data_style_read_charge(words);
     for (int axis = 0; axis < 3; axis++) {
-        const double far = (double)MAX_BOXES_AWAY * source->length[axis];
+        const double far = (double)DATA_MAX_BOXES_AWAY * source->length[axis];
         atom.position[axis] =
             words_real(words, "a coordinate", source->lo[axis] - far, source->lo[axis] + far);
     }
     for (int axis = 0; axis < 3 && has_images; axis++)
-        atom.image[axis] =
-            (int32_t)words_integer(words, "an image flag", -MAX_BOXES_AWAY, MAX_BOXES_AWAY);
+        atom.image[axis] = (int32_t)words_integer(words, "an image flag", -DATA_MAX_BOXES_AWAY,
+                                                  DATA_MAX_BOXES_AWAY);
     return atom;
 }
 
@@ -140,6 +138,31 @@ static int64_t count_on_lower_ranks(int64_t mine)
     return sum;
 }
 
+static void share_out(struct reading *reading)
+{
+    struct data_atoms *atoms = &reading->atoms;
+    int64_t lowest = DATA_MAX_LABEL, highest = 0;
+    for (int64_t at = 0; at < atoms->count; at++) {
+        reading->source->type_count[atoms->items[at].type]++;
+        highest = max64(highest, atoms->items[at].label);
+        lowest = min64(lowest, atoms->items[at].label);
+    }
+    reduce_sum_each(reading->source->type_count, reading->source->types);
+    reading->source->highest_label = -reduce_min(-highest);
+    reading->lowest_label = reduce_min(lowest);
+    atoms->items = deal(reading, atoms->items, &atoms->count, sizeof *atoms->items);
+    atoms->first = count_on_lower_ranks(atoms->count);
+    sort_atoms(reading);
+}
+
+struct data_atoms data_atoms_share_out(struct data_atoms atoms, const char *path,
+                                       struct md_source *source)
+{
+    struct reading reading = {.words.lines.path = path, .source = source, .atoms = atoms};
+    share_out(&reading);
+    return reading.atoms;
+}
+
 static void read_atoms(struct reading *reading)
 {
     struct words *words = &reading->words;
@@ -148,24 +171,14 @@ static void read_atoms(struct reading *reading)
     const struct atom_style *style = find_style(words, source->atoms);
     reading->share = data_share_survey(words);
     const struct data_entries mine = data_share_begin(words, &reading->share, source->atoms);
-    int64_t lowest = MAX_LABEL, highest = 0;
     for (int64_t entry = mine.first; entry < mine.end; entry++) {
         data_next_entry(words, "Atoms", entry, source->atoms);
         const struct data_atom atom = read_atom(words, source, style);
-        source->type_count[atom.type]++;
-        highest = max64(highest, atom.label);
-        lowest = min64(lowest, atom.label);
         atoms->items = memory_grow(atoms->items, atoms->count, sizeof atom);
         atoms->items[atoms->count++] = atom;
     }
     data_share_end(words, atoms->count > 0 && mine.end == source->atoms);
-
-    reduce_sum_each(source->type_count, source->types);
-    source->highest_label = -reduce_min(-highest);
-    reading->lowest_label = reduce_min(lowest);
-    atoms->items = deal(reading, atoms->items, &atoms->count, sizeof *atoms->items);
-    atoms->first = count_on_lower_ranks(atoms->count);
-    sort_atoms(reading);
+    share_out(reading);
     reading->has_atoms = true;
 }
 
@@ -174,10 +187,10 @@ static struct velocity read_velocity(struct words *words)
     if (words_left(words) != 4)
         lines_refuse(&words->lines, "this velocity has %d values. It takes: id, vx, vy, vz.",
                      words_left(words));
-    struct velocity velocity = {.label = words_integer(words, "the atom's id", 1, MAX_LABEL),
+    struct velocity velocity = {.label = words_integer(words, "the atom's id", 1, DATA_MAX_LABEL),
                                 .line = words->lines.number};
     for (int axis = 0; axis < 3; axis++)
-        velocity.along[axis] = words_real(words, "a velocity", -MAX_SPEED, MAX_SPEED);
+        velocity.along[axis] = words_real(words, "a velocity", -DATA_MAX_SPEED, DATA_MAX_SPEED);
     return velocity;
 }
 

@@ -3,6 +3,10 @@
 
 #include "workloads/md/source.h"
 
+#define DATA_MAX_LABEL INT64_C(1000000000000000)
+#define DATA_MAX_BOXES_AWAY INT64_C(1000000)
+#define DATA_MAX_SPEED 1e30
+
 struct data_atom {
     int64_t label;
     double position[3], velocity[3];
@@ -21,3 +25,8 @@ struct data_atoms {
 /* Each rank reads about its share of the file, and all refuse it together. Pair coefficients are
  * read only if `lennard_jones`. Collective. */
 struct data_atoms data_file_read(const char *path, bool lennard_jones, struct md_source *source);
+
+/* For another reader: turn any part of a file's atoms into this rank's share, and count them into
+ * the source. Collective. */
+struct data_atoms data_atoms_share_out(struct data_atoms atoms, const char *path,
+                                       struct md_source *source);

@@ -6,6 +6,7 @@
 #include "parallel/ranks.h"
 #include "particles/balance.h"
 #include "particles/cells.h"
+#include "workloads/md/periodic_table.h"
 #include "workloads/md/state.h"
 
 #include <inttypes.h>
@@ -26,8 +27,13 @@ static void *md_configure(struct input *input, const struct checkpoint *restart)
             input_refuse(input, "run.kernels", "is for a box that stays as it is. Use tuned.");
     md->stage = &md->config.stages[md->config.first_stage];
     md->stage_start = md->config.stage_start;
-    for (int type = 0; type < md->config.source.types; type++)
+    for (int type = 0; type < md->config.source.types; type++) {
         snprintf(md->msd_names[type], sizeof md->msd_names[type], "msd_%d", type + 1);
+        md->symbols[type] = element_symbol(element_with_name(md_type_name(&md->config, type)));
+    }
+    if (!input_is(input, "md.dump", "none") && input_integer(input, "output.snapshot_every") == 0)
+        input_exclude(input, "md.dump", "output.snapshot_every",
+                      "it comes with each snapshot, and [output] snapshot_every is 0");
     return md;
 }
 
@@ -80,6 +86,8 @@ static unsigned own_files(const struct input *input)
 {
     return (input_integer(input, "md.rdf_every") > 0 ? FILE_BIT(FILE_RDF) : 0) |
            (input_integer(input, "md.write_data") ? FILE_BIT(FILE_FINAL_DATA) : 0) |
+           (input_is(input, "md.dump", "lammps") ? FILE_BIT(FILE_LAMMPS_DUMP) : 0) |
+           (input_is(input, "md.dump", "extxyz") ? FILE_BIT(FILE_EXTXYZ) : 0) |
            (input_integer(input, "md.trajectory") ? FILE_BIT(FILE_TRAJECTORY) : 0);
 }
 
@@ -219,7 +227,7 @@ static struct frame_facts md_frame_facts(const void *self)
     bool even = true;
     for (int index = 0; index < md->config.stage_count; index++)
         even = even && md->config.stages[index].dt == md->stage->dt;
-    return (struct frame_facts){md->config.mass, md->config.source.types,
+    return (struct frame_facts){md->config.mass, md->symbols, md->config.source.types,
                                 (even ? md->stage->dt : 0) *
                                     (double)input_integer(md->input, "output.snapshot_every")};
 }

@@ -83,6 +83,7 @@ struct md {
     struct md_slope slope;
     struct md_reference reference;
     struct md_rdf rdf;
+    const char *symbols[MD_MAX_TYPES]; /* chemical ones; may be empty */
     char msd_names[MD_MAX_TYPES][16];
 };
 
