@@ -29,6 +29,7 @@ struct sph_physics {
     double gravity[3];    /* with the body force; the pressure bears none along periodic axes */
     double viscosity;     /* kinematic */
     double alpha, delta;  /* artificial viscosity, and density diffusion */
+    double relaxation;    /* the time by which the density leads, for the bulk viscosity */
     double sliding[3];    /* the velocity of the sliding wall */
     bool no_slip, shifts; /* shifting */
     bool free_surface;

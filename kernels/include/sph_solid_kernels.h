@@ -22,6 +22,7 @@ struct sph_solid {
     struct sph_pose pose;
     struct shape shape;          /* the tank is all that lies outside its shape */
     int32_t type;                /* of its particles */
+    bool has_strays;             /* the tank may have particles away from its walls */
     int32_t floater;             /* its number among those that float, or -1 */
     double corner[3], middle[3]; /* of the lattice and of its sites, from its centre at step 0 */
     int64_t period[3];           /* in sites, after which it repeats; or 0 */

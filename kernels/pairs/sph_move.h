@@ -49,6 +49,8 @@ KERNEL_INLINE void move_particle(const struct sph_move *move, int32_t row)
     }
 
     integrate(&stride, &density, rate[SPH_DENSITY_RATE], earlier[SPH_DENSITY_RATE]);
+    /* The bulk viscosity: the density leads by a time, at the latest rate. */
+    density = fma(physics->relaxation, rate[SPH_DENSITY_RATE] - earlier[SPH_DENSITY_RATE], density);
     for (int axis = 0; axis < 3; axis++) {
         step[axis] = stride_time(&stride) * integrate(&stride, &v[axis], rate[axis], earlier[axis]);
         if (physics->shifts && stride.stage != SPH_PREDICT) {

@@ -32,13 +32,13 @@ SHARED_INLINE bool solid_is_near(const struct sph_solid *solid, const struct sph
                                  const struct solid_place *place, double distance)
 {
     const struct box *sites = &solid->shape.sites;
-    bool near = true;
+    double outside = -HUGE_VAL;
     for (int axis = 0; axis < 3; axis++)
-        near = near && fmax((double)sites->lo[axis] - place->site[axis],
-                            place->site[axis] - (double)(sites->hi[axis] - 1)) *
-                               physics->spacing[axis] <
-                           distance;
-    return near || solid->type == SPH_WALL;
+        if (axis < physics->dims)
+            outside = fmax(outside, fmax((double)sites->lo[axis] - place->site[axis],
+                                         place->site[axis] - (double)(sites->hi[axis] - 1)) *
+                                        physics->spacing[axis]);
+    return solid->type == SPH_WALL ? outside > -distance || solid->has_strays : outside < distance;
 }
 
 /* With its periodic images. */

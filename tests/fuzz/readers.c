@@ -5,12 +5,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "geometry/mesh.h"
 #include "grid/field_file.h"
 #include "parallel/ranks.h"
 #include "run/run.h"
 #include "workloads/md/data_file.h"
 #include "workloads/md/eam_file.h"
-#include "geometry/mesh.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

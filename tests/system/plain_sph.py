@@ -17,6 +17,7 @@ class Fluid:
     viscosity: float = 0
     no_slip: bool = False
     rest: float = 1000
+    bulk: float = 0.5
 
     def kernel(self, apart):
         """W and its gradient."""
@@ -63,20 +64,26 @@ class Fluid:
             axis=1
         )
 
+    def lead(self, change):
+        """What the bulk viscosity adds to the density."""
+        return self.bulk * self.h / self.sound * change
+
     def verlet(self, walls, x, v, density, steps):
         """Velocity Verlet. Rates are taken at predicted values, which is what comes back."""
         a, change = self.rates(walls, x, v, density)
         for dt in steps:
             x = x + dt * v + dt**2 / 2 * a
-            predicted = v + dt * a, density + dt * change
+            predicted = v + dt * a, density + dt * change + self.lead(change)
             next_a, next_change = self.rates(walls, x, *predicted)
             v, density = v + dt / 2 * (a + next_a), density + dt / 2 * (change + next_change)
             a, change = next_a, next_change
         return x, *predicted
 
     def symplectic(self, walls, x, v, density, steps):
+        change = 0
         for dt in steps:
-            a, change = self.rates(walls, x, v, density)
-            a, change = self.rates(walls, x + dt / 2 * v, v + dt / 2 * a, density + dt / 2 * change)
+            a, change = self.rates(walls, x, v, density + self.lead(change))
+            halfway = density + dt / 2 * change + self.lead(change)
+            a, change = self.rates(walls, x + dt / 2 * v, v + dt / 2 * a, halfway)
             x, v, density = x + dt * v + dt**2 / 2 * a, v + dt * a, density + dt * change
-        return x, v, density
+        return x, v, density + self.lead(change)

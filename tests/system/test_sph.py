@@ -140,7 +140,7 @@ def test_a_fault_of_a_particle_that_spills_at_once_ends_the_run(sph, ranks):
 def test_a_particle_through_a_wall_says_where_and_when(sph, ranks):
     shot = ["fluid.shot.min=1.8 0.5", "fluid.shot.max=1.85 0.55", "fluid.shot.velocity=100 0"]
     keys = {"sph_sound_speed": 20, "sph_density_tolerance": 10, "run_steps": 500}
-    run = sph(*shot, ranks=ranks, code=3, **keys)
+    run = sph(*shot, ranks=ranks, code=3, sph_bulk_viscosity=0, **keys)
     time, x, y = re.search(r"t = (\S+), .* at \((\S+), (\S+)\) went through", run.message).groups()
     assert (float(x), float(y)) == pytest.approx((2.025, 0.525), abs=0.005)
     assert float(time) == pytest.approx(0.002, rel=0.1)

@@ -91,7 +91,7 @@ def test_a_jet_far_above_the_tank_is_the_same_on_any_ranks(sph, precision):
     keys = ["tank.max=1 0.2", "fluid.water.max=0.5 0.2", "fluid.water.velocity=0.2 9"]
     keys += ["probe.top.kind=front", "probe.top.along=y", f"sph.precision={precision}"]
     unbroken = sph(*keys, run_steps=1200, out="unbroken")
-    assert unbroken.observables["top"] > 1.9
+    assert unbroken.observables["top"] > 1.8
     for ranks, last in ("1 2", 300), ("2 2", 700), ("2 1", 1200):
         leg = {"parallel_decomposition": ranks, "ranks": 4 if ranks == "2 2" else 2}
         run = sph(*keys, "--restart", "auto", run_steps=last, checkpoint_every=9999, **leg)

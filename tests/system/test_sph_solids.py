@@ -1,5 +1,7 @@
 """Loads on obstacles, their shapes, prescribed motion, floating bodies and a tank that moves."""
 
+import re
+
 import numpy as np
 import pytest
 from surfaces import ball, box, write_binary
@@ -241,6 +243,18 @@ def test_a_body_that_tumbles_keeps_its_angular_momentum(sph, tmp_path):
         spins.append((spin, (inertia + len(x) * 0.05**2 / 6 * np.eye(3)) @ spin))
     assert np.abs(spins[1][0] - spins[0][0]).max() > 0.05
     assert spins[1][1] == pytest.approx(spins[0][1], abs=1e-4 * np.abs(spins[0][1]).max())
+
+
+@pytest.mark.parametrize(
+    "keys", [[], ["sph.cfl=0.05"], ["sph.viscosity=2"], ["sph.smoothing=3"], ["sph.smoothing=1.2"]]
+)
+def test_the_lightest_body_that_is_taken_does_not_jitter(sph, keys):
+    keys = [*STILL, *keys, *obstacle("a", min="0.15 0.1", max="0.45 0.3", density=1)]
+    least = re.search(r"Make it (\S+) times", sph(*keys, code=2).message)[1]
+    run = sph(*keys, f"obstacle.a.density={least}", run_steps=150, output_report_every=1)
+    buoyancy = 1000 * GRAVITY * 0.3 * 0.2
+    assert np.abs(np.diff(run.column("a_force_y")[-30:], 2)).max() < 0.05 * buoyancy
+    assert np.abs(run.column("a_torque")).max() < 1e-3 * buoyancy
 
 
 def test_a_body_moves_only_where_it_is_free(sph):

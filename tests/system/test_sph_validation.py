@@ -37,6 +37,11 @@ def stated(what, error):
     return error
 
 
+def peak(time, values, over=0.005):
+    evenly = np.interp(np.arange(0, time[-1], over / 20), time, values)
+    return np.convolve(evenly, np.ones(20) / 20).max()
+
+
 def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
@@ -54,6 +59,21 @@ def test_still_water_keeps_its_hydrostatic_pressure(shipped, size):
     fluid = last_fluid(run)
     error = fluid["pressure"] / bottom - (1 - fluid["position"][:, 1] / 0.5)
     assert stated("particles at 2 s", np.abs(error).max()) < 0.02
+
+
+def test_the_bulk_viscosity_damps_sound_as_theory_says(sph):
+    """A layer rings with a quarter wave in its depth, and decays faster by tau omega^2 / 2."""
+    keys = ["tank.max=0.12 0.6", "tank.periodic=x", "fluid.water.max=0.12 0.4", "sph.spacing=0.02"]
+    keys += ["fluid.water.velocity=0 -0.01", "sph.sound_speed=40", "output.report_every=2"]
+    omega, decays = np.pi * 40 / (2 * 0.4), []
+    for bulk in 0, 0.5:
+        run = sph(*keys, sph_bulk_viscosity=bulk, run_steps=1200)
+        time, energy = run.column("time"), run.column("potential_energy")
+        periods = [(time * omega // (2 * np.pi)) == number for number in (1, 4)]
+        early, late = (energy[period].std() for period in periods)
+        decays.append(np.log(early / late) * omega / (6 * np.pi))
+    theory = 0.5 * 0.04 / 40 * omega**2 / 2
+    assert abs(stated("added decay", (decays[1] - decays[0]) / theory - 1)) < 0.15
 
 
 def poiseuille(y, time, force=0.8, viscosity=0.1):
@@ -130,7 +150,7 @@ SPHERIC_2_ERRORS |= {"P5": 623, "P6": 469, "P7": 640, "P8": 995}
 @pytest.mark.long
 @needs_gpu
 def test_spheric_2_follows_the_experiment(shipped, reference):
-    run = shipped("spheric2", sph_spacing=0.0087, output_report_every=50)
+    run = shipped("spheric2", sph_spacing=0.0087, output_report_every=10)
     assert run.column("fluid_particles")[0] > 10**6
     time = run.column("time")
     evenly = np.linspace(0, 2, 2001)
@@ -141,7 +161,11 @@ def test_spheric_2_follows_the_experiment(shipped, reference):
             name = f"{letter}{number}"
             error = run.column(name) - np.interp(time, times, record)
             errors[name] = stated(f"{name}, RMS", rms(np.interp(evenly, time, error)))
-    stated("peak at P1", run.column("P1").max())
+    times, measured = table(reference, "spheric2_pressures")[:2]
+    stated(
+        "peak at P1 over 5 ms, of the measured",
+        peak(time, run.column("P1")) / peak(times, measured),
+    )
     assert abs(stated("impact at P1", time[run.column("P1").argmax()]) - 0.415) < 0.03
     shares = {name: errors[name] / reported for name, reported in SPHERIC_2_ERRORS.items()}
     assert all(share < 1.25 for share in shares.values()), shares

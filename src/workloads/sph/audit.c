@@ -70,6 +70,10 @@ static void predict(struct replay *replay, struct sample *sample)
             if (k < 3)
                 particle->x[k] += replay->dt / 2 * particle->value[k];
             particle->value[k] += replay->dt / 2 * rates[index].of[k];
+            if (k == SPH_DENSITY_RATE)
+                particle->value[k] +=
+                    replay->sph->config.physics.relaxation *
+                    (rates[index].of[k] - particle->value[PLAIN_EARLIER_RATE + k]);
             particle->value[PLAIN_EARLIER_RATE + k] = rates[index].of[k];
         }
     }
@@ -88,8 +92,10 @@ static struct sampled finish_step(const struct replay *replay, struct sampled pa
             (config->symplectic ? -dt / 2 * earlier : replay->earlier_dt / 2 * (rate - earlier));
         particle.value[k] = start + dt * rate;
         particle.value[PLAIN_EARLIER_RATE + k] = rate;
-        if (k == SPH_DENSITY_RATE)
+        if (k == SPH_DENSITY_RATE) {
+            particle.value[k] += config->physics.relaxation * (rate - earlier);
             break;
+        }
         const double most = config->physics.spacing[k] / 10;
         particle.x[k] += dt / 2 * (particle.value[k] + (config->symplectic ? 0 : start)) +
                          fmin(fmax(dt * rates->shift[k], -most), most);
@@ -149,7 +155,8 @@ static const char *compare(const struct replay *replay, const struct sampled *fo
         if (!(fabs(found->value[rate] - replayed->value[rate]) <= doubts->rate[k]))
             return k == SPH_DENSITY_RATE ? "change of density" : "acceleration";
         if (!(fabs(found->value[k] - replayed->value[k]) <=
-              (2 * replay->dt + replay->earlier_dt) * doubts->rate[k] +
+              (2 * (replay->dt + replay->sph->config.physics.relaxation) + replay->earlier_dt) *
+                      doubts->rate[k] +
                   8 * DBL_EPSILON * fabs(replayed->value[k])))
             return k == SPH_DENSITY_RATE ? "density" : "velocity";
     }

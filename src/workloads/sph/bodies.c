@@ -78,6 +78,8 @@ void sph_bodies_start(struct sph *sph, const struct checkpoint *restart)
                 solid->shape.runs, solid->shape.run_count * (int64_t)sizeof(struct solid_run));
         solid->shape.runs = bodies->runs[index].data;
     }
+    /* A released checkpoint does not say which sites its obstacles took. */
+    solids[count].has_strays = restart->store != NULL;
     bodies->solids = buffer_upload(solids, (count + 1) * (int64_t)sizeof *solids);
     free(solids);
 

@@ -13,6 +13,9 @@ static const double SOUND_OVER_FLOW = 10;
 /* Less leaves the flow noisy. */
 static const double USUAL_ALPHA = 0.02;
 
+/* Sound then dies six times as fast as by the density diffusion alone. */
+static const double USUAL_BULK_VISCOSITY = 0.5;
+
 /* A kink in the tank's motion is spread over at least twice as many. */
 static const double STEPS_PER_KINK = 8;
 
@@ -135,6 +138,24 @@ static void read_stabilizers(struct sph_config *config, struct input *input)
     physics->shifts = input_integer(input, "sph.shifting");
 }
 
+/* The density diffusion acts on a density that leads, and overshoots if that is too far. A run that
+ * began without the key goes on as it was. */
+static void read_bulk_viscosity(struct sph_config *config, struct input *input, bool restarts)
+{
+    const char *key = "sph.bulk_viscosity";
+    struct sph_physics *physics = &config->physics;
+    const double most = fmax(0.125 / physics->delta - config->cfl, 0);
+    const double safe = fmin(fmax(0.1 / physics->delta - config->cfl, 0), USUAL_BULK_VISCOSITY);
+    const bool began_without = restarts && !value_is_set(input_before(input, key));
+    const double viscosity = real_or(input, key, began_without ? 0 : safe);
+    if (viscosity > most)
+        input_refuse(
+            input, key,
+            "is unstable with this density_diffusion and cfl. Lower it to %.2g, or lower those.",
+            0.95 * most);
+    physics->relaxation = viscosity * physics->smoothing / physics->sound_speed;
+}
+
 void sph_config_read(struct sph_config *config, struct input *input,
                      const struct checkpoint *restart)
 {
@@ -170,6 +191,9 @@ void sph_config_read(struct sph_config *config, struct input *input,
     config->symplectic = input_is(input, "sph.integrator", "symplectic");
     config->cfl = input_real(input, "sph.cfl");
     config->skin = input_real(input, "sph.skin") * physics->smoothing;
+    read_bulk_viscosity(config, input, restart->store != NULL);
+    for (int index = 0; index < config->solids.count; index++)
+        floater_refuse_if_light(config->solids.hefts[index], input, physics);
     config->zones = damping_read(&config->scene, input, physics);
     config->forcing.tank.interval =
         fmax(motion_row_interval(&config->tank_motion), STEPS_PER_KINK * sph_config_dt(config));

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-/* The fluid is a spring on a body's skin. A step is stable if the body has this much of the mass
- * and the inertia that its skin would have as fluid, times cfl squared. */
-static const double LEAST_SHARE_OF_SKIN = 2.5;
-
 /* A push at its rim may move a body this many times as easily as one at its centre. */
 static const double MOST_LEVERAGE = 8;
 
@@ -17,36 +13,46 @@ struct moments {
     double count, first[3], second[3][3];
 };
 
-static void add_cell(struct moments *moments, const struct scene *scene, const double x[3])
+/* A box of cells, seen from `origin`. With a `sign` of -1 it is taken away. */
+static void add_cells(struct moments *moments, const struct scene *scene, struct box sites,
+                      const double origin[3], double sign)
 {
-    moments->count++;
+    const double count = sign * (double)box_cells(sites);
+    double x[3];
+    scene_middle(scene, sites, x);
+    for (int axis = 0; axis < 3; axis++)
+        x[axis] -= origin[axis];
+    moments->count += count;
     for (int row = 0; row < 3; row++) {
-        moments->first[row] += x[row];
-        moments->second[row][row] += row < scene->dims ? pow(scene->spacing[row], 2) / 12 : 0;
+        const double side =
+            row < scene->dims ? (double)box_size(sites, row) * scene->spacing[row] : 0;
+        moments->first[row] += count * x[row];
+        moments->second[row][row] += count * side * side / 12;
         for (int column = 0; column < 3; column++)
-            moments->second[row][column] += x[row] * x[column];
+            moments->second[row][column] += count * x[row] * x[column];
     }
+}
+
+/* The first part of a stretch that has the shape on all sides. */
+static struct box core_of(const struct scene *scene, const struct shape *shape, struct box stretch)
+{
+    for (int side = 0; side < 2 * scene->dims; side++) {
+        const int axis = side / 2, step = side % 2 * 2 - 1;
+        stretch = box_shift(scene_stretch_within(scene, shape, box_shift(stretch, axis, step)),
+                            axis, -step);
+    }
+    return stretch;
 }
 
 /* From the solid's pivot, of all its sites and of those on its skin. */
 static void take_moments(const struct sph_solid *solid, const struct scene *scene,
                          struct moments *all, struct moments *skin)
 {
-    const struct shape *shape = &solid->shape;
-    for (int64_t cell = 0; cell < box_cells(shape->sites); cell++) {
-        const struct site site = site_in(shape->sites, cell);
-        if (!shape_holds(shape, scene->wide, site.at))
-            continue;
-        double x[3];
-        for (int axis = 0; axis < 3; axis++)
-            x[axis] = scene_centre(scene, axis, site.at[axis]) - solid->pivot[axis];
-        add_cell(all, scene, x);
-        bool inner = true;
-        for (int side = 0; side < 2 * scene->dims && inner; side++)
-            inner =
-                shape_holds(shape, scene->wide, site_moved(site, side / 2, side % 2 * 2 - 1).at);
-        if (!inner)
-            add_cell(skin, scene, x);
+    for (int64_t index = 0; index < scene_stretches(scene, &solid->shape); index++) {
+        const struct box stretch = scene_stretch(scene, &solid->shape, index);
+        add_cells(all, scene, stretch, solid->pivot, 1);
+        add_cells(skin, scene, stretch, solid->pivot, 1);
+        add_cells(skin, scene, core_of(scene, &solid->shape, stretch), solid->pivot, -1);
     }
 }
 
@@ -103,25 +109,40 @@ static void read_inertia(struct sph_solid *solid, const struct input *input, con
                                  : solid->mass / all->count * inertia_of(all, row, column);
 }
 
-static void refuse_if_too_light(const struct sph_solid *solid, const struct input *input,
-                                const char *section, const struct moments *skin, double cell_mass)
+static struct heft heft_of(const struct sph_solid *solid, const struct input *input,
+                           const char *section, const struct moments *skin, double cell_mass)
 {
-    const double cfl = input_real(input, "sph.cfl");
-    const double least = LEAST_SHARE_OF_SKIN * cfl * cfl * cell_mass;
+    struct heft heft = {INFINITY, NULL};
     for (int part = 0; part < SPH_FREEDOMS; part++) {
         const int axis = part % 3;
         const bool turns = part >= SPH_ABOUT;
-        const double has = turns ? solid->inertia[axis][axis] : solid->mass;
-        const double needs = least * (turns ? inertia_of(skin, axis, axis) : skin->count);
+        if (!solid->is_free[part])
+            continue;
+        const double share = (turns ? solid->inertia[axis][axis] / inertia_of(skin, axis, axis)
+                                    : solid->mass / skin->count) /
+                             cell_mass;
         const char *key = turns && scene_given(input, section, "inertia") ? "inertia"
                           : scene_given(input, section, "mass")           ? "mass"
                                                                           : "density";
-        if (solid->is_free[part] && has < needs)
-            input_refuse(input, input_key_in(input, section, key),
-                         "makes the body too light for a stable step. Make it %.3g times as much, "
-                         "or lower [sph] cfl to %.2g, or lower the spacing.",
-                         1.01 * needs / has, 0.95 * cfl * sqrt(has / needs));
+        if (share < heft.share)
+            heft = (struct heft){share, input_key_in(input, section, key)};
     }
+    return heft;
+}
+
+/* The fluid within the kernel is a dashpot on a body's skin, and a step must not overshoot. Bodies
+ * start to jitter at about half of this share. */
+void floater_refuse_if_light(struct heft heft, const struct input *input,
+                             const struct sph_physics *physics)
+{
+    const double h = physics->smoothing, cfl = input_real(input, "sph.cfl");
+    const double viscous = fmin(2 * physics->viscosity / (physics->sound_speed * h), 1);
+    const double least = cfl * h / (2 * physics->spacing[0]) * (1 + 3 * viscous);
+    if (heft.share < least)
+        input_refuse(input, heft.key,
+                     "makes the body too light for a stable step. Make it %.3g times as much, or "
+                     "lower [sph] cfl to %.2g, or lower the spacing.",
+                     1.01 * least / heft.share, 0.95 * cfl * heft.share / least);
 }
 
 static double contact_mass_of(const struct sph_solid *solid, const struct scene *scene)
@@ -144,8 +165,9 @@ static void read_velocity(struct sph_solid *solid, const struct input *input, co
                          'x' + axis);
 }
 
-void floater_read(struct sph_solid *solid, const struct obstacle *obstacle,
-                  const struct scene *scene, struct input *input, const struct sph_physics *physics)
+struct heft floater_read(struct sph_solid *solid, const struct obstacle *obstacle,
+                         const struct scene *scene, struct input *input,
+                         const struct sph_physics *physics)
 {
     static const char *const ONLY_AFLOAT[] = {"free", "inertia", "center_of_mass", "velocity"};
     const char *section = obstacle->section, *mass = input_key_in(input, section, "mass");
@@ -154,7 +176,7 @@ void floater_read(struct sph_solid *solid, const struct obstacle *obstacle,
         input_exclude(input, input_key_in(input, section, ONLY_AFLOAT[index]), density,
                       "an obstacle floats only with a density or a mass");
     if (!obstacle->floats)
-        return;
+        return (struct heft){INFINITY, NULL};
     if (input_given(input, mass))
         input_exclude(input, density, mass, "the mass is given");
 
@@ -169,6 +191,6 @@ void floater_read(struct sph_solid *solid, const struct obstacle *obstacle,
     read_freedoms(solid, input, input_key_in(input, section, "free"));
     read_inertia(solid, input, input_key_in(input, section, "inertia"), &all);
     read_velocity(solid, input, input_key_in(input, section, "velocity"));
-    refuse_if_too_light(solid, input, section, &skin, physics->density * physics->volume);
     solid->contact_mass = contact_mass_of(solid, scene);
+    return heft_of(solid, input, section, &skin, physics->density * physics->volume);
 }

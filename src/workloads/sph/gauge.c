@@ -24,6 +24,12 @@ struct gauge {
     enum cell *cells;
 };
 
+static struct site site_in(struct box sites, int64_t number)
+{
+    const struct box one = box_tile(sites, (const int64_t[3]){1, 1, 1}, number);
+    return (struct site){{one.lo[0], one.lo[1], one.lo[2]}};
+}
+
 static int64_t number_of(const struct gauge *gauge, struct site site)
 {
     return box_cell_number(gauge->sites, site.at[0], site.at[1], site.at[2]);

@@ -44,14 +44,11 @@ static void refuse_if_in_a_wall(const struct scene *scene, const struct input *i
 static bool overlap(const struct scene *scene, const struct shape *a, const struct shape *b)
 {
     for (int image = 0; image < scene->image_count; image++) {
-        const struct box both = box_intersect(a->sites, scene_image(scene, b->sites, image));
-        for (int64_t cell = 0; cell < box_cells(both); cell++) {
-            struct site site = site_in(both, cell);
-            if (!shape_holds(a, scene->wide, site.at))
-                continue;
-            for (int axis = 0; axis < 3; axis++)
-                site.at[axis] -= scene->image_shift[image][axis];
-            if (shape_holds(b, scene->wide, site.at))
+        if (box_cells(box_intersect(scene_image(scene, a->sites, image), b->sites)) == 0)
+            continue;
+        for (int64_t index = 0; index < scene_stretches(scene, a); index++) {
+            const struct box stretch = scene_image(scene, scene_stretch(scene, a, index), image);
+            if (box_cells(scene_stretch_within(scene, b, stretch)) > 0)
                 return true;
         }
     }

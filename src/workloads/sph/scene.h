@@ -23,13 +23,6 @@ static inline struct site site_moved(struct site site, int axis, int64_t sites)
     return site;
 }
 
-/* Counted with x fastest. */
-static inline struct site site_in(struct box sites, int64_t number)
-{
-    const struct box one = box_tile(sites, (const int64_t[3]){1, 1, 1}, number);
-    return (struct site){{one.lo[0], one.lo[1], one.lo[2]}};
-}
-
 struct block {
     const char *section;
     struct shape shape;
@@ -116,6 +109,14 @@ struct box scene_fluid_sites(const struct scene *scene);
 
 struct box scene_image(const struct scene *scene, struct box sites, int image);
 struct box scene_run_sites(const struct scene *scene, const struct solid_run *run);
+
+/* A shape as stretches of rows, which are its runs if it has any: how many, and one of them. */
+int64_t scene_stretches(const struct scene *scene, const struct shape *shape);
+struct box scene_stretch(const struct scene *scene, const struct shape *shape, int64_t index);
+
+/* The first part of a stretch that a shape holds; it may be empty. */
+struct box scene_stretch_within(const struct scene *scene, const struct shape *shape,
+                                struct box stretch);
 
 /* Of the cells of some sites: their middle, and how far they reach from a place. */
 void scene_middle(const struct scene *scene, struct box sites, double middle[3]);

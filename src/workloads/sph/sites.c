@@ -90,6 +90,31 @@ struct box scene_run_sites(const struct scene *scene, const struct solid_run *ru
     return sites;
 }
 
+int64_t scene_stretches(const struct scene *scene, const struct shape *shape)
+{
+    return shape->runs ? shape->run_count
+                       : box_size(shape->sites, scene->wide) * box_size(shape->sites, 2);
+}
+
+struct box scene_stretch(const struct scene *scene, const struct shape *shape, int64_t index)
+{
+    int64_t row[3] = {1, 1, 1};
+    row[scene->along] = box_size(shape->sites, scene->along);
+    return shape->runs ? scene_run_sites(scene, &shape->runs[index])
+                       : box_tile(shape->sites, row, index);
+}
+
+struct box scene_stretch_within(const struct scene *scene, const struct shape *shape,
+                                struct box stretch)
+{
+    if (!shape->runs)
+        return box_intersect(stretch, shape->sites);
+    const struct solid_run *run = shape_run_from(shape, scene->wide, stretch.lo);
+    return run < shape->runs + shape->run_count
+               ? box_intersect(stretch, scene_run_sites(scene, run))
+               : (struct box){0};
+}
+
 void scene_middle(const struct scene *scene, struct box sites, double middle[3])
 {
     for (int axis = 0; axis < 3; axis++)

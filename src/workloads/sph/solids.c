@@ -1,7 +1,5 @@
 #include "workloads/sph/solids.h"
 
-#include "workloads/sph/floater.h"
-
 #include <string.h>
 
 static struct sph_solid solid_of(struct shape shape, int32_t type, const struct scene *scene)
@@ -37,7 +35,7 @@ static void read_solid(struct solids *solids, const struct scene *scene, struct 
     solids->motions[index] = motion_read(input, section, true);
     solid->motion = solids->motions[index].law;
     scene_vector(input, input_key_in(input, section, "pivot"), solid->pivot);
-    floater_read(solid, obstacle, scene, input, physics);
+    solids->hefts[index] = floater_read(solid, obstacle, scene, input, physics);
     solid->reach = scene_reach(scene, solid->shape.sites, solid->pivot);
 }
 

@@ -1,7 +1,7 @@
 /* The obstacles of a scene as the kernels take them, but in host memory. */
 #pragma once
 
-#include "sph_solid_kernels.h"
+#include "workloads/sph/floater.h"
 #include "workloads/sph/motion.h"
 #include "workloads/sph/scene.h"
 
@@ -11,6 +11,7 @@ enum { SOLIDS_MAX_FLOATERS = 16 };
 struct solids {
     struct sph_solid of[SCENE_MAX_SHAPES];
     struct motion motions[SCENE_MAX_SHAPES];
+    struct heft hefts[SCENE_MAX_SHAPES];
     int count, bodies, floaters; /* a body is an obstacle that moves */
 };
 
