@@ -141,7 +141,9 @@ KERNEL_INLINE double verify(const struct solve *solve, struct cell cell)
         terms += heating_size(&solve->before, cell.dims, hottest, at);
     const double residual = mean_heating(solve, cell.dims, solve->next, at) -
                             own->inertia * (solve->next[at] - solve->u[at]);
-    const double excess = (fabs(residual) - SOLVE_ROUNDING * terms) * solve->control->unit;
+    const double excess = (fabs(residual) - fma(solve_rounding(solve->control->iterations), terms,
+                                                SOLVE_NEGLIGIBLE)) *
+                          solve->control->unit;
     return excess < 0 ? 0 : excess * excess;
 }
 
@@ -179,12 +181,13 @@ KERNEL_INLINE double take_sum(const struct decision *job, struct solve_control *
     const double sum = tally_total(control->sum);
     switch (job->part) {
     case SOLVE_RIGHT_SIDE:
-        control->unit = scale_to_one(tally_largest(&control->sum));
+        control->largest = tally_largest(&control->sum);
+        control->unit = scale_to_one(control->largest);
         return 1;
     case SOLVE_START:
-        control->first_rr = control->rr = sum;
+        control->first_rr = control->rr = control->largest < SOLVE_NEGLIGIBLE ? 0 : sum;
         control->iterations = 0;
-        if (!(sum > 0))
+        if (!(control->rr > 0))
             close_gate(job->gate);
         return sum;
     case SOLVE_RZ:

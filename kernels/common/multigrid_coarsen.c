@@ -35,9 +35,8 @@ KERNEL_INLINE void find_shares(const struct coarsen_job *job, struct cell cell)
     const double all = pair.has_odd ? low + high + job->wall[odd] : 0;
 
     /* A fin of one cell would vanish. It moves into the empty cell beside it. */
-    const bool moves = pair.has_odd && low + high == 0 &&
-                       level_diagonal(&job->fine, cell.dims, pair.even) == 0 &&
-                       level_diagonal(&job->fine, cell.dims, odd) > 0;
+    const bool moves =
+        pair.has_odd && low + high == 0 && level_diagonal(&job->fine, cell.dims, odd) > 0;
     job->coarse.share[0][pair.at] = moves ? 1 : (float)divided_or_zero(low, all);
     job->coarse.share[1][pair.at] = (float)divided_or_zero(high, all);
 }

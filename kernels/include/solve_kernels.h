@@ -14,6 +14,7 @@
 struct solve_control {
     uint64_t halt;
     struct tally sum; /* that is being taken */
+    double largest;   /* of the right side */
     double unit;      /* the residual's factor */
     double first_rr, rr, true_rr, rz, alpha, beta;
     int64_t iterations;
@@ -53,5 +54,12 @@ C_LINKAGE void solve_decide(const struct solve *solve, enum solve_part part, str
 /* p = z + beta p */
 C_LINKAGE void solve_turn(const struct solve *solve, struct gate gate);
 
-/* Of the hottest temperature: how far rounding may leave a solution from the exact one. */
-#define SOLVE_ROUNDING (16 * 0x1p-52)
+/* Of the hottest temperature: how far rounding may take a solution from the one that the iterations
+ * account for. Each of them rounds it anew. */
+SHARED_INLINE double solve_rounding(int64_t iterations)
+{
+    return (16 + (double)iterations) * 0x1p-52;
+}
+
+/* Heating below this counts as none, as when a field has decayed to the end of a double's range. */
+#define SOLVE_NEGLIGIBLE 0x1p-900

@@ -93,8 +93,8 @@ static void replay(const struct heat *heat, const struct patch *patch, const int
     const double heating = theta * after.sum + (1 - theta) * before.sum;
     const double size = before.size + after.size +
                         inertia * fmax(fmax(fabs(u) + fabs(next), latest->hottest), DBL_MIN);
-    const double allowed =
-        2 * SOLVE_ROUNDING * fmax(size, DBL_MIN) + solve_true_limit(latest) * latest->right_side;
+    const double allowed = 2 * (solve_rounding(latest->iterations) * size + SOLVE_NEGLIGIBLE) +
+                           solve_true_limit(latest) * latest->right_side;
     audit->replayed += next != u;
     if (!(fabs(inertia * (next - u) - heating) <= allowed))
         audit_note_wrong(audit,

@@ -71,8 +71,8 @@ static void solve(struct heat *heat)
 static double unsolved(const struct heat *heat)
 {
     const struct solve_outcome *latest = &heat->volumes->latest;
-    return sqrt((double)box_cells(box_of_shape(heat->grid.layout.shape))) * latest->residual *
-           latest->right_side;
+    const double cells = (double)box_cells(box_of_shape(heat->grid.layout.shape));
+    return sqrt(cells) * latest->residual * latest->right_side + cells * SOLVE_NEGLIGIBLE;
 }
 
 static void step_implicit(struct heat *heat)
