@@ -13,14 +13,15 @@ KERNEL_INLINE void describe(const struct describe_job *job, struct cell cell)
     const struct volume_model *model = &job->solve.after;
     const int64_t at = cell_offset(&model->grid, cell);
     const double factor = job->solve.theta * job->solve.scale;
-    double leak = material_at(model, at)->inertia * job->solve.scale;
+    double leak = material_of(model, cell)->inertia * job->solve.scale;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         double wall = 0, link = 0;
         for (int side = 0; side < 2 && axis < cell.dims; side++) {
             const bool solid =
-                material_at(model, neighbour_of(model, at, axis, side))->kind == MATERIAL_SOLID;
-            const double conductance = factor * link_at(model, at, axis, side).conductance;
+                model->materials[model->map[neighbour_of(model, at, axis, side)]].kind ==
+                MATERIAL_SOLID;
+            const double conductance = factor * link_at(model, cell, axis, side).conductance;
             wall += solid ? 0 : conductance;
             link = solid && model->grid.shape[axis] > 1 ? conductance : 0;
         }
@@ -42,19 +43,17 @@ void solve_describe(const struct solve *solve, const struct multigrid_level *lev
 }
 
 /* The right side of the method's equation, if the step ends at `end`. */
-KERNEL_INLINE double mean_heating(const struct solve *solve, int dims, const double *end,
-                                  int64_t at)
+KERNEL_INLINE double mean_heating(const struct solve *solve, const double *end, struct cell cell)
 {
-    const double after = solve->theta * heating(&solve->after, dims, end, at);
-    return solve->theta == 1
-               ? after
-               : after + (1 - solve->theta) * heating(&solve->before, dims, solve->u, at);
+    const double after = solve->theta * heating(&solve->after, end, cell);
+    return solve->theta == 1 ? after
+                             : after + (1 - solve->theta) * heating(&solve->before, solve->u, cell);
 }
 
 KERNEL_INLINE double right_side(const struct solve *solve, struct cell cell)
 {
     const int64_t at = cell_offset(&solve->after.grid, cell);
-    return solve->r[at] = mean_heating(solve, cell.dims, solve->u, at);
+    return solve->r[at] = mean_heating(solve, solve->u, cell);
 }
 
 KERNEL_INLINE double start(const struct solve *solve, struct cell cell)
@@ -87,11 +86,11 @@ KERNEL_INLINE double multiply(const struct solve *solve, struct cell cell)
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         if (axis < cell.dims)
-            out += fma(link_at(model, at, axis, 0).conductance,
+            out += fma(link_at(model, cell, axis, 0).conductance,
                        p - solve->p[neighbour_of(model, at, axis, 0)],
-                       link_at(model, at, axis, 1).conductance *
+                       link_at(model, cell, axis, 1).conductance *
                            (p - solve->p[neighbour_of(model, at, axis, 1)]));
-    const double q = solve->scale * fma(material_at(model, at)->inertia, p, solve->theta * out);
+    const double q = solve->scale * fma(material_of(model, cell)->inertia, p, solve->theta * out);
     solve->q[at] = q;
     return p * q;
 }
@@ -117,14 +116,14 @@ KERNEL_INLINE double finish(const struct solve *solve, struct cell cell)
 }
 
 /* What the rounding of a cell's heating goes with. */
-KERNEL_INLINE double heating_size(const struct volume_model *model, int dims, double hottest,
-                                  int64_t at)
+KERNEL_INLINE double heating_size(const struct volume_model *model, double hottest,
+                                  struct cell cell)
 {
-    double size = fabs(material_at(model, at)->power);
+    double size = fabs(material_of(model, cell)->power);
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        for (int side = 0; side < 2 && axis < dims; side++) {
-            const struct coupling link = link_at(model, at, axis, side);
+        for (int side = 0; side < 2 && axis < cell.dims; side++) {
+            const struct coupling link = link_at(model, cell, axis, side);
             size += fma(link.conductance, hottest, fabs(link.supply));
         }
     return size;
@@ -134,26 +133,28 @@ KERNEL_INLINE double heating_size(const struct volume_model *model, int dims, do
 KERNEL_INLINE double verify(const struct solve *solve, struct cell cell)
 {
     const int64_t at = cell_offset(&solve->after.grid, cell);
-    const struct material *own = material_at(&solve->after, at);
+    const struct material *own = material_of(&solve->after, cell);
     const double hottest = solve->control->hottest;
-    double terms = own->inertia * hottest + heating_size(&solve->after, cell.dims, hottest, at);
+    double terms = own->inertia * hottest + heating_size(&solve->after, hottest, cell);
     if (solve->theta < 1)
-        terms += heating_size(&solve->before, cell.dims, hottest, at);
-    const double residual = mean_heating(solve, cell.dims, solve->next, at) -
-                            own->inertia * (solve->next[at] - solve->u[at]);
+        terms += heating_size(&solve->before, hottest, cell);
+    const double residual =
+        mean_heating(solve, solve->next, cell) - own->inertia * (solve->next[at] - solve->u[at]);
     const double excess = (fabs(residual) - fma(solve_rounding(solve->control->iterations), terms,
                                                 SOLVE_NEGLIGIBLE)) *
                           solve->control->unit;
     return excess < 0 ? 0 : excess * excess;
 }
 
-DEFINE_CELL_SUM(sum_right_side, right_side, struct solve)
+#define SOLVE_RUN(solve, ...) model_run(&(solve)->after, __VA_ARGS__)
+
+DEFINE_CELL_SUM_IN_RUNS(sum_right_side, right_side, struct solve, SOLVE_RUN)
 DEFINE_CELL_SUM(sum_start, start, struct solve)
 DEFINE_CELL_SUM(sum_r_dot_z, r_dot_z, struct solve)
-DEFINE_CELL_SUM(sum_multiply, multiply, struct solve)
+DEFINE_CELL_SUM_IN_RUNS(sum_multiply, multiply, struct solve, SOLVE_RUN)
 DEFINE_CELL_SUM(sum_move, move, struct solve)
 DEFINE_CELL_SUM(sum_finish, finish, struct solve)
-DEFINE_CELL_SUM(sum_verify, verify, struct solve)
+DEFINE_CELL_SUM_IN_RUNS(sum_verify, verify, struct solve, SOLVE_RUN)
 DEFINE_EACH_CELL(each_turn, turn, struct solve)
 
 void solve_sum(const struct solve *solve, enum solve_part part, struct gate gate)

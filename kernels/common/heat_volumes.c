@@ -30,7 +30,7 @@ struct fill_job {
 KERNEL_INLINE void fill(const struct fill_job *job, struct cell cell)
 {
     const int64_t at = cell_offset(&job->model.grid, cell);
-    const struct material *own = material_at(&job->model, at);
+    const struct material *own = material_of(&job->model, cell);
     const double value = isnan(job->everywhere) ? own->initial : job->everywhere;
     if (own->kind != MATERIAL_SOLID)
         job->u[at] = 0;
@@ -56,9 +56,11 @@ struct step_job {
     int32_t first_row, end_row;
 };
 
-KERNEL_INLINE double stepped(const struct step_job *job, int dims, int64_t at)
+KERNEL_INLINE double stepped(const struct step_job *job, struct cell cell, int row)
 {
-    return fma(material_at(&job->model, at)->gain, heating(&job->model, dims, job->u, at),
+    cell.y += row;
+    const int64_t at = cell_offset(&job->model.grid, cell);
+    return fma(material_of(&job->model, cell)->gain, heating(&job->model, job->u, cell),
                job->u[at]);
 }
 
@@ -68,13 +70,13 @@ KERNEL_INLINE void step_rows(const struct step_job *job, struct cell cell)
     const int64_t at = cell_offset(&job->model.grid, cell), stride = job->model.grid.stride[1];
     if (cell.y + STEP_ROWS > job->end_row) {
         for (int row = 0; cell.y + row < job->end_row; row++)
-            job->next[at + row * stride] = stepped(job, cell.dims, at + row * stride);
+            job->next[at + row * stride] = stepped(job, cell, row);
         return;
     }
     double values[STEP_ROWS];
     UNROLL
     for (int row = 0; row < STEP_ROWS; row++)
-        values[row] = stepped(job, cell.dims, at + row * stride);
+        values[row] = stepped(job, cell, row);
     UNROLL
     for (int row = 0; row < STEP_ROWS; row++)
         job->next[at + row * stride] = values[row];
@@ -105,9 +107,12 @@ struct sum_job {
 /* The list is launched as one row of cells. */
 KERNEL_INLINE double surface_flow(const struct sum_job *job, struct cell item)
 {
-    const int64_t entry = job->surface[item.x];
-    return job->weight *
-           face_flow(&job->model, job->u, entry >> 3, (int)(entry >> 1 & 3), (int)(entry & 1));
+    const struct volume_model *model = &job->model;
+    const int64_t entry = job->surface[item.x], at = entry >> 3;
+    const int axis = (int)(entry >> 1 & 3);
+    const int64_t beyond = neighbour_of(model, at, axis, (int)(entry & 1));
+    return job->weight * link_flow(link_of(model, model->map[at], model->map[beyond], axis),
+                                   job->u[at], job->u[beyond]);
 }
 
 DEFINE_CELL_SUM(sum_flows, surface_flow, struct sum_job)
@@ -144,7 +149,7 @@ void volumes_carry(struct tally *sum)
 KERNEL_INLINE double content(const struct sum_job *job, struct cell cell)
 {
     const int64_t at = cell_offset(&job->model.grid, cell);
-    return job->u[at] * (job->heat ? material_at(&job->model, at)->capacity : 1);
+    return job->u[at] * (job->heat ? material_of(&job->model, cell)->capacity : 1);
 }
 
 DEFINE_CELL_SUM(sum_contents, content, struct sum_job)
@@ -172,10 +177,10 @@ KERNEL_INLINE void view_cell(const struct view_job *job, struct cell cell)
     if (view->what == VIEW_MATERIAL)
         ((int32_t *)view->values)[to] = model->map[at];
     else if (view->what != VIEW_TEMPERATURE) /* the mean of two faces */
-        values[to] = (face_flow(model, job->u, at, view->what, 0) -
-                      face_flow(model, job->u, at, view->what, 1)) *
+        values[to] = (face_flow(model, job->u, cell, view->what, 0) -
+                      face_flow(model, job->u, cell, view->what, 1)) *
                      job->spacing / 2;
-    else if (material_at(model, at)->kind == MATERIAL_SOLID)
+    else if (material_of(model, cell)->kind == MATERIAL_SOLID)
         values[to] = job->u[at];
     else
         values[to] = view->air ? view->air[model->map[at]] : NAN;

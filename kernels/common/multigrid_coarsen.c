@@ -34,7 +34,7 @@ KERNEL_INLINE void find_shares(const struct coarsen_job *job, struct cell cell)
     const double low = job->along[pair.even], high = job->along[odd];
     const double all = pair.has_odd ? low + high + job->wall[odd] : 0;
 
-    /* A fin of one cell would vanish. It moves into the empty cell beside it. */
+    /* A fin of one cell would vanish. It joins the cell before it. */
     const bool moves =
         pair.has_odd && low + high == 0 && level_diagonal(&job->fine, cell.dims, odd) > 0;
     job->coarse.share[0][pair.at] = moves ? 1 : (float)divided_or_zero(low, all);

@@ -14,9 +14,8 @@ enum action { RELAX_FIRST, RELAX_RED, RELAX_BLACK, RESTRICT, PROLONG };
 KERNEL_INLINE struct cell cell_numbered(int dims, uint32_t width, uint32_t height, int32_t number)
 {
     const uint32_t row = (uint32_t)number / width, plane = row / height;
-    const struct cell cell = {dims, number - (int32_t)(row * width),
-                              (int32_t)(row - plane * height), (int32_t)plane};
-    return cell;
+    return cell_at(dims, number - (int32_t)(row * width), (int32_t)(row - plane * height),
+                   (int32_t)plane);
 }
 
 /* The ghost cells beyond periodic faces, but not those at edges and corners that are not read. */

@@ -43,7 +43,7 @@ KERNEL_INLINE bool find_cell(const cell_tiles &tiles, uint32_t tile, cell *found
                           (threadIdx.x >> tiles.width_bits);
     const int32_t y = tiles.lo[1] + (int32_t)down, z = tiles.lo[2] + (int32_t)plane;
     const int32_t first = tiles.lo[0] + ((tiles.lo[0] + y + z + tiles.colour) & (STEP - 1));
-    *found = {DIMS, first + STEP * (int32_t)along, y, z};
+    *found = cell_at(DIMS, first + STEP * (int32_t)along, y, z);
     return found->x < tiles.hi[0] && y < tiles.hi[1];
 }
 
@@ -150,6 +150,9 @@ static void launch_sum_cells(const job_type *job, const cell_launch &cells)
     {                                                                                              \
         launch_sum_cells<body>(job, cells);                                                        \
     }
+
+#define DEFINE_CELL_SUM_IN_RUNS(name, body, job_type, find_run)                                    \
+    DEFINE_CELL_SUM(name, body, job_type)
 
 constexpr int ONE_BLOCK_THREADS = 512;
 

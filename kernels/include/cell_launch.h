@@ -41,7 +41,15 @@ SHARED_INLINE struct cell_launch cells_summed(const struct grid_layout *grid, st
 struct cell {
     int dims;
     int32_t x, y, z;
+    bool in_run; /* also a constant: see DEFINE_CELL_SUM_IN_RUNS */
+    int run;
 };
+
+SHARED_INLINE struct cell cell_at(int dims, int32_t x, int32_t y, int32_t z)
+{
+    const struct cell cell = {dims, x, y, z, false, 0};
+    return cell;
+}
 
 SHARED_INLINE int32_t cell_along(struct cell cell, int axis)
 {

@@ -84,9 +84,8 @@ KERNEL_INLINE double residual_after_sweeps(const struct multigrid_level *level, 
 
 KERNEL_INLINE struct cell cell_moved(struct cell cell, int axis, int32_t to)
 {
-    const struct cell moved = {cell.dims, axis == 0 ? to : cell.x, axis == 1 ? to : cell.y,
-                               axis == 2 ? to : cell.z};
-    return moved;
+    return cell_at(cell.dims, axis == 0 ? to : cell.x, axis == 1 ? to : cell.y,
+                   axis == 2 ? to : cell.z);
 }
 
 /* The facts of the fine level that choose the code of a transfer. */

@@ -9,33 +9,70 @@ KERNEL_INLINE int64_t neighbour_of(const struct volume_model *model, int64_t at,
     return side ? at + grid_stride(&model->grid, axis) : at - grid_stride(&model->grid, axis);
 }
 
-KERNEL_INLINE const struct material *material_at(const struct volume_model *model, int64_t at)
+#ifdef EACH_HAS_LANES
+/* Within one material every cell has the same links, and so a run of them fits the vector lanes. */
+KERNEL_INLINE int32_t model_run(const struct volume_model *model, struct cell first, int32_t most,
+                                int *material)
 {
-    return &model->materials[model->map[at]];
+    const int64_t at = cell_offset(&model->grid, first);
+    *material = model->map[at];
+    const uint64_t same = model->map[at] * UINT64_C(0x0101010101010101);
+    int32_t count = 0;
+    for (uint64_t eight; count + (int32_t)sizeof eight <= most; count += sizeof eight) {
+        uint64_t differences = 0;
+        for (int face = 0; face < 2 * first.dims; face++) {
+            memcpy(&eight, model->map + neighbour_of(model, at + count, face / 2, face % 2),
+                   sizeof eight);
+            differences |= eight ^ same;
+        }
+        if (differences)
+            break;
+    }
+    return count;
+}
+#endif
+
+/* Of the cell itself, or of a neighbour. */
+KERNEL_INLINE int material_number(const struct volume_model *model, struct cell cell, int64_t at)
+{
+    return cell.in_run ? cell.run : model->map[at];
 }
 
-KERNEL_INLINE struct coupling link_at(const struct volume_model *model, int64_t at, int axis,
+KERNEL_INLINE const struct material *material_of(const struct volume_model *model, struct cell cell)
+{
+    return &model->materials[material_number(model, cell, cell_offset(&model->grid, cell))];
+}
+
+KERNEL_INLINE struct coupling link_of(const struct volume_model *model, int own, int other,
+                                      int axis)
+{
+    return model->links[(own * model->count + other) * 3 + axis];
+}
+
+KERNEL_INLINE struct coupling link_at(const struct volume_model *model, struct cell cell, int axis,
                                       int side)
 {
-    const int other = model->map[neighbour_of(model, at, axis, side)];
-    return model->links[(model->map[at] * model->count + other) * 3 + axis];
+    const int64_t at = cell_offset(&model->grid, cell);
+    return link_of(model, material_number(model, cell, at),
+                   material_number(model, cell, neighbour_of(model, at, axis, side)), axis);
 }
 
 /* Into the cell. */
-KERNEL_INLINE double face_flow(const struct volume_model *model, const double *u, int64_t at,
+KERNEL_INLINE double face_flow(const struct volume_model *model, const double *u, struct cell cell,
                                int axis, int side)
 {
-    return link_flow(link_at(model, at, axis, side), u[at], u[neighbour_of(model, at, axis, side)]);
+    const int64_t at = cell_offset(&model->grid, cell);
+    return link_flow(link_at(model, cell, axis, side), u[at],
+                     u[neighbour_of(model, at, axis, side)]);
 }
 
 /* heat_capacity * du/dt */
-KERNEL_INLINE double heating(const struct volume_model *model, int dims, const double *u,
-                             int64_t at)
+KERNEL_INLINE double heating(const struct volume_model *model, const double *u, struct cell cell)
 {
-    double sum = material_at(model, at)->power;
+    double sum = material_of(model, cell)->power;
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        if (axis < dims)
-            sum += face_flow(model, u, at, axis, 0) + face_flow(model, u, at, axis, 1);
+        if (axis < cell.dims)
+            sum += face_flow(model, u, cell, axis, 0) + face_flow(model, u, cell, axis, 1);
     return sum;
 }

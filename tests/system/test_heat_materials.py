@@ -182,6 +182,19 @@ def test_prime_counts_of_long_cells(case, kind, cells, spacing):
     assert case(hard_problem(kind, cells, spacing)).observables["iterations"] <= 40
 
 
+def test_thin_fins_stay_on_the_coarse_levels(case):
+    heat = {"method": "steady", "cells": "120 120", "spacing": 1, "conductivity": 1}
+    air = {"min": "0 12", "max": "120 120", "ambient": 20, "transfer": 1e-7}
+    fins = {f"region.{x}": {"min": [x, 12], "max": [x + 1, 110]} for x in range(1, 120, 3)}
+    sections = {"heat": heat, "face.y_min": {"flux": 1}, "region.air": air} | fins
+    assert case(sections, heat_boundary="insulated").observables["iterations"] <= 90
+
+
+def test_a_field_may_decay_to_the_end_of_the_numbers(miniapp):
+    run = miniapp(heat_method="implicit", heat_dt=1e6, heat_boundary=0, run_steps=60)
+    assert run.observables["max_temperature"] < 1e-250
+
+
 def test_a_solve_that_does_not_converge_fails_the_run(shipped):
     run = shipped("iso10211", heat_max_iterations=3, checkpoint_every=1, code=3)
     assert "did not converge in 3 iterations" in run.stdout + run.stderr
@@ -216,6 +229,12 @@ def test_shipped_solves_on_one_to_eight_ranks(shipped, name, transport):
     assert len({(run.digest, run.observables["iterations"]) for run in runs}) == 1
 
 
+@pytest.mark.long
+def test_a_line_of_more_ranks_than_an_exchange_has_links(shipped):
+    many = shipped("nafems_t4", ranks=31, parallel_decomposition="slab")
+    assert many.digest == shipped("nafems_t4").digest
+
+
 def test_loopback_and_threads_change_no_bit_of_a_solve(shipped):
     keys = ["heat.cells=401 347", "heat.boundary=periodic", "run.steps=1", "heat.spacing=0.025"]
     looped = shipped("tealeaf", *keys, parallel_loopback="yes", env={"OMP_NUM_THREADS": "2"})
@@ -229,6 +248,12 @@ def test_a_restart_takes_new_materials_and_faces_but_no_new_shapes(shipped):
     assert again.digest == shipped("nafems_t4", *keys, out="new").digest
     more = ["region.a.min=0 0", "region.a.max=0.1 0.1"]
     assert "A restart cannot" in shipped("nafems_t4", "--restart", "auto", *more, code=2).message
+
+
+def test_a_checkpoint_alone_has_the_regions_in_their_order(shipped, miniapp):
+    whole = shipped("tealeaf", "heat.cells=20 20", heat_spacing=0.5, checkpoint_every=5, out="a")
+    again = miniapp("--restart", whole.path_of("checkpoint", 5), "probe.p.at=1 1", ini=None)
+    assert again.digest == whole.digest
 
 
 def test_one_material_keeps_its_kernels_and_bits_with_probes_and_watts(miniapp):
