@@ -1,4 +1,4 @@
-/* The equations of a coarser level, by halving one axis, after Ashby and Falgout (1996).
+/* The equations of a coarser level, by halving one axis, much as hypre's PFMG does.
  *
  * Along that axis the odd cells are eliminated exactly, as resistors in series, so a jump or a thin
  * layer keeps its resistance on every level. What else they have goes to their two neighbours, in

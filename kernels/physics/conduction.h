@@ -29,9 +29,10 @@ struct __attribute__((aligned(16))) coupling {
     double conductance, supply;
 };
 
+/* Not fused, so that a solid at the temperature of its air gets exactly nothing. */
 SHARED_INLINE double link_flow(struct coupling link, double u, double v)
 {
-    return fma(link.conductance, v - u, link.supply);
+    return link.conductance * (v - u) + link.supply;
 }
 
 SHARED_INLINE struct coupling link_between(const struct material *own, const struct material *other,

@@ -2,7 +2,7 @@
  * as in a solver's dot products. It is fixed-point: from 2^-70 to 2^59 times an estimate.
  *
  * Adding a huge constant rounds a term to one limb, whose integer is then in the low bits of the
- * result (Demmel and Nguyen, 2013). Unlike exact_sum.h's conversion, that suits vector units. */
+ * result. Unlike exact_sum.h's conversion, that suits vector units. */
 #pragma once
 
 #include "exact_sum.h"

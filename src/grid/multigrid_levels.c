@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* All levels of up to so many cells smooth. */
+enum { SMALL_CELLS = 1 << 10 };
+
+/* From this size down every rank does the whole of a level, which takes less time than its messages
+ * would. No result depends on it. */
+static int64_t gathered_cells(void)
+{
+    return device_is_gpu() ? 1 << 16 : 1 << 12;
+}
+
 static int halvings(const int64_t shape[3])
 {
     int count = 0;
@@ -60,9 +70,9 @@ static void plan_grid(struct level_plan *level, const struct level_plan *finer,
     level->parts = halved(above->decomposition, finer ? finer->axis : -1);
     const int64_t *shape = level->parts.shape;
     level->whole = decomposition_create(level->parts.dims, shape, (const int64_t[3]){1, 1, 1});
-    level->gathers = finer && is_divided(&level->parts) &&
-                     (box_cells(box_of_shape(shape)) <= MULTIGRID_GATHERED_CELLS ||
-                      has_empty_box(&level->parts));
+    level->gathers =
+        finer && is_divided(&level->parts) &&
+        (box_cells(box_of_shape(shape)) <= gathered_cells() || has_empty_box(&level->parts));
     enum face faces[3][2];
     memcpy(faces, finest->faces, sizeof faces);
     level->grid =
@@ -85,9 +95,9 @@ struct level_plans level_plans_create(const struct grid *finest, const double sp
 
         /* The largest levels cost most. One smoothing does for them, until an axis comes again. */
         level->smooths = index == 0 || index >= finest->layout.dims ||
-                         unsmoothed >> level->axis & 1 || cells <= MULTIGRID_SMALL_CELLS;
+                         unsmoothed >> level->axis & 1 || cells <= SMALL_CELLS;
         unsmoothed = (level->smooths ? 0 : unsmoothed) | 1U << level->axis;
-        level->is_small = cells <= MULTIGRID_SMALL_CELLS && !is_divided(level->grid.decomposition);
+        level->is_small = cells <= SMALL_CELLS && !is_divided(level->grid.decomposition);
     }
     return plans;
 }

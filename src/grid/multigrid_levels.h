@@ -4,17 +4,13 @@
 
 #include "grid/grid.h"
 
-/* From the first size down every rank has the whole of a level, and needs no messages. From the
- * second down, one kernel does all levels. All of those smooth. */
-enum { MULTIGRID_GATHERED_CELLS = 1 << 16, MULTIGRID_SMALL_CELLS = 1 << 10 };
-
 struct level_plan {
     struct decomposition parts; /* who computes which cells from the finer level */
     struct decomposition whole; /* of one rank */
     struct grid grid;           /* on one of those two */
     bool gathers;               /* it is the first that lies whole on every rank */
-    bool is_small;
-    int axis; /* that the next level halves */
+    bool is_small;              /* one kernel does it and all below it */
+    int axis;                   /* that the next level halves */
     bool smooths;
 };
 

@@ -12,7 +12,8 @@ from ..read.results import Results
 # of a Lennard-Jones liquid. Copper's EAM table is within 2% of it.
 USUAL_MD_REACH = 2.65
 CELLS_PER_REACH = (4, 1, 1)
-GATHERED_CELLS = 2**16  # from this size down, every rank has the whole of a multigrid level
+# From this size down, every rank has the whole of a multigrid level.
+GATHERED_ON_GPUS, GATHERED_ON_CORES = 2**16, 2**12
 
 # What is sent of a ghost. An SPH particle's flow is its velocity and density.
 POSITION_BYTES = {"double": 24, "mixed": 16}
@@ -129,13 +130,14 @@ class SolverLayout(Layout):
 
     spacing: tuple[float, ...] = ()
     iterations: float = 0
+    gathered: int = 0
 
     def _cycle(self) -> Iterator[tuple[float, Traffic]]:
         """How often it has each kind of exchange."""
         level = Layout(self.extent, self.grid, self.periodic, self.depth, 8, 1, 0, self.slabs)
         sides, halved = list(self.spacing), set[int]()
         for index in itertools.count():
-            if index > 0 and (math.prod(level.extent) <= GATHERED_CELLS or min(level.box) < 1):
+            if index > 0 and (math.prod(level.extent) <= self.gathered or min(level.box) < 1):
                 break
             axis = min(reversed(range(len(sides))), key=lambda a: (level.extent[a] < 2, sides[a]))
             smooths = index == 0 or index >= len(sides) or axis in halved
@@ -202,7 +204,8 @@ def _heat(run: Results) -> Layout:
         return layout
     iterations = run.observables["iterations"] or 0
     solver = SolverLayout(**vars(layout), spacing=tuple(heat["spacing"]), iterations=iterations)
-    return replace(solver, depth=2, sums_per_step=3 * iterations + 4)
+    gathered = GATHERED_ON_CORES if run.backend == "cpu" else GATHERED_ON_GPUS
+    return replace(solver, depth=2, gathered=gathered, sums_per_step=3 * iterations + 4)
 
 
 def _md(run: Results) -> Layout:
