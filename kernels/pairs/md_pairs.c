@@ -4,7 +4,7 @@
 #include "row_reader.h"
 
 #ifdef EACH_HAS_LANES
-#include "md_lanes.h"
+#include "eam_runs.h"
 #endif
 
 #ifdef EACH_HAS_TEAMS
@@ -23,16 +23,16 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pa
     if (gate_is_closed(job->gate))
         return;
 #ifdef EACH_HAS_LANES
-    if (!kind.eam) {
+    if (kind.eam)
+        add_eam_row(job, kind, row, &centre, &stretch, &sums);
+    else
         add_row_in_lanes(job, kind, row, &centre, &stretch, &sums);
-        finish_row(job, kind, i, centre.type, &sums);
-        return;
-    }
-#endif
+#else
     for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
         const struct quad quad = row_next(&reader);
         add_quad(job, kind, i, &centre, &stretch, &quad, &sums);
     }
+#endif
     finish_row(job, kind, i, centre.type, &sums);
 }
 

@@ -43,68 +43,64 @@ KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct 
     return atoms->species[kind.typed ? type : 0].element;
 }
 
+/* Of two atoms within the cutoff. */
+KERNEL_INLINE struct pair_terms eam_terms_of(const struct md_pairs *job, struct pass_kind kind,
+                                             const int32_t atom[2], const int32_t type[2],
+                                             struct eam_distance distance)
+{
+    const struct md_potential *potential = &job->potential;
+    const int element[2] = {element_of(&job->atoms, type[0], kind),
+                            element_of(&job->atoms, kind.typed ? type[1] : type[0], kind)};
+    if (is_density(kind)) {
+        const struct pair_terms terms = {
+            0, eam_density(potential, element[1], element[0], distance.place).value, 0};
+        return terms;
+    }
+    const real *slopes = (const real *)job->atoms.slope;
+    const real slope[2] = {slopes[atom[0]], slopes[atom[1]]};
+    return eam_terms(potential, element, slope, distance);
+}
+
 /* Zeros beyond the cutoff. They are selected and not branched to, so that a quad's loads all start
  * before its arithmetic. */
 KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct pass_kind kind,
                                               const int32_t atom[2], const int32_t type[2], real r2)
 {
     const struct md_potential *potential = &job->potential;
-    struct pair_terms terms = {0, 0, 0};
+    const struct pair_terms none = {0, 0, 0};
     if (!kind.eam) {
         const struct lennard_jones pair =
             ((const struct lennard_jones *)
                  potential->lennard_jones)[kind.typed ? type[0] * potential->types + type[1] : 0];
         const struct pair_terms near = lennard_jones_terms(&pair, r2);
-        return ((r2 < pair.cutoff_squared) & (atom[0] != atom[1])) ? near : terms;
+        return ((r2 < pair.cutoff_squared) & (atom[0] != atom[1])) ? near : none;
     }
 
     /* Here a branch pays: it saves reading the tables. */
     if (r2 >= (real)potential->cutoff_squared || atom[0] == atom[1])
-        return terms;
-    const int element[2] = {element_of(&job->atoms, type[0], kind),
-                            element_of(&job->atoms, kind.typed ? type[1] : type[0], kind)};
-    if (is_density(kind)) {
-        terms.energy =
-            eam_density(potential, element[1], element[0], eam_place(potential, real_sqrt(r2)))
-                .value;
-        return terms;
-    }
-    const real *slopes = (const real *)job->atoms.slope;
-    const real slope[2] = {slopes[atom[0]], slopes[atom[1]]};
-    return eam_terms(potential, element, slope, r2);
+        return none;
+    return eam_terms_of(job, kind, atom, type, eam_distance_of(potential, r2));
 }
 
-/* Each quad is summed in `real`, and the quads in double. */
-KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, int32_t i,
-                            const site *centre, const struct stretch *stretch,
-                            const struct quad *quad, struct atom_sums *sums)
-{
-    real apart[3][QUAD], force_over_r[QUAD], energies[QUAD], cut_energies[QUAD];
-    UNROLL
-    for (int k = 0; k < QUAD; k++) {
-        const site other = site_of(&job->atoms.view, quad->index[k], kind.typed);
-        const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
-        real between[3];
-        const real r2 = separate_truly(&job->atoms.view, stretch, centre, &other, between);
-        const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2);
-        for (int axis = 0; axis < 3; axis++)
-            apart[axis][k] = between[axis];
-        force_over_r[k] = terms.force_over_r;
-        energies[k] = terms.energy;
-        cut_energies[k] = terms.cut_energy;
-    }
+struct quad_terms {
+    real apart[3][QUAD], force_over_r[QUAD], energy[QUAD], cut_energy[QUAD];
+};
 
+/* Each quad is summed in `real`, and the quads in double. */
+KERNEL_INLINE void sum_quad(struct pass_kind kind, const struct quad_terms *quad,
+                            struct atom_sums *sums)
+{
     real force[3] = {0, 0, 0}, energy = 0, virial[TENSOR] = {0, 0, 0, 0, 0, 0}, cut_energy = 0;
     UNROLL
     for (int k = 0; k < QUAD; k++) {
-        for (int axis = 0; axis < 3; axis++)
-            force[axis] = real_fma(force_over_r[k], apart[axis][k], force[axis]);
-        energy += energies[k];
+        for (int axis = 0; axis < 3 && !is_density(kind); axis++)
+            force[axis] = real_fma(quad->force_over_r[k], quad->apart[axis][k], force[axis]);
+        energy += quad->energy[k];
         UNROLL_ALL
         for (int at = 0; at < virials_of(kind); at++)
-            virial[at] = real_fma(force_over_r[k] * apart[tensor_row(at)][k],
-                                  apart[tensor_column(at)][k], virial[at]);
-        cut_energy += cut_energies[k];
+            virial[at] = real_fma(quad->force_over_r[k] * quad->apart[tensor_row(at)][k],
+                                  quad->apart[tensor_column(at)][k], virial[at]);
+        cut_energy += quad->cut_energy[k];
     }
     for (int axis = 0; axis < 3; axis++)
         sums->force[axis] += force[axis];
@@ -113,6 +109,27 @@ KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, i
     for (int at = 0; at < virials_of(kind); at++)
         sums->virial[at] += virial[at];
     sums->cut_energy += cut_energy;
+}
+
+KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, int32_t i,
+                            const site *centre, const struct stretch *stretch,
+                            const struct quad *quad, struct atom_sums *sums)
+{
+    struct quad_terms all;
+    UNROLL
+    for (int k = 0; k < QUAD; k++) {
+        const site other = site_of(&job->atoms.view, quad->index[k], kind.typed);
+        const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
+        real between[3];
+        const real r2 = separate_truly(&job->atoms.view, stretch, centre, &other, between);
+        const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2);
+        for (int axis = 0; axis < 3; axis++)
+            all.apart[axis][k] = between[axis];
+        all.force_over_r[k] = terms.force_over_r;
+        all.energy[k] = terms.energy;
+        all.cut_energy[k] = terms.cut_energy;
+    }
+    sum_quad(kind, &all, sums);
 }
 
 KERNEL_INLINE void finish_density(const struct md_pairs *job, int32_t i, int element,

@@ -69,9 +69,18 @@ KERNEL_INLINE struct table_value eam_density(const struct md_potential *eam, int
     return table_read(eam->density, giver * eam->elements + getter, eam->distance_intervals, place);
 }
 
-KERNEL_INLINE struct table_place eam_place(const struct md_potential *eam, real r)
+/* Of two atoms: its inverse, and its place in the tables. */
+struct eam_distance {
+    real inverse;
+    struct table_place place;
+};
+
+KERNEL_INLINE struct eam_distance eam_distance_of(const struct md_potential *eam, real r2)
 {
-    return table_find(r * (real)eam->per_distance, eam->distance_intervals);
+    const real r = real_sqrt(r2);
+    const struct eam_distance distance = {
+        real_reciprocal(r), table_find(r * (real)eam->per_distance, eam->distance_intervals)};
+    return distance;
 }
 
 KERNEL_INLINE struct table_value eam_embedding(const struct md_potential *eam, int element,
@@ -89,10 +98,10 @@ KERNEL_INLINE struct table_value eam_embedding(const struct md_potential *eam, i
 
 /* The pair changes both atoms' densities. `slope` holds their embedding functions' slopes. */
 KERNEL_INLINE struct pair_terms eam_terms(const struct md_potential *eam, const int element[2],
-                                          const real slope[2], real r2)
+                                          const real slope[2], struct eam_distance distance)
 {
-    const real r = real_sqrt(r2), inverse = real_reciprocal(r);
-    const struct table_place place = eam_place(eam, r);
+    const real inverse = distance.inverse;
+    const struct table_place place = distance.place;
     const struct table_value r_times_pair = table_read(
         eam->r_times_pair, element[0] * eam->elements + element[1], eam->distance_intervals, place);
     const real embedding = slope[0] * eam_density(eam, element[1], element[0], place).slope +
