@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MINIMISER_STEPS = 10000 }; /* where the input gives none */
+
 struct reading {
     struct input *input;
     const char *section; /* "md" for the nameless stage */
@@ -248,4 +250,7 @@ void md_stages_read(struct md_config *config, struct input *input, const struct 
         resolve_steps(config, input, restart->step);
     else if (config->stages->ramp_steps > 0)
         resolve_ramp(config, input);
+    else if (config->stages->minimizes && !input_given(input, "run.steps") &&
+             !input_given(input, "run.end_time"))
+        input_resolve_number(input, "run.steps", (double)(MINIMISER_STEPS));
 }
