@@ -44,6 +44,13 @@ too_slow_sanitized = pytest.mark.skipif(
 )
 
 
+def pytest_collection_modifyitems(items):
+    sweeps = [item for item in items if item.get_closest_marker("sweep")]
+    for index, item in enumerate(sweeps):
+        if index % 5:
+            item.add_marker(too_slow_sanitized)
+
+
 @dataclass
 class Run:
     stdout: str

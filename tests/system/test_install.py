@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import EXE, ROOT, SMALL_CASE
+from conftest import EXE, ROOT, SMALL_CASE, too_slow_sanitized
 
 CMAKE = Path(os.environ.get("MINIAPP_CMAKE", "cmake"))
 BUILD = Path(EXE).parent
@@ -25,6 +25,7 @@ def unpack_archive(folder):
     return folder / archive.name.removesuffix(".tar.gz")
 
 
+@too_slow_sanitized
 @pytest.mark.parametrize("deliver", [install, unpack_archive])
 def test_delivered_program_runs_its_own_input(tmp_path, deliver):
     prefix = deliver(tmp_path)

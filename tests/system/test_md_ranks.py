@@ -36,6 +36,7 @@ def outcome(run):
 
 
 @pytest.mark.parametrize(("potential", "thermostat", "precision"), CASES)
+@pytest.mark.sweep
 def test_a_relay_of_restarts_on_other_ranks(md, potential, thermostat, precision):
     keys = [
         *POTENTIALS[potential],

@@ -22,6 +22,7 @@ def outcome(run):
 @pytest.mark.parametrize(
     "case", [pytest.param(case, marks=[pytest.mark.quick] * (case == "2d")) for case in CASES]
 )
+@pytest.mark.sweep
 def test_digest_is_the_same_on_any_split(miniapp, case):
     keys = {"heat_initial": "random", **CASES[case]}
     wanted = outcome(miniapp(heat_steps_per_pass=1, **keys))

@@ -57,6 +57,7 @@ def outcome(run):
         ("shaken", "verlet", "mixed"),
     ],
 )
+@pytest.mark.sweep
 def test_a_relay_of_restarts_on_other_ranks(sph, case, integrator, precision):
     keys = [*CASES[case], *PROBES, f"sph.integrator={integrator}", f"sph.precision={precision}"]
     unbroken = sph(*keys, run_steps=70, out="unbroken")

@@ -49,6 +49,7 @@ def kinds_of_links(run):
 @pytest.mark.parametrize(
     "case", [pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in CASES]
 )
+@pytest.mark.sweep
 def test_any_transport(same_bits, case, transport):
     for ranks in [3] if BACKEND == "cpu" else [2, 3, 4, 8]:
         overlap = f"parallel.overlap={'yes' if ranks == 3 else 'no'}"
@@ -106,6 +107,7 @@ def test_more_neighbours_than_an_exchange_has_links(miniapp):
 
 @needs_cpu
 @each_case
+@pytest.mark.sweep
 def test_any_order_of_streams(same_bits, case):
     for seed in [IN_SERIES, *SEEDS]:
         transport = "mpi" if seed == SEEDS[-1] else "peer"
@@ -150,6 +152,7 @@ def two_nodes(tmp_path, monkeypatch):
 
 @needs_cpu
 @each_case
+@pytest.mark.sweep
 def test_two_nodes(same_bits, two_nodes, case):
     run = same_bits(case, "parallel.transport=auto", ranks=4, env={"MINIAPP_SHUFFLE_STREAMS": "4"})
     assert "peer within nodes, and mpi (host) between them" in run.stdout
