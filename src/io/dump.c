@@ -184,7 +184,7 @@ static void lay_out(struct target *target)
     row->position[0], row->position[1], row->position[2], row->velocity[0], row->velocity[1],      \
         row->velocity[2], row->image[0], row->image[1], row->image[2]
 
-/* Each is filled up with spaces in front. */
+/* Spaces fill each up: in front in a LAMMPS dump, which is how the catalog knows ours. */
 static void print_rows(const void *self, const void *values, int64_t count, void *encoded)
 {
     const struct dump *dump = self;
@@ -201,8 +201,9 @@ static void print_rows(const void *self, const void *values, int64_t count, void
                            dump->facts.masses[row->type - 1], row->id, row->type)
                 : snprintf(line, sizeof line, "%" PRId64 " %2" PRId64 " %-2s " MOTION "\n", row->id,
                            row->type, dump->has_symbols ? symbol : "", MOTION_OF(row));
-        memset(to, ' ', (size_t)(bytes - used));
-        memcpy(to + bytes - used, line, (size_t)used);
+        memset(to, ' ', (size_t)bytes);
+        memcpy(to + (dump->kind == FILE_EXTXYZ ? 0 : bytes - used), line, (size_t)used - 1);
+        to[bytes - 1] = '\n';
     }
 }
 

@@ -75,10 +75,11 @@ def test_stages_run_in_order_and_restart_anywhere(staged):
 
 
 def test_a_stage_can_be_added_at_a_restart(md):
-    keys = ["md.lattice_cells=4", "checkpoint.every=99", "stage.melt.steps=20"]
+    keys = ["md.lattice_cells=4", "checkpoint.every=99", "stage.melt.steps=20", "md.rdf_every=5"]
     more = ["stage.cool.steps=10", "stage.cool.thermostat=langevin", "run.steps=30"]
     md(*keys, run_steps=20)
-    assert md(*keys, *more, "--restart", "auto").digest == md(*keys, *more, out="whole").digest
+    added, whole = md(*keys, *more, "--restart", "auto"), md(*keys, *more, out="whole")
+    assert (added.digest, rdf(added)) == (whole.digest, rdf(whole))
 
 
 def test_each_stage_has_its_own_g_of_r(md):

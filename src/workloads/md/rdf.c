@@ -86,13 +86,14 @@ static double *add_earlier(struct md_rdf *rdf, const char *name)
     return earlier->g = memory_alloc(rdf->histogram.bins, sizeof *earlier->g);
 }
 
-/* Those of the stages that are over outlast a change of the problem, but not one of the bins. */
-static void load_earlier(struct md_rdf *rdf, struct store *checkpoint)
+/* Those of the stages that are over outlast a change of the problem, but not one of the bins.
+ * Returns whether those are as before. */
+static bool load_earlier(struct md_rdf *rdf, struct store *checkpoint)
 {
     double layout[3];
     store_get_reals(checkpoint, "rdf_layout", layout, LENGTH(layout));
     if (layout[0] != rdf->histogram.bins || layout[1] != rdf->histogram.range)
-        return;
+        return false;
     for (int index = 0; store_has_attribute(checkpoint, attribute_of_earlier("stage", index).text);
          index++) {
         char *name = store_get_text(checkpoint, attribute_of_earlier("stage", index).text);
@@ -100,6 +101,7 @@ static void load_earlier(struct md_rdf *rdf, struct store *checkpoint)
                         rdf->histogram.bins);
         free(name);
     }
+    return true;
 }
 
 bool md_rdf_begins_anew(const struct md *md)
@@ -111,8 +113,9 @@ bool md_rdf_begins_anew(const struct md *md)
 void md_rdf_load(struct md *md, struct store *checkpoint)
 {
     struct md_rdf *rdf = &md->rdf;
-    load_earlier(rdf, checkpoint);
-    if (md_rdf_begins_anew(md)) {
+    const bool same_bins = load_earlier(rdf, checkpoint);
+    const bool is_over = md->step - md->stage_start >= md->stage->steps;
+    if (md_rdf_begins_anew(md) && !(is_over && same_bins)) {
         md->box.per_volume = 0;
         return;
     }
