@@ -101,7 +101,7 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struc
 {
     const struct sph_particles *particles = &job->pass.particles;
     const bool wall = b->where.type != SPH_FLUID;
-    const bool fixed = wall && b->where.type < SPH_BODY;
+    const bool fixed = (uint32_t)(b->where.type - SPH_WALL) < (uint32_t)(SPH_BODY - SPH_WALL);
     const bool rubs = !wall || (extras && particles->physics.no_slip);
     real apart[3], relative[3];
     const real r2 = separate(&particles->view, &a->where, &b->where, apart);
