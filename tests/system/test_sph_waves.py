@@ -49,9 +49,11 @@ def test_a_tall_box_rolls_over(shipped):
 
 
 def test_a_box_in_waves_follows_ren(shipped):
+    """At this spacing the empty flume's waves are 6% low, which the stroke makes up for."""
     keys = ["tank.max=5.2 0.7", "fluid.water.max=5.2 0.4", "damping.beach.min=3.2 0"]
     keys += obstacle("box", min="1.645 0.3", max="1.945 0.5", density=500)
-    run = shipped("flume", f"sph.spacing={1 / 60}", *keys, run_end_time=8.2, output_report_every=50)
+    keys.append(f"obstacle.piston.amplitude={0.04033 / 0.94} 0")
+    run = shipped("flume", *COARSE, *keys, run_end_time=8.2, output_report_every=50)
     late = run.column("time") > 4.3
     time, surge, heave = (run.column(name)[late] for name in ("time", "box_x", "box_y"))
     period = min(np.arange(1.1, 1.5, 0.002), key=lambda p: line_and_wave(time, heave, p)[2])
