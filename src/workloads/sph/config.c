@@ -146,8 +146,9 @@ static void read_bulk_viscosity(struct sph_config *config, struct input *input, 
     struct sph_physics *physics = &config->physics;
     const double most = fmax(0.125 / physics->delta - config->cfl, 0);
     const double safe = fmin(fmax(0.1 / physics->delta - config->cfl, 0), USUAL_BULK_VISCOSITY);
-    const bool began_without = restarts && !value_is_set(input_before(input, key));
-    const double viscosity = real_or(input, key, began_without ? 0 : safe);
+    if (restarts && !input_given(input, key) && !value_is_set(input_before(input, key)))
+        return;
+    const double viscosity = real_or(input, key, safe);
     if (viscosity > most)
         input_refuse(
             input, key,
