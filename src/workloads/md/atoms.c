@@ -21,7 +21,6 @@ struct particle_setup md_particle_setup(const struct md *md)
             {ATOM_VELOCITY, 3, sizeof(double), true},
             {ATOM_ORIGIN, 3, sizeof(double), true},
             {ATOM_FORCE, 3, sizeof(double), false},
-            {ATOM_NEXT_POSITION, config->mixed ? 0 : 3, sizeof(double), false},
             {ATOM_NEXT_POINT, config->mixed ? 1 : 0, sizeof(struct point), false},
             {ATOM_ENERGY, 1, sizeof(double), false},
             {ATOM_VIRIAL, TENSOR, sizeof(double), false},

@@ -13,11 +13,12 @@ enum {
     ATOM_VELOCITY,
     ATOM_ORIGIN = ATOM_VELOCITY + 3,
     ATOM_FORCE = ATOM_ORIGIN + 3,
-    ATOM_NEXT_POSITION = ATOM_FORCE + 3,
-    ATOM_NEXT_POINT = ATOM_NEXT_POSITION + 3,
-    ATOM_ENERGY,
+    ATOM_ENERGY = ATOM_FORCE + 3,
     ATOM_VIRIAL,
-    ATOM_CUT_ENERGY = ATOM_VIRIAL + TENSOR,
+    /* It borrows the shear virials' columns, which are read only after a batch's last step. */
+    ATOM_NEXT_POSITION = ATOM_VIRIAL + 3,
+    ATOM_NEXT_POINT = ATOM_VIRIAL + TENSOR,
+    ATOM_CUT_ENERGY,
     ATOM_SLOPE,
     ATOM_FORCE_SUM
 };
