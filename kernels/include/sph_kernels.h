@@ -32,7 +32,7 @@ struct sph_physics {
     double relaxation;    /* the time by which the density leads, for the bulk viscosity */
     double sliding[3];    /* the velocity of the sliding wall */
     bool no_slip, shifts; /* shifting */
-    bool free_surface;
+    bool free_surface, has_bodies;
 };
 
 /* What a neighbour needs to know besides the position, for one 16-byte load in mixed precision. */

@@ -51,7 +51,7 @@ static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
     FOR_EACH(extrapolate_to_wall, &job, rows, stream);
 }
 
-KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extras)
+KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair_kind kind)
 {
     const struct sph_particles *particles = &job->pass.particles;
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
@@ -67,26 +67,34 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, bool extr
             others[k] = particle_at(particles, quad.index[k]);
         UNROLL
         for (int k = 0; k < QUAD; k++)
-            add_pair(job, extras, &centre, &others[k], &sums);
+            add_pair(job, kind, &centre, &others[k], &sums);
     }
     store_rates(job, i, &centre.flow, &sums);
 }
 
 KERNEL_INLINE void rates_without_extras(const struct pair_job *job, int32_t item)
 {
-    sum_rates(job, item, false);
+    sum_rates(job, item, PAIRS_BASIC);
+}
+
+KERNEL_INLINE void rates_with_bodies(const struct pair_job *job, int32_t item)
+{
+    sum_rates(job, item, PAIRS_WITH_BODIES);
 }
 
 KERNEL_INLINE void rates_with_extras(const struct pair_job *job, int32_t item)
 {
-    sum_rates(job, item, true);
+    sum_rates(job, item, PAIRS_WITH_EXTRAS);
 }
 
 static void rates(const struct sph_pass *pass, int64_t rows, enum stream stream)
 {
     const struct pair_job job = pair_job_of(pass);
-    if (has_extras(&pass->particles.physics))
+    const enum pair_kind kind = pair_kind_of(&pass->particles.physics);
+    if (kind == PAIRS_WITH_EXTRAS)
         FOR_EACH(rates_with_extras, &job, rows, stream);
+    else if (kind == PAIRS_WITH_BODIES)
+        FOR_EACH(rates_with_bodies, &job, rows, stream);
     else
         FOR_EACH(rates_without_extras, &job, rows, stream);
 }

@@ -145,7 +145,7 @@ KERNEL_INLINE void add_body_pair(const struct load_job *job, const struct partic
 {
     const struct sph_particles *particles = &job->pairs.pass.particles;
     real apart[3];
-    add_pair(&job->pairs, has_extras(&particles->physics), fluid, wall, sums);
+    add_pair(&job->pairs, pair_kind_of(&particles->physics), fluid, wall, sums);
     if (separate(&particles->view, &fluid->where, &wall->where, apart) >=
         job->pairs.cell_diagonal_squared)
         return;
@@ -163,7 +163,7 @@ KERNEL_INLINE void add_fixed_pair(const struct load_job *job, const struct parti
 {
     const struct sph_particles *particles = &job->pairs.pass.particles;
     struct sums pair = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
-    add_pair(&job->pairs, has_extras(&particles->physics), fluid, wall, &pair);
+    add_pair(&job->pairs, pair_kind_of(&particles->physics), fluid, wall, &pair);
     sums->solid += pair.solid;
     for (int axis = 0; axis < 3; axis++) {
         const double there =

@@ -89,19 +89,25 @@ SHARED_INLINE double gradient_factor(const struct sph_physics *physics)
     return 5 * wendland_peak(physics) * physics->volume / (physics->smoothing * physics->smoothing);
 }
 
-/* Without extras, walls are free-slip, and there is no laminar viscosity and no
- * shifting. */
-SHARED_INLINE bool has_extras(const struct sph_physics *physics)
+/* Each kind has the terms of those before it. The extras are no-slip walls, a laminar viscosity
+ * and shifting. */
+enum pair_kind { PAIRS_BASIC, PAIRS_WITH_BODIES, PAIRS_WITH_EXTRAS };
+
+SHARED_INLINE enum pair_kind pair_kind_of(const struct sph_physics *physics)
 {
-    return physics->no_slip || physics->viscosity > 0 || physics->shifts;
+    if (physics->no_slip || physics->viscosity > 0 || physics->shifts)
+        return PAIRS_WITH_EXTRAS;
+    return physics->has_bodies ? PAIRS_WITH_BODIES : PAIRS_BASIC;
 }
 
-KERNEL_INLINE void add_pair(const struct pair_job *job, bool extras, const struct particle *a,
-                            const struct particle *b, struct sums *sums)
+KERNEL_INLINE void add_pair(const struct pair_job *job, enum pair_kind kind,
+                            const struct particle *a, const struct particle *b, struct sums *sums)
 {
     const struct sph_particles *particles = &job->pass.particles;
-    const bool wall = b->where.type != SPH_FLUID;
-    const bool fixed = (uint32_t)(b->where.type - SPH_WALL) < (uint32_t)(SPH_BODY - SPH_WALL);
+    const bool extras = kind == PAIRS_WITH_EXTRAS, wall = b->where.type != SPH_FLUID;
+    const bool fixed = kind == PAIRS_BASIC
+                           ? wall
+                           : (uint32_t)(b->where.type - SPH_WALL) < (uint32_t)(SPH_BODY - SPH_WALL);
     const bool rubs = !wall || (extras && particles->physics.no_slip);
     real apart[3], relative[3];
     const real r2 = separate(&particles->view, &a->where, &b->where, apart);

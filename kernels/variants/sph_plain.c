@@ -14,7 +14,7 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item)
     for (int k = 0; k < neighbour_count(&particles->list, row); k++) {
         const struct particle other =
             particle_at(particles, neighbour_at(&particles->list, row, k));
-        add_pair(job, has_extras(&particles->physics), &centre, &other, &sums);
+        add_pair(job, pair_kind_of(&particles->physics), &centre, &other, &sums);
     }
     store_rates(job, i, &centre.flow, &sums);
 }
