@@ -31,7 +31,12 @@ static void write_file(const char *path, const void *data, size_t size)
 
 static void dry_run(const char *path, int ranks)
 {
-    run_main(&(struct options){.input_path = path, .dry_run = true, .ranks = ranks});
+    const char *no_watchdog[] = {"run.stall_timeout=0"}; /* whose thread lasts for the process */
+    run_main(&(struct options){.input_path = path,
+                               .overrides = no_watchdog,
+                               .override_count = 1,
+                               .dry_run = true,
+                               .ranks = ranks});
 }
 
 static void dry_run_of(const char *input)
@@ -80,14 +85,49 @@ static void read_stl(int unused)
                "[fluid.a]\nmax = 2 2 1\n[obstacle.a]\nstl = " SAMPLE);
 }
 
+static void read_xyz(int unused)
+{
+    (void)unused;
+    if (rename(SAMPLE, SAMPLE ".xyz") != 0)
+        abort();
+    dry_run_of("[run]\nworkload = md\n[md]\ndata_file = " SAMPLE ".xyz");
+}
+
+static void read_triplets(int tersoff)
+{
+    char *input = text_format("[run]\nworkload = md\n[md]\npotential_file = " SAMPLE
+                              "\npotential = %s\nlattice_constant = 5.4\n[type.1]\nelement = Si",
+                              tersoff ? "tersoff" : "sw");
+    dry_run_of(input);
+    free(input);
+}
+
+static void read_table(int motion)
+{
+    dry_run_of(motion ? "[run]\nworkload = sph\n[sph]\nspacing = 0.2\n[tank]\nmax = 2 2\n"
+                        "motion_file = " SAMPLE "\n[fluid.a]\nmax = 2 1"
+                      : "[heat]\ncells = 4 4\nconductivity = 1\nheat_capacity = 1\n"
+                        "[face.x_min]\ntemperature = " SAMPLE);
+}
+
 static const struct reader {
     const char *name;
     void (*read)(int variant);
     int variant;
-} READERS[] = {
-    {"ini", read_ini, 1},         {"ini", read_ini, 12},      {"field", read_field, 0},
-    {"data", read_data, true},    {"data", read_data, false}, {"eam", read_eam, EAM_SINGLE},
-    {"eam", read_eam, EAM_ALLOY}, {"eam", read_eam, EAM_FS},  {"stl", read_stl, 0}};
+} READERS[] = {{"ini", read_ini, 1},
+               {"ini", read_ini, 12},
+               {"field", read_field, 0},
+               {"data", read_data, true},
+               {"data", read_data, false},
+               {"eam", read_eam, EAM_SINGLE},
+               {"eam", read_eam, EAM_ALLOY},
+               {"eam", read_eam, EAM_FS},
+               {"stl", read_stl, 0},
+               {"xyz", read_xyz, 0},
+               {"triplets", read_triplets, false},
+               {"triplets", read_triplets, true},
+               {"table", read_table, false},
+               {"table", read_table, true}};
 
 static void on_failure(enum status status, const char *message)
 {
@@ -121,7 +161,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     for (int index = 0; chosen && index < LENGTH(READERS); index++)
         known = known || strcmp(READERS[index].name, chosen) == 0;
     if (!known)
-        fail(STATUS_BAD_INPUT, "set FUZZ_READER to ini, field, data, eam or stl.");
+        fail(STATUS_BAD_INPUT,
+             "set FUZZ_READER to ini, field, data, eam, stl, xyz, triplets or table.");
     json_set_alloc_funcs(held_json, free);
     store_prepare();
     ranks_start();

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzz the readers with libFuzzer, under ASan and UBSan, one after the other.
 #
-#   tests/fuzz/run.sh [SECONDS_EACH [ini | field | data | eam | stl ...]]
+#   tests/fuzz/run.sh [SECONDS_EACH [ini | field | data | eam | stl | xyz | triplets | table ...]]
 #
 # It needs clang-15 with its sanitizers and libomp-15-dev, or another clang in CC. It stops at the
 # first finding, which stays in build/fuzz/READER beside the corpus.
@@ -10,7 +10,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 build=$here/../../build/fuzz
 seconds=${1:-300}
 readers=("${@:2}")
-((${#readers[@]} > 0)) || readers=(ini field data eam stl)
+((${#readers[@]} > 0)) || readers=(ini field data eam stl xyz triplets table)
 
 CC=${CC:-clang-15} cmake -S "$here" -B "$build"
 cmake --build "$build"
