@@ -38,6 +38,14 @@ FAULTS = [
         within="common/md_lattice.c",
     ),
     Fault(
+        "the groups' sums are read before they are whole",
+        "each_cell.h",
+        "    __syncthreads();\n    const int word",
+        "    const int word",
+        "solver 2-D, periodic",
+        within="common/heat_solve.c",
+    ),
+    Fault(
         "a row is not summed",
         "grid.hip",
         "if (row >= rows)",
