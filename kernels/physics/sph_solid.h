@@ -56,6 +56,14 @@ SHARED_INLINE bool solid_has_site(const struct sph_solid *solid, int dims, const
     return holds != (solid->type == SPH_WALL);
 }
 
+/* The sites from a coordinate in a wall of the tank to the nearest one inside, or 0. */
+SHARED_INLINE double way_into_tank(const struct sph_solid *tank, int axis, double x)
+{
+    const double own = rint((x - tank->pivot[axis] - tank->corner[axis]) * tank->per_spacing[axis]);
+    const struct box *inside = &tank->shape.sites;
+    return fmin(fmax(own, (double)inside->lo[axis]), (double)(inside->hi[axis] - 1)) - own;
+}
+
 SHARED_INLINE void solid_velocity_at(const struct sph_solid *solid, const double arm[3],
                                      double velocity[3])
 {

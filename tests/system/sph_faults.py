@@ -69,7 +69,7 @@ FAULTS = [
     ),
     Fault(
         "sph: the load on an obstacle is 1% off",
-        "kernels/pairs/sph_solids.c",
+        "kernels/pairs/sph_loads.c",
         "job->gradient * own.force[axis]",
         "(own_type == SPH_WALL ? 1 : 1.01) * job->gradient * own.force[axis]",
         AFLOAT,

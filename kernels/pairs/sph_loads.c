@@ -1,0 +1,149 @@
+/* The loads of the fluid on solids, and the momentum that it gains from them. */
+#include "sph_carry.h"
+#include "sph_drive.h"
+#include "sph_terms.h"
+
+struct load_job {
+    struct pair_job pairs;
+    const struct sph_solid *solid, *tank;
+    double gradient;
+    bool repels;
+    uint64_t *sums;
+};
+
+/* A body's barrier turns with it, and is its own. */
+KERNEL_INLINE void add_body_pair(const struct load_job *job, const struct particle *fluid,
+                                 const struct particle *wall, struct sums *sums)
+{
+    const struct sph_particles *particles = &job->pairs.pass.particles;
+    real apart[3];
+    add_pair(&job->pairs, pair_kind_of(&particles->physics), fluid, wall, sums);
+    if (separate(&particles->view, &fluid->where, &wall->where, apart) >=
+        job->pairs.cell_diagonal_squared)
+        return;
+    double own[3] = {apart[0], apart[1], apart[2]};
+    rotate(rotation_inverse(job->solid->pose.turn), own, own);
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = (real)own[axis];
+    add_solid(&job->pairs, apart, sums);
+}
+
+/* All fixed walls share one barrier. Of the force on an obstacle's foot, in a wall of the tank, the
+ * part across that wall is the tank's. */
+KERNEL_INLINE void add_fixed_pair(const struct load_job *job, const struct particle *fluid,
+                                  const double x[3], const struct particle *wall, struct sums *sums)
+{
+    const struct sph_particles *particles = &job->pairs.pass.particles;
+    struct sums pair = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
+    add_pair(&job->pairs, pair_kind_of(&particles->physics), fluid, wall, &pair);
+    sums->solid += pair.solid;
+    for (int axis = 0; axis < 3; axis++) {
+        const double there =
+            x[axis] - separation(&particles->view, &fluid->where, &wall->where, axis);
+        const bool of_tank =
+            wall->where.type < SPH_OBSTACLE || way_into_tank(job->tank, axis, there) != 0;
+        if ((of_tank ? (int32_t)SPH_WALL : wall->where.type) != job->solid->type)
+            continue;
+        sums->force[axis] += pair.force[axis];
+        sums->solid_gradient[axis] += pair.solid_gradient[axis];
+    }
+}
+
+/* The very pairs that the rates have, with the other sign. */
+KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t *sums)
+{
+    const struct sph_particles *particles = &job->pairs.pass.particles;
+    const struct sph_physics *physics = &particles->physics;
+    const int32_t i = particles->list.owned[row], own_type = job->solid->type;
+    double x[3];
+    vector_load(x, particles->view.position, i);
+    const struct solid_place place = solid_locate(job->solid, physics, x);
+    if (gate_is_closed(job->pairs.pass.gate) ||
+        !solid_is_near(job->solid, physics, &place, 2 * physics->smoothing))
+        return;
+
+    const struct particle fluid = particle_at(particles, i);
+    struct sums own = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
+    for (int k = 0; k < neighbour_count(&particles->list, row); k++) {
+        const int32_t j = neighbour_at(&particles->list, row, k);
+        const int32_t type = particles->view.point[j].type;
+        if (own_type >= SPH_BODY ? type != own_type : type == SPH_FLUID || type >= SPH_BODY)
+            continue;
+        const struct particle wall = particle_at(particles, j);
+        if (own_type >= SPH_BODY)
+            add_body_pair(job, &fluid, &wall, &own);
+        else
+            add_fixed_pair(job, &fluid, x, &wall, &own);
+    }
+
+    double barrier[3], force[3];
+    for (int axis = 0; axis < 3; axis++)
+        barrier[axis] = barrier_strength(own.solid) * own.solid_gradient[axis];
+    rotate(job->solid->pose.turn, barrier, barrier);
+    for (int axis = 0; axis < 3; axis++) {
+        force[axis] = physics->smoothing * (barrier[axis] - job->gradient * own.force[axis]);
+        if (job->repels && own.solid > BARRIER_START)
+            ((real *)particles->rate[axis])[i] -=
+                (real)(physics->sound_speed * physics->sound_speed * barrier[axis]);
+    }
+    if (job->repels && own.solid > BARRIER_END)
+        atomic_lower(&job->pairs.pass.control->extremes.faulty[SPH_THROUGH_WALL],
+                     (uint64_t)particles->view.id[i]);
+    uint64_t words[SPH_FREEDOMS];
+    load_words(job->solid, place.arm, force, words);
+    for (int part = 0; part < SPH_FREEDOMS; part++)
+        sums[part] += words[part];
+}
+
+DEFINE_SUM(sum_loads, load_of_row, struct load_job, SPH_FREEDOMS)
+
+static void load(const struct sph_pass *pass, int64_t rows, const struct sph_solids *solids,
+                 int index, bool repels, uint64_t *sums)
+{
+    const struct load_job job = {pair_job_of(pass),
+                                 solids->of + index,
+                                 solids->of + solids->obstacles,
+                                 gradient_factor(&pass->particles.physics),
+                                 repels,
+                                 sums};
+    sum_loads(&job, rows, STREAM_MAIN);
+}
+
+struct gain_job {
+    struct sph_pass pass;
+    uint64_t *sums;
+};
+
+KERNEL_INLINE void gain_of_row(const struct gain_job *job, int32_t row, uint64_t *sums)
+{
+    const struct sph_particles *particles = &job->pass.particles;
+    const struct sph_physics *physics = &particles->physics;
+    const double h = physics->smoothing, c = physics->sound_speed, unit = c * c / h;
+    const int32_t i = particles->list.owned[row];
+    if (gate_is_closed(job->pass.gate))
+        return;
+    const double friction = physics->alpha + 4 * physics->viscosity / (c * h);
+    double size = fabs(sph_excess(physics, particles->density[i]));
+    for (int axis = 0; axis < 3; axis++) {
+        const double rate = ((const real *)particles->rate[axis])[i];
+        const double pulled = job->pass.control->frame.acceleration[axis];
+        sums[axis] += load_word((rate - pulled) / unit);
+        size +=
+            (fabs(rate) + fabs(pulled)) / unit + friction * fabs(particles->velocity[axis][i]) / c;
+    }
+    sums[SPH_GAIN_SIZE] += load_word(size);
+}
+
+DEFINE_SUM(sum_gains, gain_of_row, struct gain_job, SPH_GAIN_WORDS)
+
+static void gain(const struct sph_pass *pass, int64_t rows, uint64_t *sums)
+{
+    const struct gain_job job = {*pass, sums};
+    sum_gains(&job, rows, STREAM_MAIN);
+}
+
+struct sph_solid_kernels IN_PRECISION(sph_solid_kernels)(void)
+{
+    const struct sph_solid_kernels kernels = {label, load, gain, drive, carry};
+    return kernels;
+}
