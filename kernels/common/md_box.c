@@ -42,16 +42,6 @@ struct turn {
     double factor[3]; /* for the velocities */
 };
 
-KERNEL_INLINE double sum_of(const double along[3])
-{
-    return along[0] + along[1] + along[2];
-}
-
-KERNEL_INLINE double volume_of(const struct md_box *box)
-{
-    return box->length[0] * box->length[1] * box->length[2];
-}
-
 KERNEL_INLINE void scale_velocities(struct turn *turn, int axis, double factor)
 {
     turn->factor[axis] *= factor;
@@ -178,23 +168,6 @@ KERNEL_INLINE bool open_half(struct turn *turn)
     return sound;
 }
 
-/* No pair can have come within the cutoff unlisted until an atom has moved half of what the most
- * compressed axis leaves of the skin. */
-KERNEL_INLINE void set_stretch(struct md_control *control, const struct md_frame *frame,
-                               const double swelling[3], uint64_t step)
-{
-    struct md_stretch *stretch = &control->stretch;
-    for (int axis = 0; axis < 3; axis++) {
-        stretch->of[axis] = control->box.length[axis] / frame->length[axis];
-        stretch->per_middle[axis] = swelling[axis] / stretch->of[axis];
-    }
-    const double skin =
-        frame->range - frame->cutoff / fmin(fmin(stretch->of[0], stretch->of[1]), stretch->of[2]);
-    stretch->stale_squared = frame->watches ? fmax(0.25 * skin * skin, 1e-300) : 0;
-    if (frame->watches && skin < 0)
-        close_gate(gate_of_step(control, step));
-}
-
 KERNEL_INLINE void open_box(struct turn *turn, struct md_control *control, uint64_t step)
 {
     const struct md_box_steps *steps = turn->steps;
@@ -204,17 +177,8 @@ KERNEL_INLINE void open_box(struct turn *turn, struct md_control *control, uint6
         atomic_lower(&control->runaway.step, step);
         end_with(control, step);
     }
-    bool cramped = false;
-    for (int axis = 0; axis < 3; axis++) {
-        control->cramped_length[axis] = turn->box.length[axis];
-        cramped = cramped ||
-                  (turn->box.swelling[axis] < 1 && turn->box.length[axis] < steps->shortest[axis]);
-    }
-    if (cramped && control->last_step == UINT64_MAX) {
-        control->cramped = step;
-        close_gate(gate_of_step(control, step - 1));
+    if (stops_cramped(control, &steps->frame, turn->box.length, step))
         return;
-    }
     owe(control, &turn->bath, 1, turn->factor);
     control->bath = turn->bath;
     control->box = turn->box;
@@ -239,9 +203,9 @@ KERNEL_INLINE void step_box(const struct md_box_steps *steps, int32_t only)
         turn.bath = control->bath;
         turn.box = control->box;
         for (int axis = 0; axis < 3; axis++) {
-            turn.box.twice_kinetic[axis] = take_sum(control, axis);
-            turn.box.virial[axis] =
-                take_sum(control, 3 + axis) + steps->tail / (3 * volume_of(&turn.box));
+            turn.box.twice_kinetic[axis] = take_sum(control, axis, control->sum_scale);
+            turn.box.virial[axis] = take_sum(control, 3 + axis, control->sum_scale) +
+                                    steps->tail / (3 * volume_of(&turn.box));
         }
     }
     if (chain->closes && sums_are_whole(control, MD_BOX_WORDS, chain->step)) {
@@ -274,10 +238,7 @@ struct setting_job {
 KERNEL_INLINE void set_box(const struct setting_job *job, int32_t only)
 {
     (void)only;
-    const double no_swelling[3] = {1, 1, 1};
-    for (int axis = 0; axis < 3; axis++)
-        job->control->box.length[axis] = job->length[axis];
-    set_stretch(job->control, &job->frame, no_swelling, job->step);
+    set_lengths(job->control, &job->frame, job->length, job->step);
 }
 
 void md_set_box(struct md_control *control, const double length[3], const struct md_frame *frame,

@@ -37,7 +37,7 @@ KERNEL_INLINE void step_chain(const struct md_chain_steps *steps, int32_t only)
     if (gate_is_closed(gate_of_step(control, steps->step)))
         return;
     owe_nothing(control);
-    const double kinetic = take_sum(control, 0);
+    const double kinetic = take_sum(control, 0, control->sum_scale);
     if (steps->closes && sums_are_whole(control, MD_KINETIC_WORDS, steps->step)) {
         bath.chain.kinetic = kinetic;
         half_step(control, &bath, 0, &steps->closing);

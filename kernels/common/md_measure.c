@@ -48,12 +48,11 @@ KERNEL_INLINE double virial_trace(const struct md_atoms *atoms, int32_t i)
     return atoms->virial[0][i] + atoms->virial[1][i] + atoms->virial[2][i];
 }
 
-KERNEL_INLINE double dot_of(double *const a[3], double *const b[3], int32_t i)
+KERNEL_INLINE double force_squared(const struct md_atoms *atoms, int32_t i)
 {
-    double first[3], second[3];
-    vector_load(first, a, i);
-    vector_load(second, b, i);
-    return vector_dot(first, second);
+    double force[3];
+    vector_load(force, atoms->force, i);
+    return is_frozen(atoms, i) ? 0 : length_squared(force);
 }
 
 /* Of a quantity that has several components, or one for each type. */
@@ -93,12 +92,7 @@ KERNEL_INLINE double term(const struct summary_job *job, int32_t row, int index)
     case MD_VIRIAL:
         return virial_trace(atoms, i);
     case MD_FORCE_SQUARED:
-    case MD_PULL_SQUARED:
-        return is_frozen(atoms, i) ? 0 : dot_of(atoms->force, atoms->force, i);
-    case MD_POWER:
-        return dot_of(atoms->force, atoms->velocity, i);
-    case MD_SPEED_SQUARED:
-        return dot_of(atoms->velocity, atoms->velocity, i);
+        return force_squared(atoms, i);
     case MD_DISPLACEMENT_SQUARED:
         return displacement_squared(job, i);
     case MD_SUSPECT:

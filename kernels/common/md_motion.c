@@ -67,31 +67,6 @@ void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening
         FOR_EACH(open_without_noise, &job, atoms->owned, STREAM_MAIN);
 }
 
-struct descent_job {
-    struct md_atoms atoms;
-    struct md_opening opening;
-    double keep, push;
-};
-
-KERNEL_INLINE void descend(const struct descent_job *job, int32_t row)
-{
-    const struct md_atoms *atoms = &job->atoms;
-    const int32_t i = atoms->list.owned[row];
-    const double push = is_frozen(atoms, i) ? 0 : job->push;
-    double v[3];
-    for (int axis = 0; axis < 3; axis++)
-        v[axis] = fma(job->keep, atoms->velocity[axis][i], push * atoms->force[axis][i]);
-    move_in_frame(atoms, &job->opening, i, atoms->view.type[i], v);
-    vector_store(atoms->velocity, i, v);
-}
-
-void md_descend(const struct md_atoms *atoms, const struct md_opening *opening, double keep,
-                double push)
-{
-    const struct descent_job job = {*atoms, *opening, keep, push};
-    FOR_EACH(descend, &job, atoms->owned, STREAM_MAIN);
-}
-
 struct closing_job {
     struct md_atoms atoms;
     struct gate gate;

@@ -124,6 +124,32 @@ struct md_factors {
  * changes, of twice that and the virial along each axis. */
 enum { MD_KINETIC_WORDS = EXACT_SUM_LIMBS + 1, MD_BOX_WORDS = 6 * EXACT_SUM_LIMBS + 1 };
 
+/* The minimiser's state. All doubles, so that a checkpoint can hold it as one array. */
+struct md_fire {
+    double dt, mixing;
+    double downhill; /* steps since the latest halt */
+    double steps;
+    double box_velocity[3];
+};
+
+/* What it knows of the latest step. The box's coordinates count as an atom's do. */
+struct md_slope {
+    double power, speed_squared, force_squared;
+    double fastest, strongest; /* of the atoms */
+    double box_force[3];
+    double residual; /* not finite if a force is not */
+};
+
+/* The new velocity is keep * velocity + push * force. */
+struct md_steering {
+    double keep, push;
+};
+
+#define MD_FIRST_MIXING 0.25
+
+/* The slope takes the peaks of speed, force and virial, and six sums. */
+enum { MD_PEAKS = 3, MD_SLOPE_WORDS = 6 * EXACT_SUM_LIMBS };
+
 /* What the steps decide as they go. Their gates count steps. */
 struct md_control {
     uint64_t halt;      /* a step that needs a new neighbour list */
@@ -140,9 +166,14 @@ struct md_control {
     struct md_box box;
     struct md_stretch stretch;
 
-    /* A step that was not opened, since it would make the box too small, and those lengths. The
-     * halt is then at the step before it, which has been taken. */
-    uint64_t cramped;
+    uint64_t peaks[MD_PEAKS];
+    struct md_slope slope;
+    struct md_fire fire;
+    struct md_steering steering;
+
+    /* The latest step that was not opened. The halt was then at the one before, which has been
+     * taken. The minimiser was over, or the box would have been cramped, with these lengths. */
+    uint64_t unopened, cramped;
     double cramped_length[3];
 };
 
@@ -178,7 +209,7 @@ struct md_chain_steps {
 C_LINKAGE void md_step_chain(const struct md_chain_steps *steps);
 
 struct md_frame {
-    double length[3];
+    double length[3], shortest[3]; /* the latter is what the ranks need */
     double cutoff, range;
     bool watches; /* for a stale list */
 };
@@ -199,7 +230,6 @@ struct md_box_steps {
     double strain_rate[3];
     double tail; /* the virial from beyond the cutoff, times the volume */
     struct md_frame frame;
-    double shortest[3];
     struct md_box start;
 };
 
@@ -220,10 +250,6 @@ struct md_stretching {
 
 C_LINKAGE void md_stretch_columns(const struct md_stretching *stretching, int64_t count);
 
-/* A step of the minimiser: v = keep * v + push * force, and the move. */
-C_LINKAGE void md_descend(const struct md_atoms *atoms, const struct md_opening *opening,
-                          double keep, double push);
-
 /* Both from the stored forces. */
 C_LINKAGE void md_close_step(const struct md_atoms *atoms, struct gate gate);
 C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_opening *opening,
@@ -232,6 +258,31 @@ C_LINKAGE void md_open_step(const struct md_atoms *atoms, const struct md_openin
 /* The three normal numbers that the Langevin thermostat draws for each id in a step. */
 C_LINKAGE void md_draw_noise(const int64_t *ids, int64_t count, uint32_t seed, uint64_t step,
                              double *normals);
+
+/* The minimiser between two steps: it closes `step` by taking the slope, and opens the next. */
+struct md_fire_step {
+    struct md_control *control;
+    uint64_t step;
+    bool closes, opens;
+    double dt, inertia, tolerance, atoms;
+    bool relaxes_box, couples;
+    double pressure, tail; /* as for the barostat */
+    struct md_frame frame;
+};
+
+/* In this order. The ranks reduce the control block's peaks after the first, and its sums after the
+ * second. */
+C_LINKAGE void md_fire_raise_peaks(const struct md_atoms *atoms, const struct md_fire_step *step);
+C_LINKAGE void md_fire_add_slope(const struct md_atoms *atoms, const struct md_fire_step *step);
+C_LINKAGE void md_fire_turn(const struct md_fire_step *step);
+C_LINKAGE void md_fire_descend(const struct md_atoms *atoms, const struct md_opening *opening);
+
+/* It has converged, or has met a force that is not finite. */
+SHARED_INLINE bool md_fire_is_over(const struct md_control *control, double tolerance)
+{
+    const double residual = control->slope.residual;
+    return !(residual < HUGE_VAL) || (control->fire.steps > 0 && residual <= tolerance);
+}
 
 enum md_formula { MD_LENNARD_JONES, MD_EAM, MD_STILLINGER_WEBER, MD_TERSOFF };
 
@@ -361,10 +412,7 @@ enum md_quantity {
     MD_SUSPECT = MD_MASS_DISPLACEMENT + 3,
     MD_QUANTITIES,
 
-    MD_POWER = MD_QUANTITIES, /* force times velocity */
-    MD_SPEED_SQUARED,
-    MD_PULL_SQUARED, /* as MD_FORCE_SQUARED */
-    MD_AXIS_VIRIAL,
+    MD_AXIS_VIRIAL = MD_QUANTITIES,
     MD_AXIS_TWICE_KINETIC = MD_AXIS_VIRIAL + 3,
 
     /* For each type, the squared displacement less the centre's. */

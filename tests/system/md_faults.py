@@ -17,7 +17,7 @@ FAULTS = [
     ),
     Fault(
         "md: the thermostat's noise is 1% too strong",
-        "src/workloads/md/motion.c",
+        "src/workloads/md/baths.c",
         ".noise = sqrt(",
         ".noise = 1.01 * sqrt(",
         LANGEVIN,
@@ -25,7 +25,7 @@ FAULTS = [
     ),
     Fault(
         "md: a bit flips on one rank",
-        "src/workloads/md/step.c",
+        "src/workloads/md/bursts.c",
         "    md->step = (int64_t)end.next - 1;",
         "md->step = (int64_t)end.next - 1; static int flips;"
         + third_particle("md->particles", "ATOM_VELOCITY")
@@ -76,7 +76,7 @@ FAULTS = [
     ),
     Fault(
         "md: the minimiser climbs",
-        "src/workloads/md/fire.c",
+        "kernels/common/md_fire.c",
         "steering.push += fire->dt",
         "steering.push -= 99 * fire->dt",
         "copper_vacancy run.steps=20",

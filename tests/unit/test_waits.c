@@ -137,6 +137,15 @@ static void steps_between_rebuilds_never_wait(void **state)
     assert_int_equal(cost.mpi_calls, 0);
 }
 
+static void the_minimiser_never_waits(void **state)
+{
+    (void)state;
+    const struct cost cost = COST_OF("copper_vacancy", "md.force_tolerance=1e-30", "md.skin=0.5",
+                                     "md.barostat=iso", "md.rebuild_every=1000");
+    assert_int_equal(cost.waits, 1);
+    assert_int_equal(cost.mpi_calls, 0);
+}
+
 static void both_counts_see_mpi_links(void **state)
 {
     (void)state;
@@ -153,6 +162,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(steps_of_grids_never_wait),
                                        cmocka_unit_test(steps_of_particles_wait_only_to_rebuild),
                                        cmocka_unit_test(steps_between_rebuilds_never_wait),
+                                       cmocka_unit_test(the_minimiser_never_waits),
                                        cmocka_unit_test(both_counts_see_mpi_links)};
     return device_tests_end(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -56,6 +56,24 @@ struct md_atoms md_atoms(const struct md *md)
     return atoms;
 }
 
+/* No sound run comes near it. */
+double md_longest_move(const struct md *md)
+{
+    return 0.2 * md->config.cutoff;
+}
+
+/* No pair can have come within the cutoff unlisted until an atom has moved half the skin. */
+struct md_opening md_opening(const struct md *md, uint64_t step)
+{
+    const double half_skin = 0.5 * md->config.skin, longest = md_longest_move(md);
+    return (struct md_opening){
+        .step = step,
+        .dt = md->stage->dt,
+        .longest_move_squared = longest * longest,
+        .stale_squared = md->config.rebuild_every == 0 ? fmax(half_skin * half_skin, 1e-300) : 0,
+        .control = md->ahead.device.data};
+}
+
 void md_refuse_crowding(const struct md *md, int64_t crowded)
 {
     if (crowded < 0)

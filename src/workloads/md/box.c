@@ -8,10 +8,16 @@
 
 #include <inttypes.h>
 
+static double shortest_box(const struct md *md, int axis)
+{
+    return (double)md->decomposition.ranks[axis] * md->space.range * (1 + 1e-12);
+}
+
 struct md_frame md_frame(const struct md *md)
 {
     const double *length = md->space.length;
     return (struct md_frame){{length[0], length[1], length[2]},
+                             {shortest_box(md, 0), shortest_box(md, 1), shortest_box(md, 2)},
                              md->config.cutoff,
                              md->space.range,
                              md->config.rebuild_every == 0};
@@ -73,15 +79,10 @@ void md_rebuild(struct md *md)
     md->list_builds++;
 }
 
-double md_shortest_box(const struct md *md, int axis)
-{
-    return (double)md->decomposition.ranks[axis] * md->space.range * (1 + 1e-12);
-}
-
 void md_note_cramped(struct md *md, const double length[3])
 {
     int axis = 0;
-    while (axis < 2 && length[axis] >= md_shortest_box(md, axis))
+    while (axis < 2 && length[axis] >= shortest_box(md, axis))
         axis++;
     const int64_t ranks = md->decomposition.ranks[axis];
     warn("in step %" PRId64 ", the box would shrink to %g in %c. That is too short for %" PRId64
@@ -92,6 +93,16 @@ void md_note_cramped(struct md *md, const double length[3])
     md->cramped = true;
     for (axis = 0; axis < 3; axis++)
         md->cramped_length[axis] = length[axis];
+}
+
+struct md_tail md_tail_of_box(const struct md *md)
+{
+    return md_lennard_jones_tail(&md->config, (double)md_copy_count(md), md_volume(md));
+}
+
+double md_tail_times_volume(const struct md *md)
+{
+    return md_lennard_jones_tail(&md->config, (double)md_copy_count(md), 1).virial;
 }
 
 void md_wrap_for_output(const struct md *md, double lo[3])

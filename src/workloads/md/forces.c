@@ -88,6 +88,13 @@ void md_sweep_forces(struct md *md, enum md_pass kind, struct gate gate)
     }
 }
 
+enum md_pass md_storing_pass(const struct md *md, bool goes_on)
+{
+    return !goes_on                          ? MD_PASS_TALLY
+           : md_stage_changes_box(md->stage) ? MD_PASS_STRESS
+                                             : MD_PASS_FORCE;
+}
+
 void md_kick(const struct md *md, struct gate gate)
 {
     const struct pass pass = pass_of(md, MD_PASS_FORCE, gate);

@@ -47,7 +47,7 @@ static void summarize(const struct md *md, double suspect_kinetic,
     reduce_summaries(summaries, scales);
 }
 
-void md_totals_from(const struct md *md, int first, int count, struct total totals[])
+static void totals_from(const struct md *md, int first, int count, struct total totals[])
 {
     const struct surveying surveying = surveying_from(md, first);
     totals_take(summarize_own, &surveying, count, totals);
@@ -56,7 +56,7 @@ void md_totals_from(const struct md *md, int first, int count, struct total tota
 struct md_totals md_totals(const struct md *md, int quantities)
 {
     struct total each[MD_QUANTITIES];
-    md_totals_from(md, 0, quantities, each);
+    totals_from(md, 0, quantities, each);
     struct md_totals totals = {0};
     for (int index = 0; index < quantities; index++) {
         totals.of[index] = each[index].sum;
@@ -96,20 +96,26 @@ double md_conserved_energy(const struct md *md, const struct md_totals *totals)
            (md_stage_changes_box(md->stage) ? energy_of_box(md) : 0) - md->bath.supplied;
 }
 
+struct md_box md_box_with_stresses(const struct md *md)
+{
+    struct md_box box = md->box;
+    struct total along[6];
+    totals_from(md, MD_AXIS_VIRIAL, LENGTH(along), along);
+    for (int axis = 0; axis < 3; axis++) {
+        box.virial[axis] = along[axis].sum + md_tail_of_box(md).virial / 3;
+        box.twice_kinetic[axis] = along[3 + axis].sum;
+    }
+    return box;
+}
+
 void md_set_reference(struct md *md)
 {
     const struct md_totals totals = md_totals(md, MD_VIRIAL);
     md->bath.chain.kinetic = totals.of[MD_KINETIC];
     for (int axis = 0; axis < 3; axis++)
         md->bath.momentum[axis] = totals.of[MD_MOMENTUM + axis];
-    if (md_stage_changes_box(md->stage)) {
-        struct total along[6];
-        md_totals_from(md, MD_AXIS_VIRIAL, LENGTH(along), along);
-        for (int axis = 0; axis < 3; axis++) {
-            md->box.virial[axis] = along[axis].sum + md_tail_of_box(md).virial / 3;
-            md->box.twice_kinetic[axis] = along[3 + axis].sum;
-        }
-    }
+    if (md_stage_changes_box(md->stage))
+        md->box = md_box_with_stresses(md);
     md->reference =
         (struct md_reference){md->step, md_conserved_energy(md, &totals), totals.of[MD_KINETIC]};
 }

@@ -2,6 +2,8 @@
  * output and the checks of its last step are its own. */
 #include "workloads/md/state.h"
 
+#include <inttypes.h>
+
 static const double NO_DRIFT[3] = {0, 0, 0};
 
 double md_time(const void *self)
@@ -44,7 +46,7 @@ void md_resume_stage(struct md *md)
         scale_velocities(md, NO_DRIFT, 1);
     md_compute_forces(md);
     if (md->stage->minimizes)
-        md_fire_look(md);
+        md_resume_minimizer(md);
 }
 
 /* The chains and the barostat start at rest. */
@@ -56,7 +58,7 @@ void md_enter_stage(struct md *md, bool draws_velocities)
     md->bath = (struct md_bath){0};
     md->box = (struct md_box){.length = {length[0], length[1], length[2]},
                               .unstrained = {length[0], length[1], length[2]}};
-    md_fire_begin(md);
+    md->fire = (struct md_fire){.dt = md->stage->dt, .mixing = MD_FIRST_MIXING};
     if (md->stage->minimizes)
         scale_velocities(md, NO_DRIFT, 0);
     else if (draws_velocities)
@@ -65,10 +67,9 @@ void md_enter_stage(struct md *md, bool draws_velocities)
     md_set_reference(md);
 }
 
-int64_t md_steps_left_in_stage(const struct md *md)
+static int64_t steps_left(const struct md *md)
 {
-    const bool converged = md->stage->minimizes && md_fire_has_converged(md);
-    return converged ? 0 : max64(md->stage->steps - (md->step - md->stage_start), 0);
+    return md_has_minimized(md) ? 0 : max64(md->stage->steps - (md->step - md->stage_start), 0);
 }
 
 enum milestone md_milestone(const void *self)
@@ -76,7 +77,7 @@ enum milestone md_milestone(const void *self)
     const struct md *md = self;
     if (md->cramped)
         return MILESTONE_STOP;
-    if (md_steps_left_in_stage(md) > 0)
+    if (steps_left(md) > 0)
         return MILESTONE_NONE;
     return index_of_stage(md) + 1 < md->config.stage_count ? MILESTONE_STAGE : MILESTONE_END;
 }
@@ -92,4 +93,36 @@ void md_enter_next_stage_if_due(struct md *md)
     md->stage = next;
     md_tables_set_species(&md->tables, &md->config, next->dt);
     md_enter_stage(md, next->draws_velocities || before->minimizes);
+}
+
+static void warn_if_short_of_steps(const struct md *md)
+{
+    const struct value *steps = input_get(md->input, "run.steps"),
+                       *end_time = input_get(md->input, "run.end_time");
+    const bool is_last =
+        steps_left(md) == 0 || (value_is_set(steps) && md->step == steps->integer[0]) ||
+        (value_is_set(end_time) && md_time(md) >= workload_end_threshold(end_time->real[0]));
+    if (is_last && !md_has_minimized(md))
+        warn("at step %" PRId64
+             " the minimiser has used up its steps, with a force of %.3g left. Give "
+             "it more, to reach force_tolerance = %g.",
+             md->step, md_control(md)->slope.residual, md->stage->force_tolerance);
+}
+
+int64_t md_advance(void *self, int64_t most, double end_time)
+{
+    struct md *md = self;
+    const int64_t before = md->step;
+    if (md_control(md)->last_step != UINT64_MAX)
+        return 0;
+    md_enter_next_stage_if_due(md);
+    const int64_t last = before + workload_steps_until(end_time, md_time(md), md->stage->dt,
+                                                       min64(most, steps_left(md)));
+    if (md->stage->minimizes) {
+        md_minimize(md, last);
+        warn_if_short_of_steps(md);
+    } else {
+        md_integrate(md, last);
+    }
+    return md->step - before;
 }

@@ -42,22 +42,6 @@ struct md_rdf {
     } earlier[MD_MAX_STAGES]; /* of the stages that are over, the latest last */
 };
 
-/* The minimiser's state. All doubles, so that a checkpoint can hold it as one array. */
-struct md_fire {
-    double dt, mixing;
-    double downhill; /* steps since the latest halt */
-    double steps;
-    double box_velocity[3];
-};
-
-/* What it knows of the latest step. The box's coordinates count as an atom's do. */
-struct md_slope {
-    double power, speed_squared, force_squared;
-    double fastest, strongest; /* of the atoms */
-    double box_force[3];
-    double residual;
-};
-
 struct md {
     const struct input *input;
     struct md_config config;
@@ -81,7 +65,6 @@ struct md {
     bool cramped; /* the next step would make the box too small, with these lengths */
     double cramped_length[3];
     struct md_fire fire;
-    struct md_slope slope;
     struct md_reference reference;
     struct md_rdf rdf;
     const char *symbols[MD_MAX_TYPES]; /* chemical ones; may be empty */
@@ -91,6 +74,8 @@ struct md {
 /* atoms.c */
 struct particle_setup md_particle_setup(const struct md *md);
 struct md_atoms md_atoms(const struct md *md);
+struct md_opening md_opening(const struct md *md, uint64_t step);
+double md_longest_move(const struct md *md);
 
 /* End the run if a rebuild has returned an index. */
 void md_refuse_crowding(const struct md *md, int64_t crowded);
@@ -103,7 +88,7 @@ void md_enter_stage(struct md *md, bool draws_velocities);
 void md_enter_next_stage_if_due(struct md *md);
 void md_resume_stage(struct md *md);
 
-int64_t md_steps_left_in_stage(const struct md *md);
+int64_t md_advance(void *self, int64_t steps, double end_time);
 double md_time(const void *self);
 enum milestone md_milestone(const void *self);
 
@@ -113,7 +98,8 @@ void md_rebuild(struct md *md);
 void md_put_box(const struct md *md, const double length[3], uint64_t step);
 struct md_frame md_frame(const struct md *md);
 bool md_is_stretched(const struct md *md);
-double md_shortest_box(const struct md *md, int axis);
+struct md_tail md_tail_of_box(const struct md *md);
+double md_tail_times_volume(const struct md *md); /* its virial */
 void md_note_cramped(struct md *md, const double length[3]);
 
 /* Fill the wrapped columns with the true positions, and give the true box's corner. */
@@ -129,34 +115,33 @@ static inline bool md_barostat_holds(const struct md_stage *stage, int axis)
     return stage->barostat != BAROSTAT_NONE && stage->strain_rate[axis] == 0;
 }
 
-/* fire.c. A step moves, unless the box is cramped; once it has its forces, it looks at them. */
-void md_fire_begin(struct md *md);
-void md_fire_move(struct md *md);
-void md_fire_look(struct md *md);
-bool md_fire_has_converged(const struct md *md);
-
 /* forces.c. A pass with a gate closes that step, and one without is part of none. */
 void md_sweep_forces(struct md *md, enum md_pass kind, struct gate gate);
+enum md_pass md_storing_pass(const struct md *md, bool goes_on); /* the last gives energies too */
 void md_kick(const struct md *md, struct gate gate); /* which only the tuned passes do themselves */
 void md_compute_forces(struct md *md);               /* and the energies, without taking a step */
 void md_count_pairs(struct md *md, struct gate gate);
 
-/* motion.c */
-struct md_opening md_opening(const struct md *md, uint64_t step);
-void md_kick_and_drift(struct md *md, uint64_t step);
-void md_take_next_positions(struct md *md);
+/* bursts.c. A step starts with its forces, since the move before them decides whether the list is
+ * stale. If it goes on, it ends with the next step's move. The caller makes the first move. */
+typedef void md_step_function(struct md *md, struct gate gate, bool goes_on);
+void md_run_steps(struct md *md, md_step_function *take, int64_t last);
+
+/* step.c and fire.c: the two methods. Each takes steps up to `last`, or fewer. */
+void md_integrate(struct md *md, int64_t last);
+void md_minimize(struct md *md, int64_t last);
+void md_resume_minimizer(struct md *md); /* from md->fire and the stored forces */
+bool md_has_minimized(const struct md *md);
+
+/* baths.c */
 double md_freedoms(const struct md *md);
 double md_temperature_in(const struct md *md, int64_t step); /* the thermostat's */
+struct md_thermostat_action md_thermostat_action(const struct md *md, int64_t step);
 struct chain_settings md_chain_settings(const struct md *md, int64_t step);
 struct md_barostat md_barostat(const struct md *md, int64_t step);
-struct md_tail md_tail_of_box(const struct md *md);
 void md_begin_baths(struct md *md);
 void md_step_baths(struct md *md, uint64_t step, bool opens_next);
 void md_end_baths(struct md *md);
-double md_longest_move(const struct md *md);
-
-/* step.c */
-int64_t md_advance(void *self, int64_t steps, double end_time);
 
 static inline bool md_has_chain(const struct md *md)
 {
@@ -181,6 +166,11 @@ static inline const struct md_control *md_control(const struct md *md)
     return md->ahead.host.data;
 }
 
+static inline void md_fetch_control(struct md *md)
+{
+    buffer_download(md->ahead.host.data, &md->ahead.device);
+}
+
 /* measure.c. All are collective. */
 struct md_totals {
     double of[MD_QUANTITIES];
@@ -191,8 +181,8 @@ struct md_totals {
 /* The first `quantities`, exactly. */
 struct md_totals md_totals(const struct md *md, int quantities);
 
-/* Any that follow each other. */
-void md_totals_from(const struct md *md, int first, int count, struct total totals[]);
+/* The box, with the virial and twice the kinetic energy along each axis summed afresh. */
+struct md_box md_box_with_stresses(const struct md *md);
 
 /* NaN under the Langevin thermostat, which conserves none. The minimiser lowers it. */
 double md_conserved_energy(const struct md *md, const struct md_totals *totals);

@@ -1,51 +1,7 @@
-/* The parts of a step that move atoms and hold their temperature and pressure. */
+/* What holds the temperature and the pressure, or strains the box, between two time steps. */
 #include "workloads/md/state.h"
 
 #include "parallel/allreduce.h"
-
-/* No sound run comes near it. */
-double md_longest_move(const struct md *md)
-{
-    return 0.2 * md->config.cutoff;
-}
-
-/* No pair can have come within the cutoff unlisted until an atom has moved half the skin. */
-struct md_opening md_opening(const struct md *md, uint64_t step)
-{
-    const double half_skin = 0.5 * md->config.skin, longest = md_longest_move(md);
-    return (struct md_opening){
-        .step = step,
-        .dt = md->stage->dt,
-        .longest_move_squared = longest * longest,
-        .stale_squared = md->config.rebuild_every == 0 ? fmax(half_skin * half_skin, 1e-300) : 0,
-        .control = md->ahead.device.data};
-}
-
-void md_kick_and_drift(struct md *md, uint64_t step)
-{
-    const struct md_config *config = &md->config;
-    const double keep = exp(-md->stage->dt / md->stage->damping);
-    const struct md_thermostat_action thermostat = {
-        .chained = md_has_baths(md),
-        .stretched = md_stage_changes_box(md->stage),
-        .langevin = md->stage->thermostat == THERMOSTAT_LANGEVIN,
-        .keep = keep,
-        .noise = sqrt((1 - keep * keep) * config->units.boltzmann *
-                      md_temperature_in(md, (int64_t)step)),
-        .seed = config->seed};
-    const struct md_atoms atoms = md_atoms(md);
-    const struct md_opening opening = md_opening(md, step);
-    md_open_step(&atoms, &opening, &thermostat);
-}
-
-/* A second call undoes the first. */
-void md_take_next_positions(struct md *md)
-{
-    if (md->config.mixed)
-        particles_swap_columns(md->particles, PARTICLE_POINT, ATOM_NEXT_POINT, 1);
-    else
-        particles_swap_columns(md->particles, PARTICLE_POSITION, ATOM_NEXT_POSITION, 3);
-}
 
 /* Frozen atoms take up momentum, so then none is conserved. */
 double md_freedoms(const struct md *md)
@@ -59,6 +15,19 @@ double md_temperature_in(const struct md *md, int64_t step)
     const double done =
         stage->ramp_steps > 0 ? (double)(step - md->stage_start) / (double)stage->ramp_steps : 0;
     return stage->temperature + (stage->temperature_end - stage->temperature) * fmin(done, 1);
+}
+
+struct md_thermostat_action md_thermostat_action(const struct md *md, int64_t step)
+{
+    const struct md_config *config = &md->config;
+    const double keep = exp(-md->stage->dt / md->stage->damping);
+    return (struct md_thermostat_action){
+        .chained = md_has_baths(md),
+        .stretched = md_stage_changes_box(md->stage),
+        .langevin = md->stage->thermostat == THERMOSTAT_LANGEVIN,
+        .keep = keep,
+        .noise = sqrt((1 - keep * keep) * config->units.boltzmann * md_temperature_in(md, step)),
+        .seed = config->seed};
 }
 
 struct chain_settings md_chain_settings(const struct md *md, int64_t step)
@@ -93,11 +62,6 @@ struct md_barostat md_barostat(const struct md *md, int64_t step)
     return barostat;
 }
 
-struct md_tail md_tail_of_box(const struct md *md)
-{
-    return md_lennard_jones_tail(&md->config, (double)md_copy_count(md), md_volume(md));
-}
-
 static void step_baths(struct md *md, uint64_t step, bool closes, bool opens)
 {
     const struct md_chain_steps chain = {md->ahead.device.data,
@@ -113,16 +77,14 @@ static void step_baths(struct md *md, uint64_t step, bool closes, bool opens)
         return;
     }
     const double *rate = md->stage->strain_rate;
-    md_step_box(&(struct md_box_steps){
-        .chain = chain,
-        .has_chain = md_has_chain(md),
-        .samples = md_samples_pairs(md, (int64_t)step),
-        .barostat = md_barostat(md, (int64_t)step),
-        .strain_rate = {rate[0], rate[1], rate[2]},
-        .tail = md_lennard_jones_tail(&md->config, (double)md_copy_count(md), 1).virial,
-        .frame = md_frame(md),
-        .shortest = {md_shortest_box(md, 0), md_shortest_box(md, 1), md_shortest_box(md, 2)},
-        .start = md->box});
+    md_step_box(&(struct md_box_steps){.chain = chain,
+                                       .has_chain = md_has_chain(md),
+                                       .samples = md_samples_pairs(md, (int64_t)step),
+                                       .barostat = md_barostat(md, (int64_t)step),
+                                       .strain_rate = {rate[0], rate[1], rate[2]},
+                                       .tail = md_tail_times_volume(md),
+                                       .frame = md_frame(md),
+                                       .start = md->box});
 }
 
 void md_begin_baths(struct md *md)
@@ -154,8 +116,6 @@ void md_end_baths(struct md *md)
     const struct md_control *control = md_control(md);
     const struct md_atoms atoms = md_atoms(md);
     md->bath = control->bath;
-    if (md_stage_changes_box(md->stage))
-        md->box = control->box;
     md_adjust_velocities(&atoms, (const double[3]){0}, control->owed[0]);
     reduce_count_broken_sums((int64_t)control->broken_sums);
 }
