@@ -75,6 +75,14 @@ FAULTS = [
         "energy_drift",
     ),
     Fault(
+        "md: under Langevin noise, the barostat misses a thousandth of its pressure",
+        "kernels/common/md_box.c",
+        "barostat->pressure * volume_of(box) +",
+        "0.999 * barostat->pressure * volume_of(box) +",
+        f"{LANGEVIN} md.barostat=iso md.pressure=9",
+        "replay",
+    ),
+    Fault(
         "md: the minimiser climbs",
         "kernels/common/md_fire.c",
         "steering.push += fire->dt",

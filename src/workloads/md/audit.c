@@ -301,6 +301,7 @@ int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit
     struct samples places = samples_choose(md->particles, (uint64_t)md->step);
     struct samples before = take_samples(md, &places);
     const struct space frame = md->space;
+    const struct md_baths_state baths = md_baths_state(md);
     struct replay replay = {md, md->step, 0};
 
     timers_enter(TIMER_COMPUTE);
@@ -315,6 +316,7 @@ int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit
         for (int index = 0; index < SAMPLES_PER_RANK; index++)
             replay_sample(&replay, &before.of[index], &after.of[index], audit);
         samples_destroy(&after);
+        md_audit_box(md, &baths, audit);
     }
     samples_destroy(&before);
     return replay.steps;

@@ -196,6 +196,17 @@ uint64_t md_digest(const void *self);
 void md_warm_up_audit(struct md *md);
 int64_t md_audit(void *self, int64_t steps, double end_time, struct audit *audit);
 
+/* audit_box.c. Both are collective, and for a whole step. */
+struct md_baths_state {
+    int64_t step;
+    struct chain chain;
+    struct md_box box;
+    double size; /* of the terms of its sums, all together */
+};
+
+struct md_baths_state md_baths_state(const struct md *md);
+void md_audit_box(const struct md *md, const struct md_baths_state *before, struct audit *audit);
+
 /* rdf.c */
 void md_rdf_create(struct md *md);
 void md_rdf_destroy(struct md_rdf *rdf);
