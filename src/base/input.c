@@ -179,9 +179,22 @@ static void set_value(struct entry *entry, const struct value *value)
     entry->value = copy;
 }
 
+static bool is_meant(const struct input *input, const char *name, const char *cause)
+{
+    return input_is_new(input, name) && input_origin(input, name) >= input_origin(input, cause);
+}
+
+void input_warn_idle(const struct input *input, const char *name, const char *cause,
+                     const char *reason)
+{
+    if (is_meant(input, name, cause))
+        warn("%s: [%s] %s has no effect: %s.", settings_find(input->settings, name)->place,
+             input_section_part(name).text, input_key_part(name), reason);
+}
+
 void input_exclude(struct input *input, const char *name, const char *cause, const char *reason)
 {
-    if (input_is_new(input, name) && input_origin(input, name) >= input_origin(input, cause))
+    if (is_meant(input, name, cause))
         input_refuse(input, name, "would have no effect: %s. Remove it.", reason);
     set_value(input_entry(input, name), &(struct value){0});
     input_entry(input, name)->excluded = true;

@@ -45,6 +45,10 @@ bool input_given(const struct input *input, const char *name);
  * not given. */
 void input_exclude(struct input *input, const char *name, const char *cause, const char *reason);
 
+/* For a key whose value does no harm, and is kept: warn where input_exclude() would refuse. */
+void input_warn_idle(const struct input *input, const char *name, const char *cause,
+                     const char *reason);
+
 /* Record a value that the program worked out, so that the results show what really ran.
  * Read it back, since a restart may keep an earlier default. The number NaN is no value. */
 void input_resolve(struct input *input, const char *name, const struct value *value);

@@ -72,6 +72,18 @@ def test_keys_that_agree_with_what_runs(md, cause, keys):
     assert md(*cause, *keys.split(), run_steps=2).digest == md(*cause, run_steps=2, out="b").digest
 
 
+def test_a_seed_and_a_damping_without_effect_are_warned_of(md):
+    said = md(FILE, run_seed=5, md_damping=1).stderr
+    assert "[run] seed has no effect: nothing is drawn" in said
+    assert "[md] damping has no effect: there is no thermostat" in said
+    used = md(FILE, "md.thermostat=langevin", run_seed=5, md_damping=1, md_temperature=1)
+    assert "no effect" not in used.stderr
+
+
+def test_a_temperature_that_no_stage_uses_is_refused(md):
+    assert "are kept" in md(FILE, "stage.a.steps=1", md_temperature=5, code=2).message
+
+
 def test_the_temperature_of_the_file_agrees(md, atoms):
     temperature = 2 * (atoms.velocity**2).sum() / (3 * 255)
     found = md(FILE, md_temperature=f"{temperature:.3g}").observables["temperature"]

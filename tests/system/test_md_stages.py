@@ -105,8 +105,17 @@ def test_the_minimiser_finds_silicons_lattice_constant(md):
     assert run.observables["potential_energy"] / 96 == pytest.approx(-4.3366, rel=1e-6)
 
 
-def test_a_minimiser_that_is_short_of_steps_says_so(shipped):
-    assert "has used up its steps" in shipped("copper_vacancy", run_steps=5).stderr
+@pytest.mark.parametrize("end", ["run.steps=5", "run.end_time=0.005"])
+def test_a_minimiser_that_is_short_of_steps_says_so(shipped, end):
+    assert shipped("copper_vacancy", end).stderr.count("has used up its steps") == 1
+
+
+def test_a_minimiser_stops_before_its_box_is_too_small(shipped):
+    keys = ["md.barostat=iso", "md.pressure=2e7", "md.skin=0.5", "run.steps=30"]
+    stopped = shipped("copper_vacancy", *keys, ranks=2, code=75)
+    assert "the box would shrink" in stopped.stderr
+    resumed = shipped("copper_vacancy", *keys, "--restart", "auto")
+    assert resumed.digest == shipped("copper_vacancy", *keys, out="unbroken").digest
 
 
 def test_the_vacancy_in_copper_has_the_published_energy(shipped):
@@ -167,6 +176,9 @@ def test_the_types_msds_add_up(md):
         (["stage.a.steps=1", "stage.a.pressure=1"], "there is no barostat"),
         (["md.temperature_end=2"], "there is no thermostat"),
         (["md.force_tolerance=1"], "minimize is off"),
+        (["stage.a.steps=1", "stage.a.damping=1"], "there is no thermostat"),
+        (["stage.a.steps=1", "stage.b.steps=1", "stage.b.temperature=2"], "draws no velocities"),
+        (["stage.a.steps=1", "stage.a.minimize=yes", "stage.a.thermostat=langevin"], "minimiser"),
         (["md.thermostat=nose-hoover", "md.temperature_end=0"], "a temperature above 0"),
     ],
 )

@@ -97,6 +97,9 @@ bool md_agree(double a, double b);
 /* Whether the user gave the key, and gave it this value. */
 bool md_key_is(const struct input *input, const char *key, double value);
 
+/* The key that a stage's section sets, or else [md]'s of that name. */
+const char *md_stage_key(const struct input *input, const char *section, const char *name);
+
 /* Each md_*_exclude() is for a run without that part. It applies input_exclude() to the part's
  * keys, except those that agree with what runs. */
 
@@ -147,4 +150,10 @@ void md_stages_read(struct md_config *config, struct input *input,
 /* dynamics.c: those, what is frozen, and whether velocities are drawn. Collective. */
 void md_dynamics_read(struct md_config *config, struct input *input,
                       const struct checkpoint *restart);
-void md_dynamics_vet_changes(const struct md_config *config, const struct input *input);
+
+/* idle_keys.c: keys of the stages that can take no effect. The first needs only the stages, and the
+ * others also whether velocities are drawn. */
+void md_exclude_idle_keys(const struct md_config *config, struct input *input);
+bool md_uses_temperature(const struct md_config *config, int index);
+void md_vet_new_run(const struct md_config *config, struct input *input);
+void md_vet_restart(const struct md_config *config, const struct input *input);

@@ -50,8 +50,10 @@ static void choose_velocities(struct md_config *config, struct input *input)
 
     const double in_file = temperature_of_file(config), wanted = stage->temperature;
     config->draws_velocities = in_file < AT_REST * wanted;
-    if (config->draws_velocities || stage->thermostat != THERMOSTAT_NONE || *stage->name ||
-        stage->minimizes || fabs(in_file - wanted) <= SAME_TEMPERATURE * wanted)
+    bool used = stage->minimizes;
+    for (int index = 0; index < config->stage_count; index++)
+        used = used || md_uses_temperature(config, index);
+    if (used || fabs(in_file - wanted) <= SAME_TEMPERATURE * wanted)
         return;
     char *reason = text_format("there is no thermostat, and the data file's velocities, of "
                                "temperature %g, are kept unless velocities = random",
@@ -86,31 +88,10 @@ void md_dynamics_read(struct md_config *config, struct input *input,
         config->frozen_atoms += config->frozen[type] ? config->source.type_count[type] : 0;
     }
     md_stages_read(config, input, restart);
-    if (restart->store)
+    if (restart->store) {
         choose_velocities_at_restart(config, input);
-    else
+    } else {
         choose_velocities(config, input);
-}
-
-void md_dynamics_vet_changes(const struct md_config *config, const struct input *input)
-{
-    bool draws = config->draws_velocities, thermostat = false;
-    for (int index = config->first_stage; index < config->stage_count; index++) {
-        const struct md_stage *stage = &config->stages[index];
-        draws =
-            draws || stage->minimizes || (index > config->first_stage && stage->draws_velocities);
-        draws = draws || stage->thermostat == THERMOSTAT_LANGEVIN;
-        thermostat = thermostat || stage->thermostat != THERMOSTAT_NONE;
+        md_vet_new_run(config, input);
     }
-    draws = draws || input_changed(input, "md.minimize");
-    if (!draws)
-        input_refuse_idle_change(input, "run.seed",
-                                 "nothing is drawn. For a replica, set [md] velocities = random");
-    if (thermostat)
-        return;
-    input_refuse_idle_change(input, "md.damping", "there is no thermostat. Choose one");
-    if (!draws)
-        input_refuse_idle_change(input, "md.temperature",
-                                 "there is no thermostat. Choose one, or draw new velocities with "
-                                 "velocities = random and a new [run] seed");
 }

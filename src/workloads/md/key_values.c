@@ -1,4 +1,4 @@
-/* Reading a number that the input may leave out, or may repeat from a file. */
+/* Reading a key that the input may leave out, or may repeat from a file. */
 #include "workloads/md/config.h"
 
 double md_real_or(struct input *input, const char *key, double fallback, const char *needed_for)
@@ -18,4 +18,10 @@ bool md_agree(double a, double b)
 bool md_key_is(const struct input *input, const char *key, double value)
 {
     return input_given(input, key) && md_agree(input_real(input, key), value);
+}
+
+const char *md_stage_key(const struct input *input, const char *section, const char *name)
+{
+    const char *own = input_key_in(input, section, name);
+    return input_given(input, own) ? own : input_key_in(input, "md", name);
 }

@@ -41,7 +41,7 @@ static void md_vet_changes(const void *self, const struct checkpoint *restart)
 {
     const struct md *md = self;
     source_compare(&md->config.source, restart->store, md->input);
-    md_dynamics_vet_changes(&md->config, md->input);
+    md_vet_restart(&md->config, md->input);
 }
 
 static const char *size_key(const struct md *md)

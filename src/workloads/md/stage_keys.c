@@ -16,11 +16,9 @@ struct reading {
     const struct md_config *config;
 };
 
-/* The stage's own key, if that is set, or else [md]'s. */
 static const char *key_of(const struct reading *reading, const char *name)
 {
-    const char *own = input_key_in(reading->input, reading->section, name);
-    return input_given(reading->input, own) ? own : input_key_in(reading->input, "md", name);
+    return md_stage_key(reading->input, reading->section, name);
 }
 
 static bool is(const struct reading *reading, const char *name, const char *word)
@@ -127,52 +125,6 @@ static void name_stage(struct md_stage *stage, const struct input *input, const 
     stage->steps = input_integer(input, steps);
 }
 
-static bool has_thermostat(const struct md_stage *stage)
-{
-    return stage->thermostat != THERMOSTAT_NONE;
-}
-
-static bool has_barostat(const struct md_stage *stage)
-{
-    return stage->barostat != BAROSTAT_NONE;
-}
-
-static bool minimizes(const struct md_stage *stage)
-{
-    return stage->minimizes;
-}
-
-/* A stage's own key must take effect there, and [md]'s in some stage. */
-static void exclude_unless(const struct md_config *config, struct input *input, const char *name,
-                           bool (*uses)(const struct md_stage *), const char *cause,
-                           const char *reason)
-{
-    bool used = false;
-    for (int index = 0; index < config->stage_count; index++) {
-        const struct reading reading = {input, input_section(input, "stage", index), config};
-        used = used || uses(&config->stages[index]);
-        if (reading.section && !uses(&config->stages[index]))
-            input_exclude(input, input_key_in(input, reading.section, name),
-                          key_of(&reading, cause), reason);
-    }
-    if (!used)
-        input_exclude(input, input_key_in(input, "md", name), input_key_in(input, "md", cause),
-                      reason);
-}
-
-static void exclude_idle_keys(const struct md_config *config, struct input *input)
-{
-    exclude_unless(config, input, "temperature_end", has_thermostat, "thermostat",
-                   "there is no thermostat");
-    exclude_unless(config, input, "pressure", has_barostat, "barostat", "there is no barostat");
-    exclude_unless(config, input, "pressure_damping", has_barostat, "barostat",
-                   "there is no barostat");
-    exclude_unless(config, input, "force_tolerance", minimizes, "minimize", "minimize is off");
-    if (*config->stages->name || config->stages->ramp_steps == 0)
-        input_exclude(input, "md.ramp_steps", "md.thermostat",
-                      "there is no ramp, or the stages have their own steps");
-}
-
 /* A restart goes on in the stage of the same name. One from a run without stages begins the first.
  */
 static void find_first_stage(struct md_config *config, const struct input *input,
@@ -244,7 +196,7 @@ void md_stages_read(struct md_config *config, struct input *input, const struct 
             name_stage(stage, input, section);
         read_stage(stage, &(struct reading){input, section, config});
     }
-    exclude_idle_keys(config, input);
+    md_exclude_idle_keys(config, input);
     find_first_stage(config, input, restart);
     if (named)
         resolve_steps(config, input, restart->step);
