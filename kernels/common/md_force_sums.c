@@ -1,4 +1,4 @@
-/* The integer sums of three-body forces, before and after kernels/pairs/md_bonds.c adds to them. */
+/* The integer sums of three-body forces, before and after kernels/pairs/md_bonds.h adds to them. */
 #include "physics/md_motion.h"
 
 KERNEL_INLINE void clear_force_sum(const struct md_atoms *atoms, int32_t i)

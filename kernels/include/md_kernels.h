@@ -289,7 +289,7 @@ enum md_formula { MD_LENNARD_JONES, MD_EAM, MD_STILLINGER_WEBER, MD_TERSOFF };
 /* The numbers of a triplet of elements: the centre's, its partner's and a third atom's. Those of a
  * bond are in the triplet whose third element is the partner's. */
 enum {
-    TRIPLET_CUTOFF_SQUARED,
+    TRIPLET_CUTOFF_SQUARED, /* beyond it, the partner plays no part for the centre */
 
     SW_SIGMA = 1,
     SW_RANGE,       /* a sigma */
@@ -343,6 +343,12 @@ struct md_potential {
     double cutoff_squared;
 
     const void *triplets; /* [element][element][element][TRIPLET_NUMBERS] */
+
+    /* With one type, its numbers come with the kernel's arguments, where they cost no load. */
+    union {
+        double only_triplet_double[TRIPLET_NUMBERS];
+        float only_triplet_mixed[TRIPLET_NUMBERS];
+    };
 };
 
 /* Each row's counters are in one of several copies, so that atomic additions seldom meet. */
@@ -389,9 +395,13 @@ C_LINKAGE void md_pairs_mixed(const struct md_pairs *pairs, enum md_pass pass, i
  * owners, and take the sums as the pass takes forces. A sum may wrap around on the way. */
 #define MD_FORCE_QUANTUM 0x1p-44
 
+typedef void md_bonds(const struct md_pairs *pairs, int64_t rows, enum stream stream);
+
 C_LINKAGE void md_clear_force_sums(const struct md_atoms *atoms);
-C_LINKAGE void md_bonds_double(const struct md_pairs *pairs, int64_t rows, enum stream stream);
-C_LINKAGE void md_bonds_mixed(const struct md_pairs *pairs, int64_t rows, enum stream stream);
+C_LINKAGE md_bonds md_stillinger_weber_double;
+C_LINKAGE md_bonds md_stillinger_weber_mixed;
+C_LINKAGE md_bonds md_tersoff_double;
+C_LINKAGE md_bonds md_tersoff_mixed;
 C_LINKAGE void md_take_force_sums(const struct md_pairs *pairs, enum md_pass pass);
 
 /* ---- Measuring. These wait for their results. ---- */

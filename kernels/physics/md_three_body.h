@@ -55,7 +55,9 @@ KERNEL_INLINE real small_sine(real x)
 KERNEL_INLINE struct sloped tersoff_taper(const real *with, real r)
 {
     struct sloped taper = {1, 0};
-    if (r > with[TERSOFF_MIDDLE] - with[TERSOFF_HALF_WIDTH]) {
+    if (r >= with[TERSOFF_MIDDLE] + with[TERSOFF_HALF_WIDTH]) {
+        taper.value = 0;
+    } else if (r > with[TERSOFF_MIDDLE] - with[TERSOFF_HALF_WIDTH]) {
         /* By half the angle, whose cosine is a mere root. */
         const real half = (real)0.5 * with[TERSOFF_PER_WIDTH] * (r - with[TERSOFF_MIDDLE]);
         const real sine = small_sine(half), cosine = real_sqrt(real_fma(-sine, sine, 1));
@@ -76,15 +78,17 @@ KERNEL_INLINE struct sloped tersoff_angle(const real *with, real cosine)
     return angle;
 }
 
-/* exp((lambda3 longer)^m), for a bond that is so much longer than the third atom's. */
+/* exp((lambda3 longer)^m), for a bond that is so much longer than the third atom's. m is odd, so
+ * the two legs of an angle can share the exponential. */
 KERNEL_INLINE struct sloped tersoff_screening(const real *with, real longer)
 {
-    struct sloped screening = {1, 0};
-    if (with[TERSOFF_LAMBDA_3] != 0) {
-        const real x = with[TERSOFF_LAMBDA_3] * longer, rest = with[TERSOFF_M] == 3 ? x * x : 1;
-        screening.value = REAL(exp)(REAL(fmin)(x * rest, (real)69.0776));
-        screening.slope = screening.value * with[TERSOFF_M] * with[TERSOFF_LAMBDA_3] * rest;
-    }
+    const real x = REAL(fabs)(with[TERSOFF_LAMBDA_3]) * REAL(fabs)(longer);
+    const real rest = with[TERSOFF_M] == 3 ? x * x : 1;
+    const real large = REAL(exp)(REAL(fmin)(x * rest, (real)69.0776));
+    const real small = real_reciprocal(large);
+    const real value = with[TERSOFF_LAMBDA_3] * longer < 0 ? small : large;
+    const struct sloped screening = {value,
+                                     value * with[TERSOFF_M] * with[TERSOFF_LAMBDA_3] * rest};
     return screening;
 }
 

@@ -13,6 +13,7 @@ typedef double real;
 #define real_max larger_double
 #define real_sqrt sqrt
 #define real_reciprocal reciprocal_double
+#define real_inverse_root inverse_root_double
 #define REAL(function) function /* of <math.h> */
 
 /* Where a particle is, and with `typed` of which type. */
@@ -44,6 +45,7 @@ typedef float real;
 #define real_max larger_float
 #define real_sqrt root_float
 #define real_reciprocal reciprocal_float
+#define real_inverse_root inverse_root_float
 #define REAL(function) function##f
 
 typedef struct point site;
@@ -65,6 +67,21 @@ KERNEL_INLINE real separation(const struct particle_view *view, const site *a, c
 KERNEL_INLINE real real_dot(const real a[3], const real b[3])
 {
     return real_fma(a[2], b[2], real_fma(a[1], b[1], a[0] * b[0]));
+}
+
+struct length {
+    real value, inverse;
+};
+
+/* Not finite for 0. */
+KERNEL_INLINE struct length length_of(real squared)
+{
+#ifdef MINIAPP_ON_CPU
+    const struct length length = {real_sqrt(squared), real_reciprocal(real_sqrt(squared))};
+#else
+    const struct length length = {squared * real_inverse_root(squared), real_inverse_root(squared)};
+#endif
+    return length;
 }
 
 /* `apart` points from b to a. Returns its squared length. */

@@ -60,9 +60,9 @@ FAULTS = [
     ),
     Fault(
         "md: three-body forces miss a millionth of an angle's pull",
-        "kernels/pairs/md_bonds.c",
-        "across = 2 * j.fading.value",
-        "across = (real)2.000002 * j.fading.value",
+        "kernels/pairs/md_stillinger_weber.c",
+        "across = 2 * with",
+        "across = (real)2.000002 * with",
         "silicon md.lattice_cells=3 run.steps=20",
         "replay",
     ),

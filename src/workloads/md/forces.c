@@ -7,6 +7,7 @@ struct pass {
     struct md_pairs pairs;
     enum md_pass pass;
     lj_variant *variant;
+    md_bonds *bonds;
 };
 
 static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate gate)
@@ -22,7 +23,8 @@ static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate g
          .next = md_opening(md, gate.stage + 1),
          .histogram = md->rdf.histogram},
         pass,
-        md->variant && pass != MD_PASS_HISTOGRAM ? md->variant->lj[md->config.mixed] : NULL};
+        md->variant && pass != MD_PASS_HISTOGRAM ? md->variant->lj[md->config.mixed] : NULL,
+        md->config.potential->bonds[md->config.mixed]};
 }
 
 static void run_rows(void *context, int64_t first_row, int64_t rows, enum stream stream)
@@ -40,7 +42,7 @@ static void run_bonds(void *context, int64_t first_row, int64_t rows, enum strea
 {
     struct pass *pass = context;
     pass->pairs.first_row = (int32_t)first_row;
-    (pass->pairs.potential.mixed ? md_bonds_mixed : md_bonds_double)(&pass->pairs, rows, stream);
+    pass->bonds(&pass->pairs, rows, stream);
 }
 
 /* Whether the list is stale travels with the positions, so those go on the word of the step before.

@@ -38,6 +38,8 @@ struct md_model {
 
     void (*tabulate)(struct md_tables *tables, const struct md_config *config);
     struct plain_forces (*plain_forces)(struct plain_loop *loop, const struct sampled *atom);
+
+    md_bonds *bonds[2]; /* for PATTERN_BONDS: its kernel, in double and in mixed precision */
 };
 
 /* Ends with an entry of zeros. */

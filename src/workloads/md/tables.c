@@ -4,12 +4,17 @@
 
 typedef double entry[4];
 
+static float narrowed(double number)
+{
+    return (float)fmax(fmin(number, 1e38), -1e38);
+}
+
 /* In the precision of the forces. Frees the entries. */
 static struct buffer upload(const struct md_config *config, entry *entries, int64_t count)
 {
     float *narrow = memory_alloc(4 * count, sizeof *narrow);
     for (int64_t at = 0; at < 4 * count; at++)
-        narrow[at] = (float)fmax(fmin(entries[at / 4][at % 4], 1e38), -1e38);
+        narrow[at] = narrowed(entries[at / 4][at % 4]);
     const struct buffer buffer = config->mixed
                                      ? buffer_upload(narrow, 4 * count * (int64_t)sizeof *narrow)
                                      : buffer_upload(entries, count * (int64_t)sizeof *entries);
@@ -96,10 +101,15 @@ void md_eam_tabulate(struct md_tables *tables, const struct md_config *config)
     eam->r_times_pair = tables->r_times_pair.data;
 }
 
+static double *triplet_in(double *numbers, int64_t elements, int centre, int partner, int third)
+{
+    return numbers + ((centre * elements + partner) * elements + third) * TRIPLET_NUMBERS;
+}
+
 void md_triplets_tabulate(struct md_tables *tables, const struct md_config *config)
 {
     enum { ENTRIES = TRIPLET_NUMBERS / 4 };
-    const int elements = config->elements.count;
+    const int elements = config->elements.count, types = config->source.types;
     const int64_t triplets = (int64_t)elements * elements * elements;
     double *numbers = memory_alloc(triplets * ENTRIES, sizeof(entry));
     for (int at = 0; at < triplets; at++)
@@ -107,10 +117,26 @@ void md_triplets_tabulate(struct md_tables *tables, const struct md_config *conf
             &config->triplets,
             (const int[3]){at / elements / elements, at / elements % elements, at % elements},
             numbers + (int64_t)at * TRIPLET_NUMBERS);
+    for (int at = 0; at < types * types * types; at++) {
+        const int centre = config->element[at / types / types],
+                  partner = config->element[at % types];
+        double *of_bond = triplet_in(numbers, elements, centre, partner, partner);
+        const double *as_third =
+            triplet_in(numbers, elements, centre, config->element[at / types % types], partner);
+        of_bond[TRIPLET_CUTOFF_SQUARED] =
+            fmax(of_bond[TRIPLET_CUTOFF_SQUARED], as_third[TRIPLET_CUTOFF_SQUARED]);
+    }
+    const int first = config->element[0];
+    for (int at = 0; at < TRIPLET_NUMBERS; at++) {
+        const double number = triplet_in(numbers, elements, first, first, first)[at];
+        if (config->mixed)
+            tables->potential.only_triplet_mixed[at] = narrowed(number);
+        else
+            tables->potential.only_triplet_double[at] = number;
+    }
     tables->triplets = upload(config, (entry *)numbers, triplets * ENTRIES);
     tables->potential.triplets = tables->triplets.data;
     tables->potential.elements = elements;
-    tables->potential.cutoff_squared = config->cutoff * config->cutoff;
 }
 
 struct md_tables md_tables_create(const struct md_config *config)
