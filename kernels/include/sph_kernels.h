@@ -19,6 +19,12 @@ enum {
     SPH_BODY = SPH_OBSTACLE + SPH_MAX_OBSTACLES
 };
 
+/* What stops a lone drop at a solid. It starts at a solid share, and its stiffness is over the
+ * sound speed squared. */
+struct sph_barrier {
+    double start, stiffness;
+};
+
 /* What stays the same through a run. */
 struct sph_physics {
     int dims;
@@ -26,11 +32,12 @@ struct sph_physics {
     double volume;     /* of a particle at rest */
     double smoothing;  /* h; the kernel ends at 2h */
     double density, per_density, sound_speed;
-    double gravity[3];    /* with the body force; the pressure bears none along periodic axes */
-    double viscosity;     /* kinematic */
-    double alpha, delta;  /* artificial viscosity, and density diffusion */
-    double relaxation;    /* the time by which the density leads, for the bulk viscosity */
-    double sliding[3];    /* the velocity of the sliding wall */
+    double gravity[3];   /* with the body force; the pressure bears none along periodic axes */
+    double viscosity;    /* kinematic */
+    double alpha, delta; /* artificial viscosity, and density diffusion */
+    double relaxation;   /* the time by which the density leads, for the bulk viscosity */
+    double sliding[3];   /* the velocity of the sliding wall */
+    struct sph_barrier barrier;
     bool no_slip, shifts; /* shifting */
     bool free_surface, has_bodies;
 };

@@ -78,11 +78,11 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t
 
     double barrier[3], force[3];
     for (int axis = 0; axis < 3; axis++)
-        barrier[axis] = barrier_strength(own.solid) * own.solid_gradient[axis];
+        barrier[axis] = barrier_strength(physics, own.solid) * own.solid_gradient[axis];
     rotate(job->solid->pose.turn, barrier, barrier);
     for (int axis = 0; axis < 3; axis++) {
         force[axis] = physics->smoothing * (barrier[axis] - job->gradient * own.force[axis]);
-        if (job->repels && own.solid > BARRIER_START)
+        if (job->repels && own.solid > physics->barrier.start)
             ((real *)particles->rate[axis])[i] -=
                 (real)(physics->sound_speed * physics->sound_speed * barrier[axis]);
     }

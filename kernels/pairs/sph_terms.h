@@ -4,12 +4,8 @@
 #include "physics/sph.h"
 #include "sph_flow.h"
 
-/* The barrier inside a wall starts at this solid share; at the other, a particle is through. */
-#define BARRIER_START 0.3
+/* At this solid share, a particle is through the barrier. */
 #define BARRIER_END 0.999
-
-/* Over sound speed^2. Its frequency times the longest time step is 0.3. */
-#define BARRIER_STIFFNESS 0.25
 
 /* With a third of this, Taylor-Green vortices lose a tenth too much energy. */
 #define FULL_TANK_SHIFTING 6
@@ -78,9 +74,9 @@ KERNEL_INLINE void add_solid(const struct pair_job *job, const real apart[3], st
         sums->solid_gradient[axis] += slope[axis] * weight[(axis + 1) % 3] * weight[(axis + 2) % 3];
 }
 
-KERNEL_INLINE double barrier_strength(real solid)
+KERNEL_INLINE double barrier_strength(const struct sph_physics *physics, real solid)
 {
-    return BARRIER_STIFFNESS * fmax(solid - BARRIER_START, 0.0);
+    return physics->barrier.stiffness * fmax(solid - physics->barrier.start, 0.0);
 }
 
 /* What the sums lack. */
@@ -170,7 +166,7 @@ KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const stru
     const struct sph_physics *physics = &particles->physics;
     const double h = physics->smoothing, c = physics->sound_speed;
     const double gradient = gradient_factor(physics);
-    const double barrier = barrier_strength(sums->solid);
+    const double barrier = barrier_strength(physics, sums->solid);
     for (int axis = 0; axis < 3; axis++)
         ((real *)particles->rate[axis])[i] =
             (real)(c * c * (gradient * sums->force[axis] - barrier * sums->solid_gradient[axis]) +

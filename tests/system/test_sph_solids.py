@@ -196,6 +196,17 @@ def test_a_box_at_its_draft_starts_without_a_jolt(sph):
     assert run.column("max_speed").max() < 0.05 * np.sqrt(GRAVITY * 0.4)
 
 
+def test_fluid_slides_over_the_steps_of_a_round_body(sph):
+    """Where it strikes them, the load leaps by a third from one row to the next."""
+    keys = [*STILL, "tank.periodic=x", "fluid.water.max=0.6 0.3", "sph.sound_speed=15"]
+    keys += ["sph.smoothing=1.7", "sph.artificial_viscosity=0", "sph.cfl=0.35"]
+    keys += obstacle("a", shape="sphere", center="0.3 0.375", radius=0.125, density=500, free="y")
+    run = sph(*keys, **until(0.4), output_report_every=4)
+    load = run.column("a_force_y")[10:]
+    assert run.column("a_y").min() < -0.075
+    assert np.abs(np.diff(load)).max() < 0.05 * load.mean()
+
+
 @pytest.mark.parametrize("integrator", ["verlet", "symplectic"])
 def test_bodies_and_fluid_keep_their_momentum_through_a_periodic_side(sph, integrator):
     keys = ["tank.max=1.5 1", "tank.periodic=x y", "sph.gravity=0", f"sph.integrator={integrator}"]

@@ -83,6 +83,7 @@ static void read_tank_motion(struct sph_config *config, struct input *input)
 static void read_walls(struct sph_config *config, struct input *input)
 {
     struct sph_physics *physics = &config->physics;
+    physics->barrier = obstacles_barrier(&config->scene);
     const int face = config->scene.sliding_face;
     const bool slides = scene_vector(input, "tank.sliding_velocity", physics->sliding);
     if (face >= 0 && !slides)

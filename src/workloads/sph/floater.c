@@ -33,17 +33,6 @@ static void add_cells(struct moments *moments, const struct scene *scene, struct
     }
 }
 
-/* The first part of a stretch that has the shape on all sides. */
-static struct box core_of(const struct scene *scene, const struct shape *shape, struct box stretch)
-{
-    for (int side = 0; side < 2 * scene->dims; side++) {
-        const int axis = side / 2, step = side % 2 * 2 - 1;
-        stretch = box_shift(scene_stretch_within(scene, shape, box_shift(stretch, axis, step)),
-                            axis, -step);
-    }
-    return stretch;
-}
-
 /* From the solid's pivot, of all its sites and of those on its skin. */
 static void take_moments(const struct sph_solid *solid, const struct scene *scene,
                          struct moments *all, struct moments *skin)
@@ -52,7 +41,7 @@ static void take_moments(const struct sph_solid *solid, const struct scene *scen
         const struct box stretch = scene_stretch(scene, &solid->shape, index);
         add_cells(all, scene, stretch, solid->pivot, 1);
         add_cells(skin, scene, stretch, solid->pivot, 1);
-        add_cells(skin, scene, core_of(scene, &solid->shape, stretch), solid->pivot, -1);
+        add_cells(skin, scene, scene_stretch_core(scene, &solid->shape, stretch), solid->pivot, -1);
     }
 }
 

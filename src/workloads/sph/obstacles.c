@@ -8,6 +8,12 @@
 /* In heights of the tank. Without gravity, fluid has no highest point. */
 static const double HIGHEST_REACH = 100;
 
+/* Both stop a drop at 0.35 of the sound speed. */
+static const struct sph_barrier BEFORE_FACES = {0.3, 0.25}, BEHIND_STEPS = {0.75, 2};
+
+/* An obstacle is thin if a smaller share of its sites lies under its skin. */
+static const double LEAST_CORE = 0.25;
+
 /* One that floats must be whole, so its window reaches into the walls. */
 static struct box window_of(const struct scene *scene, const struct obstacle *obstacle,
                             double reach)
@@ -86,6 +92,25 @@ void obstacles_read(struct scene *scene, struct input *input, double reach,
     for (int index = 0; index < scene->obstacle_count && !restart->store; index++)
         if (scene->obstacles[index].moves)
             refuse_if_not_clear(scene, input, &scene->obstacles[index]);
+}
+
+struct sph_barrier obstacles_barrier(const struct scene *scene)
+{
+    bool has_steps = false;
+    for (int number = 0; number < scene->obstacle_count; number++) {
+        const struct shape *shape = &scene->obstacles[number].shape;
+        int64_t sites = 0, core = 0;
+        for (int64_t index = 0; index < (shape->runs ? shape->run_count : 1); index++) {
+            const struct box stretch =
+                shape->runs ? scene_run_sites(scene, &shape->runs[index]) : shape->sites;
+            sites += box_cells(stretch);
+            core += box_cells(scene_stretch_core(scene, shape, stretch));
+        }
+        if ((double)core < LEAST_CORE * (double)sites)
+            return BEFORE_FACES;
+        has_steps = has_steps || sites < box_cells(shape->sites);
+    }
+    return has_steps ? BEHIND_STEPS : BEFORE_FACES;
 }
 
 /* The site of the first copy that looks like this one. Returns false for one in a wall. */

@@ -9,6 +9,11 @@
 void obstacles_read(struct scene *scene, struct input *input, double reach,
                     const struct checkpoint *restart);
 
+/* A curved or slanted surface is smooth to the kernel, but has steps on the lattice, and fluid that
+ * met the barrier on those would drag. So with such an obstacle the barrier lies behind the faces,
+ * unless one is too thin to hold the fluid back by pressure. */
+struct sph_barrier obstacles_barrier(const struct scene *scene);
+
 /* Whether fluid can be at a site, which counts through the copies and the periodic images. Bodies
  * move, and so leave every site open. */
 bool obstacles_leave_open(const struct scene *scene, const int64_t site[3]);

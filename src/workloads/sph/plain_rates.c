@@ -153,12 +153,14 @@ static void add_pair(const struct sph_physics *physics, const struct search *pai
 static bool add_barrier(const struct plain_flow *flow, const struct solid *solid,
                         struct rotation turn, double rate[SPH_RATES])
 {
-    const double push = 0.25 * pow(flow->physics->sound_speed, 2) * fmax(solid->share - 0.3, 0);
+    const struct sph_barrier *barrier = &flow->physics->barrier;
+    const double depth = solid->share - barrier->start;
+    const double push = barrier->stiffness * pow(flow->physics->sound_speed, 2) * fmax(depth, 0);
     double gradient[3];
     rotate(turn, solid->gradient, gradient);
     for (int axis = 0; axis < 3; axis++)
         rate[axis] -= push * gradient[axis];
-    return solid->share > 0.29;
+    return depth > -0.01;
 }
 
 /* Each body has a barrier of its own, on its own lattice. */

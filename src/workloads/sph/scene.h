@@ -118,6 +118,10 @@ struct box scene_stretch(const struct scene *scene, const struct shape *shape, i
 struct box scene_stretch_within(const struct scene *scene, const struct shape *shape,
                                 struct box stretch);
 
+/* The first part of a stretch that has the shape on all sides. */
+struct box scene_stretch_core(const struct scene *scene, const struct shape *shape,
+                              struct box stretch);
+
 /* Of the cells of some sites: their middle, and how far they reach from a place. */
 void scene_middle(const struct scene *scene, struct box sites, double middle[3]);
 double scene_reach(const struct scene *scene, struct box sites, const double from[3]);

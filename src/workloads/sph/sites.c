@@ -115,6 +115,17 @@ struct box scene_stretch_within(const struct scene *scene, const struct shape *s
                : (struct box){0};
 }
 
+struct box scene_stretch_core(const struct scene *scene, const struct shape *shape,
+                              struct box stretch)
+{
+    for (int side = 0; side < 2 * scene->dims; side++) {
+        const int axis = side / 2, step = side % 2 * 2 - 1;
+        stretch = box_shift(scene_stretch_within(scene, shape, box_shift(stretch, axis, step)),
+                            axis, -step);
+    }
+    return stretch;
+}
+
 void scene_middle(const struct scene *scene, struct box sites, double middle[3])
 {
     for (int axis = 0; axis < 3; axis++)
