@@ -22,6 +22,10 @@ BACKEND = subprocess.check_output([EXE, "--version"], text=True).split("(")[1].s
 TRANSPORT = os.environ.get("MINIAPP_TEST_TRANSPORT")
 CHOICE = re.compile(r"parallel\.(transport|gpu_aware|shared_staging)|--probe")
 
+# Without a launcher Open MPI 4 starts a daemon, which takes most of a small run's time. Runs that
+# do without one share a folder, and so must come one after the other.
+NO_DAEMON = {"OMPI_MCA_ess_singleton_isolated": "1"}
+
 SMALL_CASE = "[run]\nsteps = 37\n[heat]\ncells = 61 45\n"
 SMALL_TANK = """[run]
 workload = sph
@@ -134,7 +138,7 @@ def miniapp(tmp_path):
         done = subprocess.run(
             launch_line(ranks, *([ini] if ini else []), *overrides, *arguments),
             cwd=tmp_path,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, **NO_DAEMON, **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
