@@ -72,7 +72,9 @@ static const char *find_word(const char *words, const char *text)
 static void describe_numbers(const struct key *key, char **text)
 {
     const char *noun = key->type == KEY_INTEGER ? "whole number" : "number";
-    if (key->most > 0)
+    if (key->most > 0 && key->most == key->fewest)
+        text_append(text, "%d %ss", key->most, noun);
+    else if (key->most > 0)
         text_append(text, "%d to %d %ss", key->fewest, key->most, noun);
     else
         text_append(text, "a %s", noun);

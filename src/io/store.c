@@ -18,7 +18,7 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *ca
     return 0;
 }
 
-const struct note *draft_note(const struct store *draft, const char *name)
+static const struct note *draft_note(const struct store *draft, const char *name)
 {
     for (int index = 0; index < draft->note_count; index++)
         if (strcmp(draft->notes[index].name, name) == 0)

@@ -83,7 +83,6 @@ uint64_t checksum_of_values(const struct array *array, struct range range, const
 bool checksum_of_root(struct store *store, uint64_t *checksum);
 
 /* NULL if the draft has none of that name. */
-const struct note *draft_note(const struct store *draft, const char *name);
 const struct entry *draft_entry(const struct store *draft, const char *name);
 
 /* ---- For the root, in a format. ---- */

@@ -36,6 +36,7 @@ def copy(tmp_path_factory):
     shutil.copy(ROOT / "CMakeLists.txt", folder)
     architecture = os.environ.get("MINIAPP_GPU_ARCH", "")
     options = [f"-DMINIAPP_BACKEND={BACKEND}", f"-DMINIAPP_GPU_ARCH={architecture}"]
+    options += ["-DCMAKE_C_FLAGS_RELEASE=-O1 -DNDEBUG"]  # building takes longer than the runs
     cmake("-S", folder, "-B", folder / "build", *options)
     return folder
 

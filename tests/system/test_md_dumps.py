@@ -112,5 +112,11 @@ def test_a_bad_file_is_refused(md, tmp_path, text, message):
     assert message in md(md_data_file="a.xyz", code=2).message
 
 
+def test_atoms_that_ase_has_fixed_are_warned_of(md, tmp_path):
+    head = f"1\n{BOX} Properties=species:S:1:pos:R:3:move_mask:L:1"
+    (tmp_path / "a.xyz").write_text(f"{head}\nAr 0 0 0 F")
+    assert "a.xyz: move_mask is not read" in md(md_data_file="a.xyz").stderr
+
+
 def test_a_dump_needs_snapshots(md):
     assert "snapshot_every is 0" in md(md_dump="lammps", code=2).message

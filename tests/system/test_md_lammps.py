@@ -1,5 +1,6 @@
 """From one data file, 100 steps follow LAMMPS."""
 
+import re
 import shutil
 import subprocess
 
@@ -69,8 +70,41 @@ def test_eam(md, tmp_path, table, style, elements, constant):
 
 
 # In these, the entries for the two orders of a pair or an angle differ in their last digits. Which
-# one LAMMPS takes depends on the atoms' numbers.
+# one LAMMPS takes depends on the atoms' numbers and order.
 LOPSIDED = ["CdTeZnSeHgS0.sw", "SiC_1989.tersoff", "SiC_1994.tersoff"]
+
+
+def evened(file, folder):
+    """A copy in which one order's entry has given its numbers to the other's."""
+    words = re.sub("#.*", "", potential(file).read_text(errors="replace")).split()
+    width = 14 if file.endswith(".sw") else 17
+    entries = {
+        tuple(words[at : at + 3]): words[at + 3 : at + width] for at in range(0, len(words), width)
+    }
+    for (centre, partner, third), numbers in entries.items():
+        if width == 14 and partner < third:
+            entries[centre, third, partner][:] = numbers
+        if width == 17 and centre < partner == third:
+            entries[partner, centre, centre][10:] = numbers[10:]
+    (folder / file).write_text(
+        "".join(" ".join([*key, *numbers, "\n"]) for key, numbers in entries.items())
+    )
+    return folder / file
+
+
+def assert_three_body_follows(md, tmp_path, elements, constant, path, error):
+    """From rest, so the velocities show each atom's force."""
+    masses = (28.0, 12.0, 70.0, 14.0, 200.0, 32.0)[: len(elements)]
+    shaken_crystal((3, 2, 4), constant, 0, masses, DIAMOND).write(tmp_path / "start.data")
+    commands = f"pair_style {path.suffix[1:]}\npair_coeff * * {path}"
+    wanted = lammps(tmp_path, "metal", "", f"{commands} {' '.join(elements)}", 2e-4, steps=10)
+    named = [f"type.{number + 1}.element={name}" for number, name in enumerate(elements)]
+    keys = STEPS | {"md_potential_file": path, "md_dt": 2e-4, "run_steps": 10}
+    run = md(*named, ranks=2, output_snapshot_every=10, md_energy_tolerance=1, **keys)
+    assert_follows(run, wanted, error)
+    velocities = last_velocities(tmp_path)
+    assert run.snapshot()["velocity"] == pytest.approx(velocities, abs=error * velocities.max())
+    assert_follows(md(*named, md_precision="mixed", md_energy_tolerance=1, **keys), wanted, 2e-4)
 
 
 def three_body(file, elements, constant, quick=False):
@@ -99,19 +133,10 @@ def three_body(file, elements, constant, quick=False):
     ],
 )
 def test_three_body(md, tmp_path, file, elements, constant):
-    """From rest, so the velocities show each atom's force."""
-    masses = (28.0, 12.0, 70.0, 14.0, 200.0, 32.0)[: len(elements)]
-    shaken_crystal((3, 2, 4), constant, 0, masses, DIAMOND).write(tmp_path / "start.data")
-    commands = f"pair_style {file.split('.')[1]}\npair_coeff * * {potential(file)}"
-    wanted = lammps(tmp_path, "metal", "", f"{commands} {' '.join(elements)}", 2e-4, steps=10)
-    named = [f"type.{number + 1}.element={name}" for number, name in enumerate(elements)]
-    keys = STEPS | {"md_potential_file": potential(file), "md_dt": 2e-4, "run_steps": 10}
-    run = md(*named, ranks=2, output_snapshot_every=10, md_energy_tolerance=1, **keys)
-    error = 1e-6 if file in LOPSIDED else 1e-10
-    assert_follows(run, wanted, error)
-    velocities = last_velocities(tmp_path)
-    assert run.snapshot()["velocity"] == pytest.approx(velocities, abs=error * velocities.max())
-    assert_follows(md(*named, md_precision="mixed", md_energy_tolerance=1, **keys), wanted, 2e-4)
+    case = (md, tmp_path, elements, constant)
+    assert_three_body_follows(*case, potential(file), 1e-6 if file in LOPSIDED else 1e-10)
+    if file in LOPSIDED:
+        assert_three_body_follows(*case, evened(file, tmp_path), 1e-10)
 
 
 def test_data_files_cross_both_ways(md, tmp_path):

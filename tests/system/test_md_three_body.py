@@ -73,6 +73,8 @@ def test_a_file_as_people_save_it(md, tmp_path):
         ("a.sw", f"Si Si Si {SW}", ["md.epsilon=2"], "the potential file is the whole potential"),
         ("a.sw", f"Si Si Si {SW}", ["md.potential=lj"], "the potential is lj"),
         ("a.tersoff", f"Si Si Si 2{TERSOFF[1:]}", [], "It must be 1 or 3"),
+        ("a.tersoff", f"Si Si Si 3 1 1 {TERSOFF}", [], "another potential, such as tersoff/mod"),
+        ("a.sw", f"Si Si Si -{SW}", [], "the entry's epsilon, -2.1683, is out of range"),
         ("a.txt", f"Si Si Si {SW}", [], "does not end in .sw or .tersoff"),
     ],
 )

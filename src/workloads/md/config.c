@@ -21,9 +21,10 @@ static const char *default_potential(const struct input *input)
         if (model->pattern == PATTERN_BONDS && strcasecmp(dot + 1, model->name) == 0)
             return model->name;
     if (!input_keeps_default(input, "md.potential"))
-        input_refuse(input, "md.potential_file",
-                     "does not end in .sw or .tersoff. Set potential, or for an EAM table use "
-                     "eam_file.");
+        input_refuse(
+            input, "md.potential_file",
+            "does not end in .sw or .tersoff. If it is a plain file of either, set potential. "
+            "Variants such as tersoff/zbl are not supported, and an EAM table goes in eam_file.");
     return "lj";
 }
 

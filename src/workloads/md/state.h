@@ -171,7 +171,7 @@ static inline void md_fetch_control(struct md *md)
     buffer_download(md->ahead.host.data, &md->ahead.device);
 }
 
-/* measure.c. All are collective. */
+/* sums.c. All are collective. */
 struct md_totals {
     double of[MD_QUANTITIES];
     double max_force;
@@ -184,13 +184,23 @@ struct md_totals md_totals(const struct md *md, int quantities);
 /* The box, with the virial and twice the kinetic energy along each axis summed afresh. */
 struct md_box md_box_with_stresses(const struct md *md);
 
+/* Of the squares, as seen from the displacement `centre`. */
+void md_displacements_by_type(const struct md *md, const double centre[3], double sums[]);
+
+/* The label of the fastest atom, or else of the first that is not finite. */
+double md_suspect(const struct md *md, bool all_finite);
+
 /* NaN under the Langevin thermostat, which conserves none. The minimiser lowers it. */
 double md_conserved_energy(const struct md *md, const struct md_totals *totals);
 
 double md_total_mass(const struct md *md); /* of the atoms that are not frozen */
 void md_set_reference(struct md *md);
+
+/* measure.c and checks.c */
 void md_measure(const void *self, struct measurement *measurement);
 uint64_t md_digest(const void *self);
+void md_check(const struct md *md, const struct md_totals *totals, int64_t atoms,
+              struct measurement *measurement);
 
 /* audit.c */
 void md_warm_up_audit(struct md *md);

@@ -6,6 +6,7 @@
 #include "workloads/md/title.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,14 +91,20 @@ static void read_entry(struct words *words, struct triplet_file *file, enum md_f
     int count = 0;
     for (const struct column *column = columns; column->name; column++) {
         require_word(words, column->name);
-        entry->number[count++] = words_real(words, column->name, column->min, column->max) *
-                                 (column->is_energy ? to_electronvolts : 1);
+        entry->number[count++] = words_real(words, column->name, -DBL_MAX, DBL_MAX);
     }
     if (words_left(words) > 0)
         lines_refuse(&words->lines,
                      "the entry has more than %d numbers, so it is of another potential, such as "
                      "tersoff/mod or tersoff/zbl. Check [md] potential, or use a plain file.",
                      count);
+    for (int at = 0; at < count; at++) {
+        const struct column *column = &columns[at];
+        if (entry->number[at] < column->min || entry->number[at] > column->max)
+            lines_refuse(&words->lines, "the entry's %s, %g, is out of range. It takes %g to %g.",
+                         column->name, entry->number[at], column->min, column->max);
+        entry->number[at] *= column->is_energy ? to_electronvolts : 1;
+    }
     if (formula == MD_TERSOFF)
         vet_tersoff(&words->lines, entry->number, element[1] == element[2]);
 }

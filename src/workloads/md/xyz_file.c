@@ -65,6 +65,10 @@ static void read_properties(struct reading *reading)
         for (int index = 0; index < LENGTH(KNOWN); index++)
             if (strcasecmp(name, KNOWN[index].name) == 0 && property.width == KNOWN[index].width)
                 property.meaning = KNOWN[index].meaning;
+        if (strcasecmp(name, "move_mask") == 0)
+            warn("%s: move_mask is not read, so all atoms move. Give the fixed ones a type of "
+                 "their own, with frozen = yes.",
+                 words->lines.path);
         if (reading->property_count == MOST_PROPERTIES)
             lines_refuse(&words->lines, "there are more than %d properties. Remove some.",
                          MOST_PROPERTIES);
