@@ -16,10 +16,14 @@ from numpy.typing import NDArray
 from ..read.snapshots import evenly, moment, opened
 from ..style import GREY, panels
 from .stage import FLUID, WALL, Array, Stage, stride_of
+from .surface import lit_surface
 
 BODY = 3  # the kind of an SPH obstacle that moves
 WALL_COLOUR, BODY_COLOUR = "#b5b5b5", "#d9822b"
-DISC_SPACINGS = {2: 1.5, 3: 1.1}  # flat discs must overlap, or sheared fluid looks striped
+BALL_SPACINGS, DISC_SPACINGS = 1.1, 1.5  # flat discs must overlap, or sheared fluid looks striped
+FINE = 200  # spacings across a 3-D picture, from which on it shows a lit surface
+FINEST = 600  # and at which that is drawn, at most
+SURFACE_SHARE = 0.07  # of the particles, about
 # The dataset behind each colouring.
 COLOURS = {
     "pressure": "pressure",
@@ -46,8 +50,8 @@ def colours_in(path: Path) -> list[str]:
         return [name for name, dataset in COLOURS.items() if dataset in file]
 
 
-def _read(file: h5py.File, colour: str) -> Frame:
-    stride = stride_of(file)
+def _read(file: h5py.File, colour: str, drawn: float = 1) -> Frame:
+    stride = stride_of(file, drawn)
     position, values = file["position"][::stride], file[COLOURS[colour]][::stride]
     if colour == "speed":
         values = np.linalg.norm(values, axis=1)
@@ -85,6 +89,8 @@ class ParticleView:
         corners = stage.edges().reshape(-1, 3)[:, :2]
         margin = 0.02 * np.ptp(corners, axis=0).max()
         low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+        self.bounds = low, high
+        self.as_surface = stage.dims == 3 and (high - low).max() > FINE * stage.spacing
         inches_per_length = min(np.array([7.5, 5]) / (high - low))
         width, height = (high - low) * inches_per_length
         self.points_per_length = 72 * inches_per_length
@@ -98,13 +104,10 @@ class ParticleView:
 
     def show(self, snapshot: Path) -> None:
         with opened(snapshot) as file:
-            frame = _read(file, self.colour)
+            frame = _read(file, self.colour, SURFACE_SHARE if self.as_surface else 1)
             sampled = f" (one particle in {frame.stride})" * (frame.stride > 1)
             self.axes.set_title(moment(file, self.time_unit) + sampled)
         stage = self.stage
-        colours = self.scale.to_rgba(frame.values)
-        colours[frame.wall] = to_rgba(WALL_COLOUR)
-        colours[frame.body] = to_rgba(BODY_COLOUR)
         seen = frame.position @ stage.camera
 
         # From the back to the front, and without the tank's walls, which would hide the rest.
@@ -112,8 +115,19 @@ class ParticleView:
         if stage.dims == 3:
             inside = ((frame.position > stage.low) & (frame.position < stage.high)).all(axis=1)
             order = order[(inside | frame.body | ~frame.wall)[order]]
-        rims = colours * (0.45, 0.45, 0.45, 1) if stage.dims == 3 else colours
-        diameter = DISC_SPACINGS[stage.dims] * stage.spacing * frame.stride ** (1 / stage.dims)
+        spacing = stage.spacing * frame.stride ** (1 / stage.dims)
+        light = np.ones(len(order))
+        if self.as_surface:
+            spacing = max(spacing, np.ptp(self.bounds, axis=0).max() / FINEST)
+            chosen, light = lit_surface(seen[order], *self.bounds, 0.7 * spacing)
+            order = order[chosen]
+        colours = self.scale.to_rgba(frame.values[order])
+        colours[frame.wall[order]] = to_rgba(WALL_COLOUR)
+        colours[frame.body[order]] = to_rgba(BODY_COLOUR)
+        colours[:, :3] *= light[:, None]
+        as_balls = stage.dims == 3 and not self.as_surface
+        rims = colours * (0.45, 0.45, 0.45, 1) if as_balls else colours
+        diameter = (BALL_SPACINGS if as_balls else DISC_SPACINGS) * spacing
         if self.discs:
             self.discs.remove()
         self.discs = EllipseCollection(
@@ -123,8 +137,8 @@ class ParticleView:
             units="xy",
             offsets=seen[order, :2],
             offset_transform=self.axes.transData,
-            facecolors=colours[order],
-            edgecolors=rims[order],
+            facecolors=colours,
+            edgecolors=rims,
             linewidths=min(0.07 * diameter * self.points_per_length, 0.6),
             zorder=2,
         )

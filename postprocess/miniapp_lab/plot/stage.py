@@ -41,8 +41,9 @@ class Stage:
         return np.asarray(corners[np.array(pairs)] @ self.camera)
 
 
-def stride_of(file: h5py.File) -> int:
-    stride = math.ceil(len(file["position"]) / MOST_PARTICLES)
+def stride_of(file: h5py.File, drawn: float = 1) -> int:
+    """For a picture that draws only a share of what it reads."""
+    stride = math.ceil(len(file["position"]) * drawn / MOST_PARTICLES)
     # A prime does not fall in step with a lattice, and so leaves no stripes.
     while any(stride % factor == 0 for factor in range(2, stride)):
         stride += 1

@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from PIL import Image
 
 from miniapp_lab.compare.comparison import comparisons
-from miniapp_lab.plot import fields, stage
+from miniapp_lab.plot import fields, stage, surface
 from miniapp_lab.plot.particles import ParticleView
 from miniapp_lab.plot.plot import UNITS
 
@@ -88,6 +88,19 @@ def test_sph_gets_particles_and_probes(lab):
     )
     np.testing.assert_allclose([deep, shallow], colormaps["viridis"]([1.0, 0.0])[:, :3], atol=0.1)
     np.testing.assert_allclose([air, wall], [[1] * 3, [0.71] * 3], atol=0.01)
+
+
+def test_a_fine_ball_shows_its_near_side_and_is_lit_as_a_ball():
+    sites = np.mgrid[-30:31, -30:31, -30:31].reshape(3, -1).T / 30
+    ball = sites[np.linalg.norm(sites, axis=1) <= 1] @ stage.Stage(0, 0, 0, 3).camera
+    ball = ball[ball[:, 2].argsort()]
+    chosen, light = surface.lit_surface(ball, np.array([-2, -2]), np.array([2, 2]), 0.7 / 30)
+    shown = ball[chosen]
+    middle = np.hypot(*shown[:, :2].T) < 0.8
+    assert np.percentile(shown[middle, 2], 1) > 0.4
+    normal = np.column_stack([shown[middle, :2], np.sqrt(1 - (shown[middle, :2] ** 2).sum(axis=1))])
+    lambert = surface.AMBIENT + (1 - surface.AMBIENT) * (normal @ surface.LIGHT).clip(0)
+    assert np.abs(light[middle] - lambert).mean() < 0.03
 
 
 @pytest.mark.parametrize("most", [10**6, 10**4])
