@@ -16,9 +16,6 @@
  * fluid within theirs. A half step moves nothing by nearly as much as the margin. */
 static const double CORE = 1, KERNEL = 2, MARGIN = 0.5;
 
-/* Of the size of the terms of a sum. */
-static const double ROUNDING_DOUBLE = 1e-10, ROUNDING_MIXED = 4e-6;
-
 struct replay {
     const struct sph *sph;
     struct sph_solid *solids; /* before the step */
@@ -135,7 +132,7 @@ static struct doubts doubts_of(const struct replay *replay, const struct sample 
     const double friction =
         physics->alpha + 4 * physics->viscosity / (c * h) +
         (sph->config.symplectic || sph->config.zones.count > 0 ? sph->config.cfl : 0);
-    const double rounding = 4 * (sph->config.mixed ? ROUNDING_MIXED : ROUNDING_DOUBLE) +
+    const double rounding = 4 * sph_rounding(&sph->config) +
                             8 * sample_blur(&sph->space, sample, sph->config.mixed) / h;
     const double of_velocity = rounding * (head + friction * speed) * c * c / h;
     const double of_shift = rounding * 12 * fmax(speed * c, sph->clock.shifting_speed);

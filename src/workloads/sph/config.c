@@ -185,8 +185,7 @@ void sph_config_read(struct sph_config *config, struct input *input,
     physics->per_density = 1 / physics->density;
     physics->viscosity = input_real(input, "sph.viscosity");
     solids_read(&config->solids, &config->scene, input, physics);
-    for (int index = 0; index < config->scene.obstacle_count; index++)
-        physics->has_bodies |= config->scene.obstacles[index].moves;
+    physics->has_bodies = config->solids.bodies > 0;
     read_walls(config, input);
     read_sound_speed(config, input);
     read_stabilizers(config, input);

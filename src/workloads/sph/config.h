@@ -30,6 +30,12 @@ void sph_config_destroy(struct sph_config *config);
 /* The time step of a calm flow. */
 double sph_config_dt(const struct sph_config *config);
 
+/* What rounding may do to a rate, as a share of the size of its terms. */
+static inline double sph_rounding(const struct sph_config *config)
+{
+    return config->mixed ? 4e-6 : 1e-10;
+}
+
 /* The artificial viscosity is like a laminar one of alpha h c over this. */
 static inline int sph_alpha_ratio(const struct sph_physics *physics)
 {

@@ -86,16 +86,14 @@ static void read_freedoms(struct sph_solid *solid, const struct input *input, co
 static void read_inertia(struct sph_solid *solid, const struct input *input, const char *key,
                          const struct moments *all)
 {
-    const struct value *given = input_get(input, key);
-    const int dims = scene_dims(input), wanted = dims == 2 ? 1 : 3;
-    if (given->count > 0 && given->count != wanted)
-        input_refuse(input, key, "has %d numbers, but [tank] max makes the case %d-D. Give %d.",
-                     given->count, dims, wanted);
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
-            solid->inertia[row][column] =
-                given->count > 0 ? (row == column) * given->real[dims == 2 ? 0 : row]
-                                 : solid->mass / all->count * inertia_of(all, row, column);
+            solid->inertia[row][column] = solid->mass / all->count * inertia_of(all, row, column);
+    double moments[3] = {solid->inertia[0][0], solid->inertia[1][1], solid->inertia[2][2]};
+    const bool given = scene_about_axes(input, key, moments);
+    for (int row = 0; row < 3 && given; row++)
+        for (int column = 0; column < 3; column++)
+            solid->inertia[row][column] = (row == column) * moments[row];
 }
 
 static struct heft heft_of(const struct sph_solid *solid, const struct input *input,

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the size of the terms of the rates. */
-static const double ROUNDING_DOUBLE = 1e-10, ROUNDING_MIXED = 4e-6;
-
 /* An obstacle's columns: its force and torque, and for a body its displacement and angle. */
 static const char *const ENDINGS[2][OBSTACLE_COLUMNS] = {
     {"force_x", "force_y", NULL, NULL, NULL, "torque", "x", "y", NULL, NULL, NULL, "angle"},
@@ -142,9 +139,9 @@ void sph_loads_balance(struct sph *sph)
 {
     const int64_t solids = sph->config.solids.count + 1;
     uint64_t *words = take_tally(sph);
-    const double doubt = (sph->config.mixed ? ROUNDING_MIXED : ROUNDING_DOUBLE) *
-                             (double)words[solids * SPH_FREEDOMS + SPH_GAIN_SIZE] +
-                         8 * (double)sph->fluid;
+    const double doubt =
+        sph_rounding(&sph->config) * (double)words[solids * SPH_FREEDOMS + SPH_GAIN_SIZE] +
+        8 * (double)sph->fluid;
     bool balanced = true;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t left = 0;

@@ -20,15 +20,25 @@ int scene_dims(const struct input *input)
     return input_get(input, "tank.max")->count;
 }
 
-bool scene_vector(const struct input *input, const char *key, double vector[3])
+static bool read_numbers(const struct input *input, const char *key, int wanted, double *numbers)
 {
     const struct value *value = input_get(input, key);
-    const int dims = scene_dims(input);
-    if (value->count > 0 && value->count != dims)
+    if (value->count > 0 && value->count != wanted)
         input_refuse(input, key, "has %d numbers, but [tank] max makes the case %d-D. Give %d.",
-                     value->count, dims, dims);
-    memcpy(vector, value->real, (size_t)value->count * sizeof *vector);
+                     value->count, scene_dims(input), wanted);
+    memcpy(numbers, value->real, (size_t)value->count * sizeof *numbers);
     return value->count > 0;
+}
+
+bool scene_vector(const struct input *input, const char *key, double vector[3])
+{
+    return read_numbers(input, key, scene_dims(input), vector);
+}
+
+bool scene_about_axes(const struct input *input, const char *key, double about[3])
+{
+    const int wanted = scene_dims(input) == 2 ? 1 : 3;
+    return read_numbers(input, key, wanted, about + 3 - wanted);
 }
 
 bool scene_given(const struct input *input, const char *section, const char *key)

@@ -69,6 +69,9 @@ int scene_dims(const struct input *input);
 /* A key with one number per dimension. Returns false, and leaves `vector`, if it is not set. */
 bool scene_vector(const struct input *input, const char *key, double vector[3]);
 
+/* The same for one number per axis that the case can turn about: in 2-D, only z. */
+bool scene_about_axes(const struct input *input, const char *key, double about[3]);
+
 bool scene_given(const struct input *input, const char *section, const char *key);
 
 /* For a section that weak scaling cannot repeat. */

@@ -2,8 +2,8 @@
 
 #include "geometry/primitives.h"
 #include "geometry/spans.h"
+#include "workloads/sph/filling.h"
 #include "workloads/sph/saved_scene.h"
-#include "workloads/sph/solid.h"
 
 #include <string.h>
 
@@ -53,24 +53,17 @@ static struct mesh read_round(const struct scene *scene, struct input *input, co
 
 static void read_rotation(struct mesh *mesh, const struct input *input, const char *key)
 {
-    const struct value *degrees = input_get(input, key);
-    const int dims = scene_dims(input), wanted = dims == 2 ? 1 : 3;
-    if (degrees->count == 0)
-        return;
-    if (degrees->count != wanted)
-        input_refuse(input, key, "has %d numbers, but [tank] max makes the case %d-D. Give %d.",
-                     degrees->count, dims, wanted);
-    double radians[3] = {0};
-    for (int index = 0; index < wanted; index++)
-        radians[3 - wanted + index] = degrees->real[index] * DEGREE;
-    mesh_rotate(mesh, radians);
+    double degrees[3] = {0};
+    if (scene_about_axes(input, key, degrees))
+        mesh_rotate(mesh,
+                    (double[]){degrees[0] * DEGREE, degrees[1] * DEGREE, degrees[2] * DEGREE});
 }
 
 static struct shape fill(const struct scene *scene, const struct input *input, const char *section,
                          const struct mesh *mesh, struct box window, bool watertight)
 {
     struct shape shape = {0};
-    if (!solid_fill(&shape, scene, mesh, window, watertight))
+    if (!filling_take(&shape, scene, mesh, window, watertight))
         input_refuse_section(
             input, section,
             "is crossed by the rows of particles more than %d times, which is the limit. "

@@ -4,7 +4,7 @@
  * A leak is a link, from one site to the next along an axis, that passes through the solid and has
  * both ends open. A seam is where solid sites touch only at an edge, so that a particle can squeeze
  * between them. At a corner neither does harm, as the fluid can go round just as well. */
-#include "workloads/sph/solid.h"
+#include "workloads/sph/filling.h"
 
 #include "base/memory.h"
 #include "geometry/spans.h"
@@ -220,8 +220,8 @@ static void close_seams(struct filling *filling)
     take_plugs(filling);
 }
 
-bool solid_fill(struct shape *shape, const struct scene *scene, const struct mesh *mesh,
-                struct box window, bool watertight)
+bool filling_take(struct shape *shape, const struct scene *scene, const struct mesh *mesh,
+                  struct box window, bool watertight)
 {
     struct filling filling = {.shape = shape, .scene = scene, .window = window};
     const struct raster raster = scene_raster(scene);
