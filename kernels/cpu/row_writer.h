@@ -1,7 +1,7 @@
 /* How a core fills a row of the neighbour list, for common/particle_neighbours.c. */
 #pragma once
 
-#include "common/neighbour_search.h"
+#include "near_run.h"
 
 struct row {
     int32_t count, room; /* neighbours */
@@ -18,18 +18,12 @@ KERNEL_INLINE void row_add(struct row *row, int32_t index)
     row->count++;
 }
 
-/* Add the neighbours among up to RUN_LENGTH particles. The first loop is vectorised. */
+/* Add the neighbours among up to RUN_LENGTH particles. */
 KERNEL_INLINE void row_add_run(struct row *row, const struct seeker *seeker, int32_t first,
                                int count)
 {
-    const struct point *candidates = seeker->points + first;
-    uint32_t near = 0;
-    for (int k = 0; k < count; k++)
-        near |= (uint32_t)is_near(seeker, candidates[k]) << k;
-    if (seeker->i >= first && seeker->i - first < RUN_LENGTH)
-        near &= ~(1U << (seeker->i - first));
-    for (; near; near &= near - 1)
-        row_add(row, first + __builtin_ctz(near));
+    for (uint32_t near = near_in_run(seeker, first, count); near;)
+        row_add(row, first + near_take(&near));
 }
 
 /* Fill the last quad up with the particle's own index. */

@@ -5,15 +5,8 @@
  * and store their quads side by side. */
 #pragma once
 
-#include "common/neighbour_search.h"
+#include "near_run.h"
 
-/* A bit for each neighbour in a run of particles. The first particle has the top bit. */
-struct alignas(8) note {
-    int32_t first;
-    uint32_t near;
-};
-
-constexpr uint32_t TOP_BIT = 1U << (RUN_LENGTH - 1);
 constexpr uint32_t KEPT_NOTES = 32; /* enough for a whole row in the usual cases */
 
 struct row {
@@ -32,7 +25,7 @@ struct row {
 KERNEL_INLINE void add_note(struct row *row, int32_t first, uint32_t near)
 {
     row->ring[row->notes_added++ % KEPT_NOTES] = {first, near};
-    row->count += (int)__popc(near);
+    row->count += near_count(near);
 }
 
 KERNEL_INLINE void write_whole_quads(struct row *row)
@@ -43,35 +36,13 @@ KERNEL_INLINE void write_whole_quads(struct row *row)
         for (int k = 0; k < QUAD; k++) {
             if (row->taken.near == 0)
                 row->taken = row->ring[row->notes_taken++ % KEPT_NOTES];
-            const int place = (int)__clz((int)row->taken.near);
-            row->taken.near ^= TOP_BIT >> place;
-            found.index[k] = row->taken.first + place;
+            found.index[k] = row->taken.first + near_take(&row->taken.near);
         }
         if (row->written < row->room) {
             *row->next = found;
             row->next += NEIGHBOUR_GROUP;
         }
     }
-}
-
-/* It tests whole quads, which may reach past the last particle, so that no thread waits for
- * another's remainder. */
-KERNEL_INLINE uint32_t near_in_run(const struct seeker *seeker, int32_t first, int count)
-{
-    const point *candidates = seeker->points + first;
-    uint32_t near = 0;
-#pragma unroll 1
-    for (int done = 0; done < count; done += QUAD) {
-        uint32_t four = 0;
-#pragma unroll
-        for (int k = 0; k < QUAD; k++)
-            four |= is_near(seeker, candidates[done + k]) ? TOP_BIT >> k : 0;
-        near |= four >> done;
-    }
-    near &= ~0U << (RUN_LENGTH - count);
-    if (seeker->i >= first && seeker->i - first < RUN_LENGTH)
-        near &= ~(TOP_BIT >> (seeker->i - first));
-    return near;
 }
 
 KERNEL_INLINE void row_add_run(struct row *row, const struct seeker *seeker, int32_t first,

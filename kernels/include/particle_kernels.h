@@ -201,12 +201,16 @@ C_LINKAGE void particle_list_rows(const struct particle_layout *layout, int32_t 
 
 /* A particle's neighbours are in the order of their cells and ids, in quads. The last quad is
  * filled up with its own index. On a GPU the quads of 32 particles interleave, for coalesced loads.
- * A core reads one row at a time, so there each row is in one piece. */
+ * A core reads one row at a time, so there each row is in one piece.
+ *
+ * With roles, rows are long, and each stored quad is a pack of two: see physics/pack.h. */
 #ifdef MINIAPP_ON_CPU
 enum { QUAD = 4, NEIGHBOUR_GROUP = 1 };
 #else
 enum { QUAD = 4, NEIGHBOUR_GROUP = 32 };
 #endif
+
+enum { PACK = 2 * QUAD };
 
 struct quad {
     alignas(16) int32_t index[QUAD];
@@ -215,11 +219,16 @@ struct quad {
 /* Row r belongs to the particle owned[r]. */
 struct neighbours {
     const int32_t *owned;
-    struct quad *quads;
-    uint16_t *quads_used; /* per row */
-    int32_t quads_per_row;
+    struct quad *quads;    /* NULL on a rank that does without them */
+    uint16_t *quads_used;  /* per row, as unpacked */
+    int32_t quads_per_row; /* as stored */
     bool has_roles;
 };
+
+SHARED_INLINE int neighbours_per_stored_quad(bool has_roles)
+{
+    return has_roles ? (int)PACK : (int)QUAD;
+}
 
 /* The row's next quad is NEIGHBOUR_GROUP further on. */
 SHARED_INLINE struct quad *neighbour_row(const struct neighbours *list, int32_t row)
@@ -228,7 +237,7 @@ SHARED_INLINE struct quad *neighbour_row(const struct neighbours *list, int32_t 
            row % NEIGHBOUR_GROUP;
 }
 
-/* With the padding. */
+/* These two are for rows without packs. The count is with the padding. */
 SHARED_INLINE int neighbour_count(const struct neighbours *list, int32_t row)
 {
     return list->quads_used[row] * QUAD;
@@ -238,6 +247,18 @@ SHARED_INLINE int32_t neighbour_at(const struct neighbours *list, int32_t row, i
 {
     return neighbour_row(list, row)[(int64_t)(k / QUAD) * NEIGHBOUR_GROUP].index[k % QUAD];
 }
+
+/* The lengths that a search works with. */
+struct search_sizes {
+    float radius_in_ticks_squared, chord_range_squared;
+    float cell_width[3], cells_per_length;
+    int32_t row_stride, plane_stride;
+};
+
+/* For particles whose points are within `radius`, among those that were within the range when they
+ * were sorted. */
+C_LINKAGE struct search_sizes particle_search_sizes(const struct particle_view *view,
+                                                    double radius);
 
 /* If a row is too short or a particle is crowded, the report says so, and the gate closes. */
 C_LINKAGE void particle_find_neighbours(const struct particle_view *view,

@@ -54,6 +54,7 @@ enum { SPH_DENSITY_RATE = 3, SPH_RATES };
 struct sph_particles {
     struct particle_view view;
     struct neighbours list;
+    struct search_sizes search; /* for a rank without the list */
     struct sph_physics physics;
     double *velocity[3], *density; /* of a wall particle: what it shows to the fluid */
     struct sph_packed *packed;     /* only in mixed precision */

@@ -1,6 +1,7 @@
 /* The loads of the fluid on solids, and the momentum that it gains from them. */
 #include "sph_carry.h"
 #include "sph_drive.h"
+#include "sph_neighbours.h"
 #include "sph_terms.h"
 
 struct load_job {
@@ -49,12 +50,26 @@ KERNEL_INLINE void add_fixed_pair(const struct load_job *job, const struct parti
     }
 }
 
+KERNEL_INLINE void add_if_of_solid(const struct load_job *job, const struct particle *fluid,
+                                   const double x[3], int32_t j, struct sums *sums)
+{
+    const struct sph_particles *particles = &job->pairs.pass.particles;
+    const int32_t own_type = job->solid->type, type = particles->view.point[j].type;
+    if (own_type >= SPH_BODY ? type != own_type : type < SPH_WALL || type >= SPH_BODY)
+        return;
+    const struct particle wall = particle_at(particles, j);
+    if (own_type >= SPH_BODY)
+        add_body_pair(job, fluid, &wall, sums);
+    else
+        add_fixed_pair(job, fluid, x, &wall, sums);
+}
+
 /* The very pairs that the rates have, with the other sign. */
-KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t *sums)
+KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t *sums, bool listed)
 {
     const struct sph_particles *particles = &job->pairs.pass.particles;
     const struct sph_physics *physics = &particles->physics;
-    const int32_t i = particles->list.owned[row], own_type = job->solid->type;
+    const int32_t i = particles->list.owned[row];
     double x[3];
     vector_load(x, particles->view.position, i);
     const struct solid_place place = solid_locate(job->solid, physics, x);
@@ -64,16 +79,13 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t
 
     const struct particle fluid = particle_at(particles, i);
     struct sums own = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
-    for (int k = 0; k < neighbour_count(&particles->list, row); k++) {
-        const int32_t j = neighbour_at(&particles->list, row, k);
-        const int32_t type = particles->view.point[j].type;
-        if (own_type >= SPH_BODY ? type != own_type : type == SPH_FLUID || type >= SPH_BODY)
-            continue;
-        const struct particle wall = particle_at(particles, j);
-        if (own_type >= SPH_BODY)
-            add_body_pair(job, &fluid, &wall, &own);
-        else
-            add_fixed_pair(job, &fluid, x, &wall, &own);
+    if (listed) {
+        FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_ACTIVE, true)
+            for (int k = 0; k < QUAD; k++)
+                add_if_of_solid(job, &fluid, x, quad.index[k], &own);
+    } else {
+        FOR_EACH_CANDIDATE (j, particles, i)
+            add_if_of_solid(job, &fluid, x, j, &own);
     }
 
     double barrier[3], force[3];
@@ -95,7 +107,19 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t
         sums[part] += words[part];
 }
 
-DEFINE_SUM(sum_loads, load_of_row, struct load_job, SPH_FREEDOMS)
+KERNEL_INLINE void load_by_list(const struct load_job *job, int32_t row, uint64_t *sums)
+{
+    load_of_row(job, row, sums, true);
+}
+
+DEFINE_SUM(sum_loads_by_list, load_by_list, struct load_job, SPH_FREEDOMS)
+
+KERNEL_INLINE void load_by_search(const struct load_job *job, int32_t row, uint64_t *sums)
+{
+    load_of_row(job, row, sums, false);
+}
+
+DEFINE_SUM(sum_loads_by_search, load_by_search, struct load_job, SPH_FREEDOMS)
 
 static void load(const struct sph_pass *pass, int64_t rows, const struct sph_solids *solids,
                  int index, bool repels, uint64_t *sums)
@@ -106,7 +130,10 @@ static void load(const struct sph_pass *pass, int64_t rows, const struct sph_sol
                                  gradient_factor(&pass->particles.physics),
                                  repels,
                                  sums};
-    sum_loads(&job, rows, STREAM_MAIN);
+    if (sph_has_list(&pass->particles))
+        sum_loads_by_list(&job, rows, STREAM_MAIN);
+    else
+        sum_loads_by_search(&job, rows, STREAM_MAIN);
 }
 
 struct gain_job {

@@ -1,12 +1,11 @@
-/* SPH's two passes over the neighbour list, one thread per particle. Every pair is computed from
- * both ends, so each sum has one fixed order. A row is padded with the particle itself, whose terms
- * are zeros. */
-#include "row_reader.h"
+/* SPH's two passes over the neighbours, one thread per particle. Every pair is computed from both
+ * ends, so each sum has one fixed order. */
 #include "sph_move.h"
+#include "sph_neighbours.h"
 #include "sph_terms.h"
 
 /* Walls get their pressure from the fluid (Adami, Hu and Adams 2012). */
-KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
+KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item, bool listed)
 {
     const struct sph_particles *particles = &job->pass.particles;
     const struct sph_physics *physics = &particles->physics;
@@ -17,8 +16,7 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
         pull[axis] = (real)job->pass.control->pull[axis];
     if (gate_is_closed(job->pass.gate))
         return;
-    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
-        const struct quad quad = row_next(&reader);
+    FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_PASSIVE, listed) {
         UNROLL
         for (int k = 0; k < QUAD; k++) {
             const struct particle fluid = particle_at(particles, quad.index[k]);
@@ -45,13 +43,27 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item)
             physics->density * (1 + (wet ? tait_excess(head_at_wall(physics, head / weight)) : 0)));
 }
 
+KERNEL_INLINE void walls_by_list(const struct pair_job *job, int32_t item)
+{
+    extrapolate_to_wall(job, item, true);
+}
+
+KERNEL_INLINE void walls_by_search(const struct pair_job *job, int32_t item)
+{
+    extrapolate_to_wall(job, item, false);
+}
+
 static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
 {
     const struct pair_job job = pair_job_of(pass);
-    FOR_EACH(extrapolate_to_wall, &job, rows, stream);
+    if (sph_has_list(&pass->particles))
+        FOR_EACH(walls_by_list, &job, rows, stream);
+    else
+        FOR_EACH(walls_by_search, &job, rows, stream);
 }
 
-KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair_kind kind)
+KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair_kind kind,
+                             bool listed)
 {
     const struct sph_particles *particles = &job->pass.particles;
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
@@ -59,8 +71,7 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair
     struct sums sums = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
     if (gate_is_closed(job->pass.gate))
         return;
-    for (struct row_reader reader = row_open(&particles->list, row); reader.left > 0;) {
-        const struct quad quad = row_next(&reader);
+    FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_ACTIVE, listed) {
         struct particle others[QUAD];
         UNROLL
         for (int k = 0; k < QUAD; k++)
@@ -72,31 +83,37 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair
     store_rates(job, i, &centre.flow, &sums);
 }
 
-KERNEL_INLINE void rates_without_extras(const struct pair_job *job, int32_t item)
-{
-    sum_rates(job, item, PAIRS_BASIC);
-}
+#define DEFINE_RATES(name, kind)                                                                   \
+    KERNEL_INLINE void name##_by_list(const struct pair_job *job, int32_t item)                    \
+    {                                                                                              \
+        sum_rates(job, item, kind, true);                                                          \
+    }                                                                                              \
+    KERNEL_INLINE void name##_by_search(const struct pair_job *job, int32_t item)                  \
+    {                                                                                              \
+        sum_rates(job, item, kind, false);                                                         \
+    }                                                                                              \
+    static void name(const struct pair_job *job, int64_t rows, enum stream stream)                 \
+    {                                                                                              \
+        if (sph_has_list(&job->pass.particles))                                                    \
+            FOR_EACH(name##_by_list, job, rows, stream);                                           \
+        else                                                                                       \
+            FOR_EACH(name##_by_search, job, rows, stream);                                         \
+    }
 
-KERNEL_INLINE void rates_with_bodies(const struct pair_job *job, int32_t item)
-{
-    sum_rates(job, item, PAIRS_WITH_BODIES);
-}
-
-KERNEL_INLINE void rates_with_extras(const struct pair_job *job, int32_t item)
-{
-    sum_rates(job, item, PAIRS_WITH_EXTRAS);
-}
+DEFINE_RATES(rates_without_extras, PAIRS_BASIC)
+DEFINE_RATES(rates_with_bodies, PAIRS_WITH_BODIES)
+DEFINE_RATES(rates_with_extras, PAIRS_WITH_EXTRAS)
 
 static void rates(const struct sph_pass *pass, int64_t rows, enum stream stream)
 {
     const struct pair_job job = pair_job_of(pass);
     const enum pair_kind kind = pair_kind_of(&pass->particles.physics);
     if (kind == PAIRS_WITH_EXTRAS)
-        FOR_EACH(rates_with_extras, &job, rows, stream);
+        rates_with_extras(&job, rows, stream);
     else if (kind == PAIRS_WITH_BODIES)
-        FOR_EACH(rates_with_bodies, &job, rows, stream);
+        rates_with_bodies(&job, rows, stream);
     else
-        FOR_EACH(rates_without_extras, &job, rows, stream);
+        rates_without_extras(&job, rows, stream);
 }
 
 struct sph_kernels IN_PRECISION(sph_kernels)(void)

@@ -159,6 +159,12 @@ KERNEL_INLINE void store_shift(const struct sph_pass *pass, int32_t i, const str
             pace * (real)(2 * physics->smoothing) * gradient * sums->crowding[axis];
 }
 
+/* Whether a sum ends as 0 or -0 depends on the terms of 0 in it, and ranks differ in those. */
+KERNEL_INLINE real unsigned_zero(real sum)
+{
+    return sum + 0;
+}
+
 KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const struct flow *flow,
                                const struct sums *sums)
 {
@@ -169,15 +175,19 @@ KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const stru
     const double barrier = barrier_strength(physics, sums->solid);
     for (int axis = 0; axis < 3; axis++)
         ((real *)particles->rate[axis])[i] =
-            (real)(c * c * (gradient * sums->force[axis] - barrier * sums->solid_gradient[axis]) +
+            (real)(c * c *
+                       (gradient * unsigned_zero(sums->force[axis]) -
+                        barrier * sums->solid_gradient[axis]) +
                    job->pass.control->frame.acceleration[axis]);
     ((real *)particles->rate[SPH_DENSITY_RATE])[i] =
         (real)(-physics->density * gradient *
-               ((1 + flow->excess) * sums->outflow + 2 * physics->delta * h * c * sums->diffusion));
+               ((1 + flow->excess) * unsigned_zero(sums->outflow) +
+                2 * physics->delta * h * c * sums->diffusion));
     if (physics->shifts)
         store_shift(&job->pass, i, flow, sums, (real)gradient);
 
-    raise_to(&job->pass.control->extremes.highest[SPH_STRAIN_RATE], sums->strain_rate);
+    raise_to(&job->pass.control->extremes.highest[SPH_STRAIN_RATE],
+             unsigned_zero(sums->strain_rate));
     if (sums->solid > BARRIER_END)
         atomic_lower(&job->pass.control->extremes.faulty[SPH_THROUGH_WALL],
                      (uint64_t)particles->view.id[i]);

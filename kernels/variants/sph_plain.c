@@ -1,5 +1,6 @@
 /* The textbook rates of SPH: one thread for each particle of fluid, and one neighbour after
  * another. */
+#include "pairs/sph_neighbours.h"
 #include "pairs/sph_terms.h"
 #include "variant_kernels.h"
 
@@ -11,11 +12,11 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item)
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
     const struct particle centre = particle_at(particles, i);
     struct sums sums = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
-    for (int k = 0; k < neighbour_count(&particles->list, row); k++) {
-        const struct particle other =
-            particle_at(particles, neighbour_at(&particles->list, row, k));
-        add_pair(job, pair_kind_of(&particles->physics), &centre, &other, &sums);
-    }
+    FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_ACTIVE, sph_has_list(particles))
+        for (int k = 0; k < QUAD; k++) {
+            const struct particle other = particle_at(particles, quad.index[k]);
+            add_pair(job, pair_kind_of(&particles->physics), &centre, &other, &sums);
+        }
     store_rates(job, i, &centre.flow, &sums);
 }
 

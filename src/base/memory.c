@@ -16,7 +16,7 @@
 /* The most that an allocator maps beyond what it is asked for. */
 enum { ALLOCATOR_BYTES = 2 << 20 };
 
-static int64_t device_bytes, peak_device_bytes;
+static int64_t device_bytes, peak_device_bytes, device_share = INT64_MAX;
 static enum status shortage_status = STATUS_FAILED;
 
 void memory_set_shortage_status(enum status status)
@@ -106,6 +106,18 @@ void buffer_download(void *host, const struct buffer *buffer)
 {
     device_copy(host, buffer->data, buffer->bytes, STREAM_MAIN);
     device_wait(STREAM_MAIN);
+}
+
+void memory_set_device_share(int64_t bytes)
+{
+    device_share = bytes;
+}
+
+/* A little stays for the driver and for libraries. */
+int64_t memory_device_left(void)
+{
+    return min64(device_share - device_share / 32 - device_bytes,
+                 ulimit_room(device_is_gpu()).bytes - ALLOCATOR_BYTES);
 }
 
 /* A quarter stays for buffers that grow, and for the system's cache of the files being written. */

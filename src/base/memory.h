@@ -41,6 +41,10 @@ void buffer_download(void *host, const struct buffer *buffer);
 /* With room to spare, so that what grows slowly is seldom moved. */
 int64_t memory_with_slack(int64_t count);
 
+/* The device memory that this rank may have in all, and how much of that is left. */
+void memory_set_device_share(int64_t bytes);
+int64_t memory_device_left(void);
+
 /* The host memory that this rank could take for something it can do without, if the others on its
  * node did the same. */
 int64_t memory_to_spare(int ranks_on_node);

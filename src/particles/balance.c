@@ -58,7 +58,7 @@ static bool cut_evenly(int64_t cuts[], int64_t slabs, const int64_t before[], in
 
 void balance_cuts(struct particles *particles)
 {
-    if (!particles->balances || particles->imbalance <= TOLERATED_IMBALANCE ||
+    if (!particles->setup.balances || particles->imbalance <= TOLERATED_IMBALANCE ||
         particles->rests-- > 0)
         return;
     struct decomposition *decomposition = particles->decomposition;

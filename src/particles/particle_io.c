@@ -161,6 +161,7 @@ int64_t particles_load(struct particles *particles, struct store *checkpoint,
     }
     particles->travelling &= ~COLUMNS(PARTICLE_ANCHOR, 3);
     const struct particle_view view = particles_view(particles);
-    particle_make_points(&view, false);
+    if (!particles->setup.keeps_points)
+        particle_make_points(&view, false);
     return crowded;
 }

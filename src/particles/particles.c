@@ -19,7 +19,8 @@ static const struct columns STANDARD_COLUMNS[] = {
 
 static int32_t quads_to_expect(const struct particle_setup *setup)
 {
-    return (int32_t)ceil(fmin(setup->most_neighbours + 1, PARTICLE_MAX_NEIGHBOURS) / QUAD);
+    return (int32_t)ceil(fmin(setup->most_neighbours + 1, PARTICLE_MAX_NEIGHBOURS) /
+                         neighbours_per_stored_quad(setup->has_roles));
 }
 
 struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
@@ -28,6 +29,7 @@ struct particles *particles_create(const struct space *space, struct decompositi
     struct particles *particles = memory_alloc(1, sizeof *particles);
     particles->space = *space;
     particles->decomposition = decomposition;
+    particles->setup = *setup;
     for (int index = 0; index < LENGTH(STANDARD_COLUMNS); index++)
         particles_add_columns(particles, STANDARD_COLUMNS[index]);
     for (int index = 0; index < LENGTH(setup->columns); index++)
@@ -38,7 +40,6 @@ struct particles *particles_create(const struct space *space, struct decompositi
     particles->hashes = buffer_create(MEMORY_DEVICE, PARTICLE_HASH_SUMS * sizeof(uint64_t));
     particles->list.quads_per_row = quads_to_expect(setup);
     particles->list.has_roles = setup->has_roles;
-    particles->balances = setup->balances;
     particles->imbalance = ranks_count() > 1 ? INFINITY : 1;
     particles_follow_cuts(particles);
     return particles;
@@ -149,10 +150,51 @@ int64_t particles_device_bytes(const struct particle_setup *setup, double cells,
                               bytes_of(setup->columns, LENGTH(setup->columns)) + LIST_ENTRY_BYTES +
                               setup->has_roles * ROLE_BYTES + setup->output_bytes;
     const double cell_bytes = (setup->has_roles ? 6.0 : 2.0) * sizeof(int32_t) + LIST_ENTRY_BYTES;
+    const double bytes = cells * cell_bytes + held * held_bytes + fetching_bytes(rows);
+    return memory_with_slack((int64_t)fmin(bytes, 0x1p61)) + particles_list_bytes(setup, rows);
+}
+
+int64_t particles_list_bytes(const struct particle_setup *setup, double rows)
+{
     const double row_bytes = quads_to_expect(setup) * (double)sizeof(struct quad);
-    const double bytes =
-        cells * cell_bytes + held * held_bytes + rows * row_bytes + fetching_bytes(rows);
-    return memory_with_slack((int64_t)fmin(bytes, 0x1p62));
+    const int64_t bytes = memory_with_slack((int64_t)fmin(rows * row_bytes, 0x1p61));
+    return setup->has_roles && (double)bytes > setup->list_limit ? 0 : bytes;
+}
+
+/* The list leaves room for output, and for halos and other buffers that grow. */
+static bool list_fits(const struct particles *particles, int64_t bytes)
+{
+    enum { BUFFER_BYTES = 16 };
+    const bool has_written = particles->bytes[PARTICLE_WRAPPED] > 0;
+    const double count = (double)particles->capacity;
+    const double later = fetching_bytes(count) +
+                         count * (BUFFER_BYTES + (has_written ? 0 : particles->setup.output_bytes));
+    const double spare = (double)(memory_device_left() + particles->quads.bytes) - later;
+    return (double)memory_with_slack(bytes) <= fmin(particles->setup.list_limit, spare);
+}
+
+static void release_list(struct particles *particles)
+{
+    buffer_destroy(&particles->quads);
+    buffer_destroy(&particles->quads_used);
+    particles->list.quads = NULL;
+    particles->list.quads_used = NULL;
+}
+
+bool particles_reserve_list(struct particles *particles)
+{
+    struct neighbours *list = &particles->list;
+    const int64_t rows = round_up(particles_rows(particles), NEIGHBOUR_GROUP);
+    const int64_t bytes = rows * list->quads_per_row * (int64_t)sizeof *list->quads;
+    const bool grows = !list->quads || bytes > particles->quads.bytes;
+    if (list->has_roles && grows && !list_fits(particles, bytes)) {
+        release_list(particles);
+        return false;
+    }
+    list->quads = buffer_reserve(&particles->quads, MEMORY_DEVICE, bytes);
+    list->quads_used = buffer_reserve(&particles->quads_used, MEMORY_DEVICE,
+                                      rows * (int64_t)sizeof *list->quads_used);
+    return true;
 }
 
 void particles_add_columns(struct particles *particles, struct columns columns)
@@ -239,6 +281,8 @@ void particles_reserve(struct particles *particles, int64_t count)
              "a rank would hold %" PRId64 " particles with their ghosts, and the limit is %d. Use "
              "more ranks.",
              count, PARTICLE_MAX_PER_RANK);
+    if (particles->list.has_roles) /* a rebuild follows, and the columns come first */
+        release_list(particles);
     particles->capacity = memory_with_slack(count);
     for (int column = 0; column < PARTICLE_MAX_COLUMNS; column++) {
         const int64_t bytes = particles->bytes[column];

@@ -51,6 +51,31 @@ struct listing {
 /* Room for the entries of so many sections, whose starts are set. */
 struct index_list listing_reserve(struct listing *listing, int sections);
 
+/* Columns of a workload's own. Those that travel keep their values through a rebuild, and have 4 or
+ * 8 bytes. The others may have 16 too, and a rebuild leaves anything in them. */
+struct columns {
+    int first, count, bytes;
+    bool travel;
+};
+
+enum { PARTICLE_MAX_COLUMN_GROUPS = 12 };
+
+/* What particles_wrap_for_output() adds. */
+enum { PARTICLE_WRAPPED_BYTES = 3 * (sizeof(double) + sizeof(int32_t)) };
+
+struct particle_setup {
+    struct columns columns[PARTICLE_MAX_COLUMN_GROUPS];
+    double most_neighbours; /* as expected; the rows grow as needed */
+    int output_bytes;       /* per particle, of the columns that the run's output will add */
+    bool has_roles;         /* see PARTICLE_ACTIVE */
+    bool balances;          /* the cuts between ranks follow the work */
+    bool keeps_points;      /* as at the latest rebuild: the workload moves only the positions */
+
+    /* A set with roles does without its list on a rank where that would take more bytes than this,
+     * or than the device can spare. */
+    double list_limit;
+};
+
 struct particles {
     struct space space;
     struct decomposition *decomposition;
@@ -82,8 +107,8 @@ struct particles {
     struct row_group groups[2];
     uint64_t rebuilt_for; /* the stage of the latest rebuild ahead; they count from 1 */
     struct buffer quads, quads_used, chosen_rows;
+    struct particle_setup setup;
 
-    bool balances;
     int rests;        /* rebuilds until the cuts are looked at again */
     double imbalance; /* the busiest rank's work over the mean, since the last rebuild */
     double share;     /* this rank's of the work, likewise */
@@ -92,30 +117,15 @@ struct particles {
     struct buffer work;
 };
 
-/* Columns of a workload's own. Those that travel keep their values through a rebuild, and have 4 or
- * 8 bytes. The others may have 16 too, and a rebuild leaves anything in them. */
-struct columns {
-    int first, count, bytes;
-    bool travel;
-};
-
-enum { PARTICLE_MAX_COLUMN_GROUPS = 12 };
-
-/* What particles_wrap_for_output() adds. */
-enum { PARTICLE_WRAPPED_BYTES = 3 * (sizeof(double) + sizeof(int32_t)) };
-
-struct particle_setup {
-    struct columns columns[PARTICLE_MAX_COLUMN_GROUPS];
-    double most_neighbours; /* as expected; the rows grow as needed */
-    int output_bytes;       /* per particle, of the columns that the run's output will add */
-    bool has_roles;         /* see PARTICLE_ACTIVE */
-    bool balances;          /* the cuts between ranks follow the work */
-};
-
 /* An empty set. The decomposition is of the space's cells, and is borrowed. */
 struct particles *particles_create(const struct space *space, struct decomposition *decomposition,
                                    const struct particle_setup *setup);
 void particles_destroy(struct particles *particles);
+
+static inline int64_t particles_rows(const struct particles *particles)
+{
+    return particles->groups[ROWS_ACTIVE].count + particles->groups[ROWS_PASSIVE].count;
+}
 
 /* Of a position, or in mixed precision a point. */
 static inline int particles_place_bytes(bool mixed)
@@ -126,6 +136,12 @@ static inline int particles_place_bytes(bool mixed)
 /* What a rank needs on its device for so many held cells and particles, and rows of the list. */
 int64_t particles_device_bytes(const struct particle_setup *setup, double cells, double held,
                                double rows);
+
+/* Of that, the list itself. */
+int64_t particles_list_bytes(const struct particle_setup *setup, double rows);
+
+/* Make room for the list of the rows in `groups`, or return false if the rank does without. */
+bool particles_reserve_list(struct particles *particles);
 
 void particles_add_columns(struct particles *particles, struct columns columns);
 

@@ -128,11 +128,6 @@ int64_t particles_sort(struct particles *particles)
     return -1;
 }
 
-static int64_t rows_of(const struct particles *particles)
-{
-    return particles->groups[ROWS_ACTIVE].count + particles->groups[ROWS_PASSIVE].count;
-}
-
 static int64_t sort_and_place(struct particles *particles)
 {
     struct traced *traced = trace_begin("sort", STREAM_MAIN);
@@ -148,7 +143,7 @@ static int64_t sort_and_place(struct particles *particles)
     ghosts_refresh(particles, COLUMNS(PARTICLE_POINT, 1));
     if (particles->list.has_roles) {
         int32_t *rows = buffer_reserve(&particles->chosen_rows, MEMORY_DEVICE,
-                                       rows_of(particles) * (int64_t)sizeof *rows);
+                                       particles_rows(particles) * (int64_t)sizeof *rows);
         particle_list_rows(&layout, rows);
         particles->list.owned = rows;
     }
@@ -157,15 +152,12 @@ static int64_t sort_and_place(struct particles *particles)
 
 static void list_neighbours(struct particles *particles, struct gate gate)
 {
+    if (!particles_reserve_list(particles))
+        return;
     const struct particle_view view = particles_view(particles);
-    struct neighbours *list = &particles->list;
-    const int64_t rows = round_up(rows_of(particles), NEIGHBOUR_GROUP);
-    list->quads = buffer_reserve(&particles->quads, MEMORY_DEVICE,
-                                 rows * list->quads_per_row * (int64_t)sizeof *list->quads);
-    list->quads_used = buffer_reserve(&particles->quads_used, MEMORY_DEVICE,
-                                      rows * (int64_t)sizeof *list->quads_used);
     struct traced *traced = trace_begin("neighbours", STREAM_MAIN);
-    particle_find_neighbours(&view, list, rows_of(particles), particles->report.data, gate);
+    particle_find_neighbours(&view, &particles->list, particles_rows(particles),
+                             particles->report.data, gate);
     trace_end(traced);
 }
 
@@ -173,7 +165,8 @@ static void list_neighbours(struct particles *particles, struct gate gate)
 static int64_t complete_list(struct particles *particles)
 {
     const struct particle_report *report = read_report(particles, false);
-    const int32_t needed = (int32_t)divide_up((int64_t)report->most_neighbours, QUAD);
+    const int32_t needed = (int32_t)divide_up(
+        (int64_t)report->most_neighbours, neighbours_per_stored_quad(particles->list.has_roles));
     if (!report->crowded && needed > particles->list.quads_per_row) {
         particles->list.quads_per_row = needed + needed / 32;
         list_neighbours(particles, (struct gate){0});

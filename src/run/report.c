@@ -22,7 +22,11 @@ static void print_plan(const struct run *run, const struct checkpoint *restart)
     printf("Workload:       %s, %s\n", run->workload->name, plan->summary);
     printf("Decomposition:  %s (%d rank%s)\n", text_shape(plan->dims, plan->ranks).text,
            run->options->ranks, plural(run->options->ranks));
-    printf("Memory:         %s per rank\n", text_bytes((double)plan->device_bytes).text);
+    printf("Memory:         %s per rank", text_bytes((double)plan->device_bytes).text);
+    if (plan->optional_bytes > 0)
+        printf(", or %s at a lower speed",
+               text_bytes((double)(plan->device_bytes - plan->optional_bytes)).text);
+    printf("\n");
     const char *key;
     for (int index = 0; (key = sources_key(run->input, index)); index++)
         printf("Reads:          %s = %s\n", key, input_get(run->input, key)->text);
@@ -53,8 +57,14 @@ void report_dry_run(const struct run *run, const struct checkpoint *restart)
     printf("The input is sound. Nothing was run or written.\n");
 }
 
+static struct label method_of(const struct run *run)
+{
+    return run->workload->method ? run->workload->method(run->state) : (struct label){""};
+}
+
 void report_banner(const struct run *run, const struct checkpoint *restart)
 {
+    const struct label method = method_of(run);
     if (!ranks_is_root())
         return;
     const struct placement *placement = &run->placement;
@@ -66,6 +76,8 @@ void report_banner(const struct run *run, const struct checkpoint *restart)
         printf("Cores:          %s, %d thread%s per rank", device->name, device->threads,
                plural(device->threads));
     printf(", on %d node%s\n", placement->nodes, plural(placement->nodes));
+    if (*method.text)
+        printf("Method:         %s\n", method.text);
     printf("Halo transport: %s, %s\n\n", transport_description(), overlap_description());
 }
 
@@ -128,11 +140,14 @@ static void print_rank_rates(const struct run *run, const double rates[])
 
 void report_results(const struct run *run, const struct results *results)
 {
+    const struct label method = method_of(run);
     if (!ranks_is_root())
         return;
     print_measurements(run);
     print_timers(results);
     print_writes(results);
+    if (*method.text)
+        printf("\nMethod at the end: %s\n", method.text);
     if (results->rank_rates)
         print_rank_rates(run, results->rank_rates);
     if (run->workload->imbalance)

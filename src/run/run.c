@@ -76,7 +76,7 @@ static void refuse_if_too_large(const struct run *run)
         device_room = fmin(device_room, (double)binding->device.free_bytes);
         ulimit = binding->ulimit.bytes < ulimit.bytes ? binding->ulimit : ulimit;
     }
-    const double need = (double)run->plan.device_bytes;
+    const double need = (double)(run->plan.device_bytes - run->plan.optional_bytes);
     if (need > (double)ulimit.bytes && (double)ulimit.bytes < room)
         fail(STATUS_BAD_INPUT,
              "the problem is too large for the memory: a rank needs %s and has %s, under ulimit "
@@ -101,6 +101,8 @@ static enum status solve(struct run *run, const struct asked *asked, struct chec
     output_check(run, restart);
     run->placement = placement_create();
     refuse_if_too_large(run);
+    const struct binding *own = &run->placement.bindings[ranks_self()];
+    memory_set_device_share(own->device.free_bytes / own->sharing);
     transport_open(run->input, &run->placement);
     run->workload->start(run->state, restart);
     timers_enter(TIMER_SETUP); /* a workload may have used code that names other phases */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/input_changes.h"
+#include "base/text.h"
 #include "io/checkpoint.h"
 #include "io/snapshot.h"
 #include "parallel/decomposition.h"
@@ -12,14 +13,15 @@
 struct plan {
     char summary[256]; /* one line for the banner */
     int dims;
-    int64_t ranks[3];     /* the grid of ranks */
-    int64_t shape[3];     /* the global size, in what the workload counts */
-    int64_t device_bytes; /* on the rank that needs most */
-    double work_per_step; /* over all ranks, in the unit of the rate times a second */
-    int step_group;       /* steps run fastest in multiples of this */
-    int audit_steps;      /* an audit takes at most this many */
-    unsigned files;       /* the FILE_BIT()s of its own files, and of more formats of frames */
-    bool new_averages;    /* those of the checkpoint do not go on */
+    int64_t ranks[3];       /* the grid of ranks */
+    int64_t shape[3];       /* the global size, in what the workload counts */
+    int64_t device_bytes;   /* on the rank that needs most */
+    int64_t optional_bytes; /* of those, what a slower method does without */
+    double work_per_step;   /* over all ranks, in the unit of the rate times a second */
+    int step_group;         /* steps run fastest in multiples of this */
+    int audit_steps;        /* an audit takes at most this many */
+    unsigned files;         /* the FILE_BIT()s of its own files, and of more formats of frames */
+    bool new_averages;      /* those of the checkpoint do not go on */
 
     /* What a step needs, over all ranks: the least traffic to device memory that the method allows,
      * and its arithmetic, with a fused multiply-add as two. docs/probes.md has the models. */
@@ -131,6 +133,10 @@ struct workload {
 
     void (*measure)(const void *self, struct measurement *measurement);
     uint64_t (*digest)(const void *self);
+
+    /* A line on what the ranks do that depends on their memory, for the banner and the report. May
+     * be NULL. */
+    struct label (*method)(const void *self);
 
     /* The busiest rank's work over the mean, on average over this job's steps. May be NULL. */
     double (*imbalance)(const void *self);

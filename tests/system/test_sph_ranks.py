@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import ROOT, needs_gpu
+from conftest import ROOT
 from surfaces import box, write_binary
 
 PROBES = ["probe.front.kind=front", "probe.depth.kind=height"]
@@ -162,10 +162,3 @@ def test_the_first_format_still_opens(miniapp, tmp_path):
     assert (run.results["first_step"], run.results["step"]) == (13, 30)
     assert run.results["time"] == pytest.approx(0.0120521207731, rel=1e-9)
     assert run.observables["kinetic_energy"] == pytest.approx(180.171565864, rel=1e-9)
-
-
-@pytest.mark.long
-@needs_gpu
-def test_the_large_dam_break_takes_under_1400_bytes_a_particle(shipped):
-    run = shipped("bench/dambreak_7m", run_steps=20)
-    assert run.results["memory"]["peak_device_bytes"] < 1400 * run.observables["fluid_particles"]

@@ -61,6 +61,18 @@ def test_the_plan_of_md_counts_its_output(md, output):
     assert run.results["memory"]["peak_device_bytes"] == pytest.approx(planned, rel=0.03)
 
 
+@pytest.mark.long
+def test_sph_does_without_a_list_that_would_not_fit(limited, tmp_path):
+    (tmp_path / "case.ini").write_text(
+        "[run]\nworkload = sph\nsteps = 0\n[sph]\nspacing = 0.01\nsmoothing = 2\n"
+        "[tank]\nmax = 1 1 1.3\n[fluid.water]\nmax = 1 1 1.2\n"
+    )
+    run = limited("d", code=0)
+    assert "neighbours by a search on 1 of 1 ranks" in run.stdout
+    planned = float(re.search(r"or (\S+) MiB at a lower speed", run.stdout)[1]) * 2**20
+    assert run.results["memory"]["peak_device_bytes"] == pytest.approx(planned, rel=0.05)
+
+
 def test_ranks_do_not_share_the_limit(limited):
     assert mebibytes_left(limited("d", "heat.cells=16384 8192", ranks=2, code=2)) > 700
 

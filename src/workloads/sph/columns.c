@@ -26,6 +26,10 @@ struct particle_setup sph_particle_setup(const struct sph *sph)
                             ? PARTICLE_WRAPPED_BYTES + SPH_DISPLAY_BYTES
                             : 0,
         .has_roles = true,
+        .keeps_points = !config->mixed,
+        .list_limit = input_is(sph->input, "sph.list_memory", "auto")
+                          ? INFINITY
+                          : 0x1p20 * input_real(sph->input, "sph.list_memory"),
         .balances = input_integer(sph->input, "sph.balance")};
 }
 
@@ -37,6 +41,9 @@ struct sph_particles sph_particles(const struct sph *sph)
                                       .physics = sph->config.physics,
                                       .density = particles_column(set, FLOW_DENSITY),
                                       .packed = particles_column(set, FLOW_PACKED)};
+    /* Only in mixed precision do the points follow the particles. */
+    particles.search = particle_search_sizes(
+        &particles.view, sph->config.mixed ? 2 * particles.physics.smoothing : set->space.range);
     for (int axis = 0; axis < 3; axis++) {
         particles.velocity[axis] = particles_column(set, FLOW_VELOCITY + axis);
         particles.shift[axis] = particles_column(set, FLOW_SHIFT + axis);

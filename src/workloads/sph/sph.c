@@ -2,6 +2,7 @@
 #include "workloads/sph/sph.h"
 
 #include "parallel/overlap.h"
+#include "parallel/ranks.h"
 #include "particles/balance.h"
 #include "particles/cells.h"
 #include "workloads/sph/saved_scene.h"
@@ -49,7 +50,7 @@ static void lay_out_space(struct sph *sph)
 }
 
 /* Without balancing, a rank's box may fill up with fluid. Of the walls, a part is wet. */
-static int64_t device_bytes(const struct sph *sph, int ranks, double fluid)
+static void plan_memory(const struct sph *sph, int ranks, double fluid, struct plan *plan)
 {
     const struct particle_setup setup = sph_particle_setup(sph);
     const struct box owned = decomposition_box(&sph->decomposition, ranks - 1);
@@ -59,7 +60,9 @@ static int64_t device_bytes(const struct sph *sph, int ranks, double fluid)
                         (double)sph->config.scene.copies / ranks;
     const double rows = setup.balances ? fluid / ranks : fmin(fluid, room);
     const double walls = ((double)sph->total - fluid) / ranks;
-    return particles_device_bytes(&setup, cells, with_ghosts * (rows + walls), rows + walls / 3);
+    plan->device_bytes =
+        particles_device_bytes(&setup, cells, with_ghosts * (rows + walls), rows + walls / 3);
+    plan->optional_bytes = particles_list_bytes(&setup, rows + walls / 3);
 }
 
 static void count_particles(struct sph *sph, int ranks)
@@ -101,7 +104,7 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
     const int64_t fluid = sph->fluid;
     for (int axis = 0; axis < 3; axis++)
         plan.shape[axis] = scene->inner[axis] * (axis == scene->wide ? scene->copies : 1);
-    plan.device_bytes = device_bytes(sph, ranks, (double)fluid);
+    plan_memory(sph, ranks, (double)fluid, &plan);
     const int stages = config->symplectic ? 2 : 1;
     const int flow_bytes = config->mixed ? sizeof(struct sph_packed) : 4 * sizeof(double);
     plan.traffic =
@@ -115,7 +118,8 @@ static struct plan sph_plan(void *self, int ranks, const struct checkpoint *rest
     const double ball = (scene->dims == 2 ? M_PI : 4 * M_PI / 3) / config->physics.volume;
     const double listed = ball * pow(sph->space.range, scene->dims);
     const double near = ball * pow(2 * config->physics.smoothing, scene->dims);
-    plan.bytes_per_step = passes * (listed * sizeof(int32_t) + 2 * 7 * (double)sizeof(double));
+    plan.bytes_per_step =
+        passes * (listed * sizeof(struct quad) / PACK + 2 * 7 * (double)sizeof(double));
     plan.flops_per_step = passes * (listed * 8 + near * 65);
     plan.single_precision = config->mixed;
     snprintf(plan.summary, sizeof plan.summary,
@@ -167,6 +171,19 @@ static void sph_warm_up(void *self)
     sph_warm_up_audit(self);
 }
 
+static struct label sph_method(const void *self)
+{
+    const struct sph *sph = self;
+    int64_t searching = !sph->particles->list.quads;
+    reduce_sum_each(&searching, 1);
+    struct label method = {"neighbours from a list"};
+    if (searching > 0)
+        snprintf(method.text, sizeof method.text,
+                 "neighbours by a search on %d of %d ranks, for want of memory for a list",
+                 (int)searching, ranks_count());
+    return method;
+}
+
 static double sph_imbalance(const void *self)
 {
     const struct sph *sph = self;
@@ -209,6 +226,7 @@ const struct workload sph_workload = {
     .time = sph_time,
     .measure = sph_measure,
     .digest = sph_digest,
+    .method = sph_method,
     .imbalance = sph_imbalance,
     .share = sph_share,
     .work_done = sph_work_done,

@@ -9,10 +9,14 @@ AFLOAT = "floating_box sph.spacing=0.07 output.snapshot_every=0"
 
 def flows(precision):
     sph = f"sph.precision={precision} run.steps=9"
+    search = f"sph.precision={precision} run.steps=2 sph.list_memory=0"
     return {
         "dam break": Case(f"spheric2 sph.spacing=0.14 sph.integrator=symplectic {sph}"),
         "cavity": Case(f"cavity sph.spacing=0.05 {sph}", processors=99),
         "afloat": Case(f"{AFLOAT} {sph}"),
+        "dam break, no list": Case(f"dambreak2d sph.spacing=0.07 {search}"),
+        "cavity, no list": Case(f"cavity sph.spacing=0.05 {search}"),
+        "afloat, no list": Case(f"{AFLOAT} {search}"),
         "plain SPH": Case(f"{DAM} sph.precision={precision} run.kernels=plain"),
     }
 
