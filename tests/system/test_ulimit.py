@@ -1,5 +1,6 @@
 """`ulimit -v` and `ulimit -d` count as the memory of each rank."""
 
+import json
 import os
 import re
 import subprocess
@@ -70,7 +71,8 @@ def test_sph_does_without_a_list_that_would_not_fit(limited, tmp_path):
     run = limited("d", code=0)
     assert "neighbours by a search on 1 of 1 ranks" in run.stdout
     planned = float(re.search(r"or (\S+) MiB at a lower speed", run.stdout)[1]) * 2**20
-    assert run.results["memory"]["peak_device_bytes"] == pytest.approx(planned, rel=0.05)
+    results = json.loads((tmp_path / "out/case/results.json").read_text())
+    assert results["memory"]["peak_device_bytes"] == pytest.approx(planned, rel=0.05)
 
 
 def test_ranks_do_not_share_the_limit(limited):
