@@ -22,10 +22,6 @@ BACKEND = subprocess.check_output([EXE, "--version"], text=True).split("(")[1].s
 TRANSPORT = os.environ.get("MINIAPP_TEST_TRANSPORT")
 CHOICE = re.compile(r"parallel\.(transport|gpu_aware|shared_staging)|--probe")
 
-# Without a launcher Open MPI 4 starts a daemon, which takes most of a small run's time. Runs that
-# do without one share a folder, and so must come one after the other.
-NO_DAEMON = {"OMPI_MCA_ess_singleton_isolated": "1"}
-
 SMALL_CASE = "[run]\nsteps = 37\n[heat]\ncells = 61 45\n"
 SMALL_TANK = """[run]
 workload = sph
@@ -115,6 +111,13 @@ def lasting_mpi_folder(tmp_path_factory):
     os.environ.update(OMPI_MCA_orte_top_session_dir=str(folder))
 
 
+def no_daemon():
+    """Without a launcher Open MPI 4 starts a daemon, which takes most of a small run's time. Runs
+    that do without share one subfolder, so they need the folder above, which is this worker's."""
+    own_folder = "OMPI_MCA_orte_top_session_dir" in os.environ
+    return {"OMPI_MCA_ess_singleton_isolated": str(int(own_folder))}
+
+
 def launch_line(ranks, *arguments):
     launcher = [MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
     return [*launcher, EXE, *map(str, arguments)]
@@ -138,7 +141,7 @@ def miniapp(tmp_path):
         done = subprocess.run(
             launch_line(ranks, *([ini] if ini else []), *overrides, *arguments),
             cwd=tmp_path,
-            env={**os.environ, **NO_DAEMON, **(env or {})},
+            env={**os.environ, **no_daemon(), **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

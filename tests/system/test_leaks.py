@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif("ASAN_OPTIONS" not in os.environ, reason="needs 
 FIND_LEAKS = {
     "ASAN_OPTIONS": "detect_leaks=1:fast_unwind_on_malloc=0:exitcode=99",
     "LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('mpi-leaks.supp')}",
+    "OMPI_MCA_ess_singleton_isolated": "0",
 }
 
 
