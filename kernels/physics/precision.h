@@ -76,10 +76,10 @@ struct length {
 /* Not finite for 0. */
 KERNEL_INLINE struct length length_of(real squared)
 {
-#ifdef MINIAPP_ON_CPU
-    const struct length length = {real_sqrt(squared), real_reciprocal(real_sqrt(squared))};
-#else
+#ifdef __CUDA_ARCH__
     const struct length length = {squared * real_inverse_root(squared), real_inverse_root(squared)};
+#else
+    const struct length length = {real_sqrt(squared), real_reciprocal(real_sqrt(squared))};
 #endif
     return length;
 }
