@@ -6,6 +6,7 @@
 #include "particles/particle_io.h"
 #include "particles/rebuild.h"
 #include "particles/rows.h"
+#include "physics/pack.h"
 
 #include <mpi.h>
 
@@ -268,6 +269,30 @@ static void lists_hold_every_pair_in_order(void **state)
     assert_true(ranks_count() == 1 || with_an_empty_rank > 0);
 }
 
+/* Gaps are of all sizes around the reach of an offset. */
+static void a_pack_gives_back_what_it_took(void **state)
+{
+    (void)state;
+    int unfilled = 0;
+    for (int number = 0; number < 20000; number++) {
+        const int32_t self = (int32_t)draw(0, 600), widest = number % 2 ? 40 : 140;
+        int32_t next = (int32_t)draw(0, 300) + (number % 3 ? 0 : PARTICLE_MAX_PER_RANK), took[PACK];
+        struct packer packer = pack_begin(next += next == self);
+        for (int k = 0; k < PACK; k++) {
+            const bool fits = pack_offer(&packer, k, next, self);
+            assert_true(fits || k >= 2); /* the two bases */
+            took[k] = fits ? next : self;
+            next += fits ? (int32_t)draw(1, draw(0, 9) ? widest : 1000000) : 0;
+            next += next == self;
+        }
+        unfilled += took[PACK - 1] == self;
+        for (int k = 0; k < PACK; k++)
+            assert_int_equal(pack_half(pack_end(&packer), k >= QUAD, self).index[k % QUAD],
+                             took[k]);
+    }
+    assert_in_range(unfilled, 1000, 19000);
+}
+
 static void prefix_sums_of_any_length(void **state)
 {
     (void)state;
@@ -292,6 +317,7 @@ int main(void)
 {
     device_tests_begin();
     const struct CMUnitTest tests[] = {cmocka_unit_test(lists_hold_every_pair_in_order),
+                                       cmocka_unit_test(a_pack_gives_back_what_it_took),
                                        cmocka_unit_test(prefix_sums_of_any_length)};
     return device_tests_end(cmocka_run_group_tests(tests, NULL, NULL));
 }
