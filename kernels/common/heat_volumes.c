@@ -1,4 +1,4 @@
-/* Heat in several materials: the explicit step, and what every method needs. */
+/* Heat in several materials: what every method needs. */
 #include "physics/volumes.h"
 
 struct link_job {
@@ -44,56 +44,6 @@ void volumes_fill(const struct volume_model *model, double *u, double everywhere
 {
     const struct fill_job job = {*model, u, everywhere};
     each_fill(&job, cells_owned(&model->grid, gate_open()));
-}
-
-/* A thread takes several rows, so that it has loads enough under way to keep the memory busy. */
-enum { STEP_ROWS = 4 };
-
-struct step_job {
-    struct volume_model model;
-    double *next;
-    const double *u;
-    int32_t first_row, end_row;
-};
-
-KERNEL_INLINE double stepped(const struct step_job *job, struct cell cell, int row)
-{
-    cell.y += row;
-    const int64_t at = cell_offset(&job->model.grid, cell);
-    return fma(material_of(&job->model, cell)->gain, heating(&job->model, job->u, cell),
-               job->u[at]);
-}
-
-KERNEL_INLINE void step_rows(const struct step_job *job, struct cell cell)
-{
-    cell.y = job->first_row + STEP_ROWS * cell.y;
-    const int64_t at = cell_offset(&job->model.grid, cell), stride = job->model.grid.stride[1];
-    if (cell.y + STEP_ROWS > job->end_row) {
-        for (int row = 0; cell.y + row < job->end_row; row++)
-            job->next[at + row * stride] = stepped(job, cell, row);
-        return;
-    }
-    double values[STEP_ROWS];
-    UNROLL
-    for (int row = 0; row < STEP_ROWS; row++)
-        values[row] = stepped(job, cell, row);
-    UNROLL
-    for (int row = 0; row < STEP_ROWS; row++)
-        job->next[at + row * stride] = values[row];
-}
-
-DEFINE_EACH_CELL(each_step, step_rows, struct step_job)
-
-void volumes_step(const struct volume_model *model, double *next, const double *u, struct box box,
-                  enum stream stream)
-{
-    const struct step_job job = {*model, next, u, (int32_t)box.lo[1], (int32_t)box.hi[1]};
-    struct cell_launch cells = cells_owned(&model->grid, gate_open());
-    cells.stream = stream;
-    cells.box = box;
-    cells.box.lo[1] = 0;
-    cells.box.hi[1] = divide_up(box_size(box, 1), STEP_ROWS);
-    each_step(&job, cells);
 }
 
 struct sum_job {

@@ -66,13 +66,38 @@ KERNEL_INLINE double face_flow(const struct volume_model *model, const double *u
                      u[neighbour_of(model, at, axis, side)]);
 }
 
+/* The temperatures of a cell and of its neighbours, by axis and side. */
+struct star {
+    double centre, beyond[3][2];
+};
+
 /* heat_capacity * du/dt */
-KERNEL_INLINE double heating(const struct volume_model *model, const double *u, struct cell cell)
+KERNEL_INLINE double star_heating(const struct volume_model *model, struct cell cell,
+                                  const struct star *u)
 {
     double sum = material_of(model, cell)->power;
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         if (axis < cell.dims)
-            sum += face_flow(model, u, cell, axis, 0) + face_flow(model, u, cell, axis, 1);
+            sum += link_flow(link_at(model, cell, axis, 0), u->centre, u->beyond[axis][0]) +
+                   link_flow(link_at(model, cell, axis, 1), u->centre, u->beyond[axis][1]);
     return sum;
+}
+
+KERNEL_INLINE struct star star_at(const struct volume_model *model, const double *u,
+                                  struct cell cell)
+{
+    const int64_t at = cell_offset(&model->grid, cell);
+    struct star star = {u[at], {{0}}};
+    UNROLL
+    for (int face = 0; face < 6; face++)
+        if (face < 2 * cell.dims)
+            star.beyond[face / 2][face % 2] = u[neighbour_of(model, at, face / 2, face % 2)];
+    return star;
+}
+
+KERNEL_INLINE double heating(const struct volume_model *model, const double *u, struct cell cell)
+{
+    const struct star star = star_at(model, u, cell);
+    return star_heating(model, cell, &star);
 }
