@@ -4,11 +4,7 @@
  * every patch lies within one material, and then looks up its links only once. */
 #include "physics/volumes.h"
 
-#ifndef V_R2
-#define V_R2 4
-#define V_R3 2
-#endif
-enum { ROWS_2D = V_R2, ROWS_3D = V_R3 };
+enum { ROWS_2D = 4, ROWS_3D = 2 };
 
 SHARED_INLINE int patch_rows(int dims)
 {
@@ -37,7 +33,8 @@ KERNEL_INLINE double stepped(const struct volume_model *model, struct cell cell,
 }
 
 /* Of the two cells from `at` on. */
-KERNEL_INLINE void load_stars(const struct step_job *job, int dims, int64_t at, struct star stars[2])
+KERNEL_INLINE void load_stars(const struct step_job *job, int dims, int64_t at,
+                              struct star stars[2])
 {
     const struct two_values centre = *(const struct two_values *)(job->u + at);
     stars[0].beyond[0][0] = job->u[at - 1];
@@ -115,7 +112,7 @@ KERNEL_INLINE void step_patch(const struct step_job *job, struct cell patch)
     const struct box *box = &job->box;
     const int rows = patch_rows(patch.dims);
     const struct cell first = cell_at(patch.dims, job->first_x + 2 * patch.x,
-                                (int32_t)box->lo[1] + rows * patch.y, patch.z);
+                                      (int32_t)box->lo[1] + rows * patch.y, patch.z);
     const bool whole =
         first.x >= box->lo[0] && first.x + 2 <= box->hi[0] && first.y + rows <= box->hi[1];
     if (!whole || !step_as_one_material(job, first))
