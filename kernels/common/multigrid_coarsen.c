@@ -110,3 +110,33 @@ void multigrid_coarsen(const struct multigrid_level *fine, const struct multigri
 {
     launch(each_coarsen, fine, coarse, box);
 }
+
+struct weakness_job {
+    struct multigrid_level level;
+    int axis;
+};
+
+/* It has a limit, so that a few wires cannot outweigh all that lies between them. */
+KERNEL_INLINE double weakness(const struct weakness_job *job, struct cell cell)
+{
+    const double most = 1000;
+    const struct multigrid_level *level = &job->level;
+    const int64_t at = cell_offset(&level->grid, cell);
+    double own = 0, strongest = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        if (axis < cell.dims) {
+            const double tie = level->leak[at] + level_links(level, at, axis);
+            own = axis == job->axis ? tie : own;
+            strongest = larger_double(strongest, tie);
+        }
+    return divided_or_zero(strongest, larger_double(own, strongest / most));
+}
+
+DEFINE_CELL_SUM(sum_weakness, weakness, struct weakness_job)
+
+void multigrid_add_weakness(const struct multigrid_level *level, int axis, struct tally *sum)
+{
+    const struct weakness_job job = {*level, axis};
+    sum_weakness(&job, cells_summed(&level->grid, gate_open(), sum));
+}

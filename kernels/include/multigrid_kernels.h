@@ -34,6 +34,10 @@ C_LINKAGE void multigrid_find_shares(const struct multigrid_level *fine,
 C_LINKAGE void multigrid_coarsen(const struct multigrid_level *fine,
                                  const struct multigrid_level *coarse, struct box box);
 
+/* Add, for each cell, how many times weaker it is tied along one axis than along its strongest. */
+C_LINKAGE void multigrid_add_weakness(const struct multigrid_level *level, int axis,
+                                      struct tally *sum);
+
 /* Gauss-Seidel: for the red cells from x = 0, and for one colour from the present x. */
 C_LINKAGE void multigrid_relax_first(const struct multigrid_level *level, struct gate gate);
 C_LINKAGE void multigrid_relax(const struct multigrid_level *level, enum colour colour,

@@ -4,14 +4,20 @@
 #include "each_cell.h"
 #include "multigrid_kernels.h"
 
+/* A cell's two along an axis. */
+KERNEL_INLINE double level_links(const struct multigrid_level *level, int64_t at, int axis)
+{
+    return (double)level->link[axis][at - grid_stride(&level->grid, axis)] +
+           (double)level->link[axis][at];
+}
+
 KERNEL_INLINE double level_diagonal(const struct multigrid_level *level, int dims, int64_t at)
 {
     double diagonal = level->leak[at];
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         if (axis < dims)
-            diagonal += (double)level->link[axis][at - grid_stride(&level->grid, axis)] +
-                        (double)level->link[axis][at];
+            diagonal += level_links(level, at, axis);
     return diagonal;
 }
 

@@ -2,6 +2,7 @@
 
 #include "grid/gather.h"
 #include "grid/multigrid_levels.h"
+#include "parallel/allreduce.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static struct level level_create(const struct level_plan *plan, int rank, bool i
 {
     const struct grid *grid = &plan->grid;
     struct level level = {
-        .on_device = {.grid = grid->layout, .axis = plan->axis, .smooths = plan->smooths},
+        .on_device = {.grid = grid->layout},
         .plan = plan,
         .computed = plan->gathers ? decomposition_box(&plan->parts, rank) : grid->layout.owned,
         .memory = buffer_create(MEMORY_DEVICE, level_bytes(grid, is_finest)),
@@ -65,14 +66,7 @@ struct multigrid *multigrid_create(const struct grid *grid, const double spacing
     struct multigrid *multigrid = memory_alloc(1, sizeof *multigrid);
     const struct level_plans plans = multigrid->plans = level_plans_create(grid, spacing);
     multigrid->levels = memory_alloc(plans.count, sizeof *multigrid->levels);
-    struct multigrid_level *small = memory_alloc(plans.count, sizeof *small);
-    for (int index = 0; index < plans.count; index++) {
-        multigrid->levels[index] = level_create(&plans.levels[index], grid->rank, index == 0);
-        if (plans.levels[index].is_small)
-            small[multigrid->small_count++] = multigrid->levels[index].on_device;
-    }
-    multigrid->small = buffer_upload(small, multigrid->small_count * (int64_t)sizeof *small);
-    free(small);
+    *multigrid->levels = level_create(plans.levels, grid->rank, true);
     return multigrid;
 }
 
@@ -100,21 +94,79 @@ static void spread_floats(const struct level *level, void *const arrays[], int c
     halo_refresh(level->halo, arrays, count, sizeof(float), gate_open());
 }
 
-void multigrid_set_up(const struct multigrid *multigrid)
+static void find_equations(const struct level *level, bool is_finest)
 {
-    for (int index = 0; index < multigrid->plans.count; index++) {
-        const struct level *level = &multigrid->levels[index];
-        const struct multigrid_level *own = &level->on_device;
-        if (index > 0) {
-            multigrid_find_shares(&level[-1].on_device, own, level->computed);
-            spread_floats(level, (void *[]){own->share[0], own->share[1]}, 2);
-            multigrid_coarsen(&level[-1].on_device, own, level->computed);
-        }
-        spread_floats(level,
-                      (void *[]){own->leak, own->link[0], own->wall[0], own->link[1], own->wall[1],
-                                 own->link[2], own->wall[2]},
-                      1 + 2 * own->grid.dims);
+    const struct multigrid_level *own = &level->on_device;
+    if (!is_finest) {
+        multigrid_find_shares(&level[-1].on_device, own, level->computed);
+        spread_floats(level, (void *[]){own->share[0], own->share[1]}, 2);
+        multigrid_coarsen(&level[-1].on_device, own, level->computed);
     }
+    spread_floats(level,
+                  (void *[]){own->leak, own->link[0], own->wall[0], own->link[1], own->wall[1],
+                             own->link[2], own->wall[2]},
+                  1 + 2 * own->grid.dims);
+}
+
+static double weakness(const struct level *level, int axis)
+{
+    struct tally sum = tally_empty(1);
+    struct buffer on_device = buffer_upload(&sum, sizeof sum);
+    multigrid_add_weakness(&level->on_device, axis, on_device.data);
+    if (level->plan->is_divided)
+        allreduce(&(struct reduction){.words = on_device.data, .highest = 1, .sums = TALLY_LIMBS});
+    buffer_download(&sum, &on_device);
+    buffer_destroy(&on_device);
+    return tally_total(sum);
+}
+
+/* Smoothing leaves an error smooth only along strong links. So the planned axis gives way where
+ * the materials make another clearly stronger: along fins, say, which halving across would join. */
+static int strongest_axis(const struct level *level)
+{
+    const double clearly = 1.5;
+    const struct grid_layout *grid = &level->on_device.grid;
+    int best = level->plan->axis;
+    double least = weakness(level, best) / clearly;
+    for (int axis = grid->dims - 1; axis >= 0; axis--) {
+        if (axis == level->plan->axis || grid->shape[axis] == 1)
+            continue;
+        const double own = weakness(level, axis);
+        best = own < least ? axis : best;
+        least = fmin(least, own);
+    }
+    return best;
+}
+
+static void upload_small_levels(struct multigrid *multigrid)
+{
+    struct multigrid_level *small = memory_alloc(multigrid->plans.count, sizeof *small);
+    for (int index = 0; index < multigrid->plans.count; index++)
+        if (multigrid->plans.levels[index].is_small)
+            small[multigrid->small_count++] = multigrid->levels[index].on_device;
+    multigrid->small = buffer_upload(small, multigrid->small_count * (int64_t)sizeof *small);
+    free(small);
+}
+
+void multigrid_build(struct multigrid *multigrid)
+{
+    const struct level_plans *plans = &multigrid->plans;
+    for (int index = 0; index < plans->count; index++) {
+        struct level *level = &multigrid->levels[index];
+        if (index > 0)
+            *level = level_create(&plans->levels[index], plans->levels->grid.rank, false);
+        find_equations(level, index == 0);
+        level_plans_halve(plans, index, strongest_axis(level));
+        level->on_device.axis = level->plan->axis;
+        level->on_device.smooths = level->plan->smooths;
+    }
+    upload_small_levels(multigrid);
+}
+
+void multigrid_update(const struct multigrid *multigrid)
+{
+    for (int index = 0; index < multigrid->plans.count; index++)
+        find_equations(&multigrid->levels[index], index == 0);
 }
 
 static void refresh(const struct level *level, void *array, struct gate gate)

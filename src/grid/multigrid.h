@@ -26,8 +26,11 @@ const struct multigrid_level *multigrid_finest(const struct multigrid *multigrid
 
 /* These are collective work in the main stream. Call them in TIMER_COMPUTE. */
 
-/* Derive the coarser levels from the finest. */
-void multigrid_set_up(const struct multigrid *multigrid);
+/* Make the coarser levels, whose shapes suit the finest one's equations. Call it once, first. */
+void multigrid_build(struct multigrid *multigrid);
+
+/* Give them new equations, after those of the finest have changed. */
+void multigrid_update(const struct multigrid *multigrid);
 
 /* From b to x, by an operator that is linear, symmetric and positive. */
 void multigrid_cycle(const struct multigrid *multigrid, struct gate gate);

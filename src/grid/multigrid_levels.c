@@ -78,28 +78,51 @@ static void plan_grid(struct level_plan *level, const struct level_plan *finer,
     level->grid =
         grid_create(level->gathers ? &level->whole : &level->parts,
                     level->gathers ? 0 : above->rank, faces, finest->depth, sizeof(double));
+    level->is_divided = is_divided(level->grid.decomposition);
+    level->is_small = box_cells(box_of_shape(shape)) <= SMALL_CELLS && !level->is_divided;
+}
+
+/* The largest levels cost most. One smoothing does for them, until an axis comes again. */
+static bool must_smooth(const struct level_plan *levels, int index)
+{
+    if (index == 0 || index >= levels->parts.dims ||
+        box_cells(box_of_shape(levels[index].parts.shape)) <= SMALL_CELLS)
+        return true;
+    int finer = index - 1;
+    while (!levels[finer].smooths && levels[finer].axis != levels[index].axis)
+        finer--;
+    return levels[finer].axis == levels[index].axis;
+}
+
+static void plan_below(const struct level_plans *plans, int finer)
+{
+    for (int index = finer + 1; index < plans->count; index++) {
+        struct level_plan *level = &plans->levels[index];
+        decomposition_destroy(&level->parts);
+        decomposition_destroy(&level->whole);
+        plan_grid(level, level - 1, &plans->levels->grid);
+        memcpy(level->spacing, level[-1].spacing, sizeof level->spacing);
+        level->spacing[level[-1].axis] *= 2;
+        level->axis = axis_to_halve(level->parts.shape, level->spacing);
+        level->smooths = must_smooth(plans->levels, index);
+    }
 }
 
 struct level_plans level_plans_create(const struct grid *finest, const double spacing[3])
 {
     const int count = 1 + halvings(finest->layout.shape);
     const struct level_plans plans = {memory_alloc(count, sizeof *plans.levels), count};
-    double side[3] = {spacing[0], spacing[1], spacing[2]};
-    unsigned unsmoothed = 0; /* the axes that have been halved since the latest smoothing */
-    for (int index = 0; index < count; index++) {
-        struct level_plan *level = &plans.levels[index];
-        plan_grid(level, index > 0 ? level - 1 : NULL, finest);
-        const int64_t cells = box_cells(box_of_shape(level->parts.shape));
-        level->axis = axis_to_halve(level->parts.shape, side);
-        side[level->axis] *= 2;
-
-        /* The largest levels cost most. One smoothing does for them, until an axis comes again. */
-        level->smooths = index == 0 || index >= finest->layout.dims ||
-                         unsmoothed >> level->axis & 1 || cells <= SMALL_CELLS;
-        unsmoothed = (level->smooths ? 0 : unsmoothed) | 1U << level->axis;
-        level->is_small = cells <= SMALL_CELLS && !is_divided(level->grid.decomposition);
-    }
+    plan_grid(plans.levels, NULL, finest);
+    memcpy(plans.levels->spacing, spacing, sizeof plans.levels->spacing);
+    level_plans_halve(&plans, 0, axis_to_halve(finest->layout.shape, spacing));
     return plans;
+}
+
+void level_plans_halve(const struct level_plans *plans, int index, int axis)
+{
+    plans->levels[index].axis = axis;
+    plans->levels[index].smooths = must_smooth(plans->levels, index);
+    plan_below(plans, index);
 }
 
 void level_plans_destroy(struct level_plans *plans)

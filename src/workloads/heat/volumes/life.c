@@ -69,6 +69,16 @@ static void create_solver(struct heat *heat)
     heat->volumes->solver = solver_create(&heat->grid, heat->halo, config->spacing, settings);
 }
 
+/* The levels take their shapes from the links at time 0, so that a restart gets the same ones. */
+static void build_solver(const struct heat *heat)
+{
+    struct volumes *volumes = heat->volumes;
+    volumes_set_time(heat, &volumes->model, 0, false);
+    solver_build(volumes->solver, &volumes->model);
+    volumes_set_time(heat, &volumes->model, heat_time(heat), false);
+    solver_update(volumes->solver, &volumes->model);
+}
+
 void volumes_start(struct heat *heat, const struct checkpoint *restart)
 {
     volumes_create(heat);
@@ -88,5 +98,5 @@ void volumes_start(struct heat *heat, const struct checkpoint *restart)
     timers_enter(TIMER_COMPUTE);
     volumes_refresh(heat, &heat->now);
     if (volumes->solver)
-        solver_set_up(volumes->solver, &volumes->model);
+        build_solver(heat);
 }

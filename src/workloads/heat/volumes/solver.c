@@ -57,11 +57,22 @@ struct buffer *solver_residuals(struct solver *solver)
     return &solver->residuals;
 }
 
-void solver_set_up(struct solver *solver, const struct volume_model *model)
+static void describe(struct solver *solver, const struct volume_model *model)
 {
     solver->solve.after = *model;
     solve_describe(&solver->solve, multigrid_finest(solver->multigrid));
-    multigrid_set_up(solver->multigrid);
+}
+
+void solver_build(struct solver *solver, const struct volume_model *model)
+{
+    describe(solver, model);
+    multigrid_build(solver->multigrid);
+}
+
+void solver_update(struct solver *solver, const struct volume_model *model)
+{
+    describe(solver, model);
+    multigrid_update(solver->multigrid);
 }
 
 /* A part of the method that ends in a sum over all ranks. */

@@ -45,8 +45,9 @@ struct buffer *solver_residuals(struct solver *solver);
 
 /* The rest is collective. Call it in TIMER_COMPUTE. */
 
-/* Make the preconditioner, again whenever a conductance has changed. */
-void solver_set_up(struct solver *solver, const struct volume_model *model);
+/* Make the preconditioner once, and update it whenever a conductance has changed. */
+void solver_build(struct solver *solver, const struct volume_model *model);
+void solver_update(struct solver *solver, const struct volume_model *model);
 
 /* Step from `u`, whose ghost cells are fresh, to `next`, with its ghost cells. */
 struct solve_outcome solver_run(struct solver *solver, const struct volume_model *before,

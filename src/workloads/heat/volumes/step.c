@@ -87,7 +87,7 @@ static void step_implicit(struct heat *heat)
     volumes->model = spare;
     volumes_set_time(heat, &volumes->model, end, false);
     if (conductances_differ(&heat->config.materials, begin, end))
-        solver_set_up(volumes->solver, &volumes->model);
+        solver_update(volumes->solver, &volumes->model);
     solve(heat);
 
     count_gain(heat, theta * dt);
