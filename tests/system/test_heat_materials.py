@@ -64,6 +64,20 @@ def test_iso_10211_case_2(shipped):
     )
 
 
+@pytest.mark.long
+def test_iso_10211_case_3(shipped):
+    found = shipped("iso10211_balcony").observables
+    flows = [found["heat_flow_below"], found["heat_flow_above"]]
+    assert flows == pytest.approx([46.09, 13.89], rel=0.01)
+    assert [found["corner_below"], found["corner_above"]] == pytest.approx([11.32, 11.11], abs=0.1)
+
+
+def test_iso_10211_case_4(shipped):
+    found = shipped("iso10211_bar").observables
+    assert 4 * found["heat_flow_room"] == pytest.approx(0.540, rel=0.01)
+    assert found["outer_surface"] == pytest.approx(0.805, abs=0.005)
+
+
 TEALEAF = {
     10: 157.55084183279294,
     250: 106.27221178646569,
@@ -182,12 +196,42 @@ def test_prime_counts_of_long_cells(case, kind, cells, spacing):
     assert case(hard_problem(kind, cells, spacing)).observables["iterations"] <= 40
 
 
-def test_thin_fins_stay_on_the_coarse_levels(case):
-    heat = {"method": "steady", "cells": "120 120", "spacing": 1, "conductivity": 1}
-    air = {"min": "0 12", "max": "120 120", "ambient": 20, "transfer": 1e-7}
-    fins = {f"region.{x}": {"min": [x, 12], "max": [x + 1, 110]} for x in range(1, 120, 3)}
-    sections = {"heat": heat, "face.y_min": {"flux": 1}, "region.air": air} | fins
-    assert case(sections, heat_boundary="insulated").observables["iterations"] <= 90
+def finned(cells, spacing, transfer):
+    """Fins of one cell, three apart, on a base; pins in 3-D. Each has its own power."""
+    dims, rng = len(cells), np.random.default_rng(0)
+    heat = {"method": "steady", "cells": cells, "spacing": spacing, "conductivity": 1}
+    sections = {"heat": heat | {"boundary": "insulated"}, "face.y_min": {"temperature": 0}}
+    size = np.multiply(cells, spacing)
+    if transfer is not None:
+        air = {"min": [0] * dims, "max": size, "ambient": 20, "transfer": transfer}
+        sections["region.air"] = air
+    metal = {"conductivity": 1e4, "min": [0] * dims}
+    sections["region.base"] = metal | {"max": size * [1, 4 / cells[1], 1][:dims]}
+    for x in range(1, cells[0] - 1, 3):
+        for z in range(1, cells[2] - 1, 3) if dims == 3 else [0]:
+            corners = np.array([[x, 4, z], [x + 1, cells[1] - 2, z + 1]])[:, :dims] * spacing
+            keys = {"min": corners[0], "max": corners[1], "power": rng.random()}
+            sections[f"region.{x}_{z}"] = metal | keys
+    return sections
+
+
+FINS = {
+    "in a void": ([61, 401], [1, 1], 0),
+    "in air": ([331, 431], [1, 1], 1e-3),
+    "in an insulator": ([331, 431], [1, 1], None),
+    "2000 cells long": ([127, 2003], [1, 1], 0),
+    "of flat cells": ([331, 211], [10, 1], None),
+    "of long cells": ([331, 211], [1, 10], None),
+    "pins": ([31, 211, 31], [1, 1, 1], None),
+    "pins of long cells": ([31, 211, 31], [1, 10, 1], None),
+}
+
+
+@pytest.mark.parametrize("name", mostly_long(FINS, ["in a void"]))
+def test_many_thin_fins_converge_alike_on_any_ranks(case, name):
+    one, three = (case(finned(*FINS[name]), ranks=ranks, out=f"on{ranks}") for ranks in (1, 3))
+    assert one.observables["iterations"] <= (100 if "long cells" in name else 45)
+    assert three.digest == one.digest
 
 
 def test_a_field_may_decay_to_the_end_of_the_numbers(miniapp):
@@ -281,6 +325,63 @@ def test_a_surface_takes_the_cells_whose_centres_it_holds(case, tmp_path):
     )
 
 
+def test_the_walls_of_a_surface_are_measured(case, tmp_path):
+    def run(*parts, **keys):
+        surfaces.write_binary(tmp_path / "part.stl", np.concatenate(parts))
+        return case({"heat": BLOCK, "region.part": {"stl": "part.stl"}}, **keys)
+
+    block = surfaces.outward(surfaces.box([0.2, 0.2, 0.2], [1.8, 1.8, 0.8]))
+    fin = surfaces.outward(surfaces.box([0.96, 0.2, 0.8], [1.02, 1.8, 1.8]))
+    wire = surfaces.outward(surfaces.box([0.98, 0.98, 0.8], [1.02, 1.02, 1.8]))
+    ball = surfaces.outward(surfaces.ball(1, 0.87))
+    assert "thinner" not in run(ball, out="ball").stderr
+    for name, part in {"fin": fin, "wire": wire}.items():
+        told = run(block, part, out=name, ranks=2).stderr
+        assert "a part of [region.part] is thinner than a cell, as at x = " in told
+    hollow = surfaces.inward(surfaces.ball(1, 0.83))
+    assert "is mostly thinner than a cell" in run(ball, hollow, code=2).message
+
+
+def maze(folder, seed, power):
+    """Voids at random, and which cells no path joins to x_min, the only way out for heat."""
+    rng = np.random.default_rng(seed)
+    cells = [23, 19] if seed % 2 == 0 else [9, 8, 7]
+    dims, periodic = len(cells), seed % 4 < 2
+    heat = {"method": "steady", "cells": cells, "spacing": 1, "conductivity": 1}
+    heat |= {f"boundary_y_{end}": "periodic" for end in ("min", "max") if periodic}
+    sections = {"heat": heat | {"boundary": "insulated"}, "face.x_min": {"temperature": 5}}
+    solid = rng.random(cells) < (0.62 if dims == 2 else 0.4)
+    corners = [np.append(cell, 0)[:3] for cell in np.argwhere(~solid)]
+    cubes = [surfaces.box(corner + 0.004, corner + 0.996) for corner in corners]
+    surfaces.write_binary(folder / "voids.stl", np.concatenate(cubes))
+    sections["region.voids"] = {"stl": "voids.stl", "ambient": 0, "transfer": 0}
+    joined = solid & (np.indices(cells)[0] == 0)
+    for _ in range(solid.size):
+        for axis, shift in np.ndindex(dims, 2):
+            moved = np.roll(joined, 2 * shift - 1, axis)
+            np.moveaxis(moved, axis, 0)[shift - 1] &= periodic and axis == 1
+            joined |= moved & solid
+    cut_off = solid & ~joined
+    heated = np.argwhere(cut_off if power == "cut off" else joined)[-1]
+    sections["region.heater"] = {"min": heated, "max": heated + 1, "power": 1}
+    return sections, cut_off, heated
+
+
+@pytest.mark.parametrize("seed", mostly_long(range(12), [0]))
+def test_solids_that_voids_cut_off_are_refused_if_heated_and_else_left_out(case, tmp_path, seed):
+    sections, _, heated = maze(tmp_path, seed, "cut off")
+    run = case(sections, ranks=2 + seed % 7, code=2)
+    assert f"the solid at x = {heated[0] + 0.5}, y = {heated[1] + 0.5}" in run.message
+    assert not run.folder.exists()
+
+    sections, cut_off, _ = maze(tmp_path, seed, "joined")
+    one, many = (case(sections, ranks=ranks, out=f"on{ranks}") for ranks in (1, 2 + seed % 7))
+    assert f"voids cut off {cut_off.sum()} cell" in many.stderr
+    assert (many.digest, many.observables) == (one.digest, one.observables)
+    assert many.observables["min_temperature"] > 5 - 1e-8
+    assert many.observables["heat_flow_x_min"] == pytest.approx(-1)
+
+
 BOX = "region.a.min=0x0x0 region.a.max=1x1x1"
 AIR = "region.a.ambient=20 region.a.transfer=5"
 REFUSALS = {
@@ -302,6 +403,8 @@ REFUSALS = {
     "region.a.min=0x0x0": "is neither a box nor a surface",
     f"{BOX} region.b.min=0x0x0 region.b.max=2x2x2": "[region.a] has no cells",
     f"region.a.min=0x0x0 region.a.max=2x2x2 {AIR}": "leaves nothing but air",
+    "region.a.min=1x0x0 region.a.max=1.1x2x2 region.a.ambient=0 region.a.transfer=0"
+    " heat.boundary=insulated face.x_min.temperature=0 face.x_max.flux=1": "voids cut it off",
     "probe.p.at=1x1x2.1": "is outside the domain",
     "probe.iterations.at=1x1x1": "has the name of another column",
     "heat.dt=1": "a steady state has no time",

@@ -2,14 +2,10 @@
 
 #include "base/memory.h"
 #include "base/pulse.h"
-#include "base/text.h"
-#include "geometry/spans.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Of a box's thickness: how much the cells may change it without a warning. */
-static const double UNTOLD_CHANGE = 0.02;
 
 static void read_vector(const struct heat_regions *regions, const char *section, const char *name,
                         double vector[3])
@@ -84,6 +80,35 @@ struct box heat_region_cells(const struct heat_regions *regions, int index)
     return box;
 }
 
+struct solid_spans heat_region_spans(const struct heat_regions *regions, int index,
+                                     struct box window, int axis)
+{
+    const struct heat_region *region = &regions->items[index];
+    const struct solid_spans spans = spans_find(&regions->raster, &region->mesh, window,
+                                                (int[]){(axis + 1) % 3, (axis + 2) % 3, axis});
+    if (spans.count < 0)
+        input_refuse(regions->input, input_key_in(regions->input, region->section, "stl"),
+                     "is crossed by the rows of cells more than %d times, which is the limit. Use "
+                     "more ranks, or divide the surface among several regions.",
+                     SPANS_MAX_CROSSINGS);
+    return spans;
+}
+
+struct label heat_regions_place(const struct heat_regions *regions, const int64_t shape[3],
+                                int64_t number)
+{
+    const struct raster *raster = &regions->raster;
+    const struct box cell = box_tile(box_of_shape(shape), (const int64_t[3]){1, 1, 1}, number);
+    struct label place;
+    const int length =
+        snprintf(place.text, sizeof place.text, "x = %g, y = %g",
+                 raster_centre(raster, 0, cell.lo[0]), raster_centre(raster, 1, cell.lo[1]));
+    if (raster->dims == 3)
+        snprintf(place.text + length, sizeof place.text - (size_t)length, ", z = %g",
+                 raster_centre(raster, 2, cell.lo[2]));
+    return place;
+}
+
 static void check_axis(const struct heat_regions *regions, int index, const int64_t shape[3],
                        int axis)
 {
@@ -99,12 +124,12 @@ static void check_axis(const struct heat_regions *regions, int index, const int6
                              "from 0 to %g. Lengths are in metres%s.",
                              'x' + axis, region->lo[axis], region->hi[axis], end,
                              region->mesh.count > 0 ? ": see scale and offset" : "");
-    if (thickness < (1 - UNTOLD_CHANGE) * spacing || cells == 0)
+    if (thickness < (1 - HEAT_UNTOLD_CHANGE) * spacing || cells == 0)
         input_refuse_section(regions->input, region->section,
                              "is thinner than a cell: %g in %c, within the domain, where the "
                              "spacing is %g. Use finer cells, or a thicker region.",
                              thickness, 'x' + axis, spacing);
-    if (fabs((double)cells * spacing - thickness) > UNTOLD_CHANGE * thickness)
+    if (fabs((double)cells * spacing - thickness) > HEAT_UNTOLD_CHANGE * thickness)
         warn("[%s] is %g thick in %c, and its cells make that %g. Choose a spacing that puts its "
              "faces between cells.",
              region->section, thickness, 'x' + axis, (double)cells * spacing);
@@ -144,13 +169,7 @@ static void paint_region(const struct heat_regions *regions, int index, const st
         fill(canvas, heat_region_cells(regions, index), 1 + index);
         return;
     }
-    const struct solid_spans spans =
-        spans_find(&regions->raster, &region->mesh, canvas->window, (int[]){1, 2, 0});
-    if (spans.count < 0)
-        input_refuse(regions->input, input_key_in(regions->input, region->section, "stl"),
-                     "is crossed by the rows of cells more than %d times, which is the limit. Use "
-                     "more ranks, or divide the surface among several regions.",
-                     SPANS_MAX_CROSSINGS);
+    const struct solid_spans spans = heat_region_spans(regions, index, canvas->window, 0);
     for (int64_t span = 0; span < spans.count; span++)
         fill(canvas, span_sites(&spans, &regions->raster, span), 1 + index);
     free(spans.items);

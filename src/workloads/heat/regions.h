@@ -1,10 +1,13 @@
 /* Which cells the regions take: those whose centres they hold. Nothing here communicates. */
 #pragma once
 
-#include "geometry/mesh.h"
-#include "geometry/raster.h"
+#include "base/text.h"
+#include "geometry/spans.h"
 #include "grid/grid.h"
 #include "workloads/heat/materials.h"
+
+/* Of a region's thickness: how much the cells may change it without a warning. */
+#define HEAT_UNTOLD_CHANGE 0.02
 
 struct heat_regions {
     const struct input *input;
@@ -22,6 +25,14 @@ void heat_regions_destroy(struct heat_regions *regions);
 
 /* Those of its bounding box, which may reach outside the grid. */
 struct box heat_region_cells(const struct heat_regions *regions, int index);
+
+/* Where the rows along an axis that pass through some cells run inside an STL region. */
+struct solid_spans heat_region_spans(const struct heat_regions *regions, int index,
+                                     struct box window, int axis);
+
+/* For a message: the centre of the cell with this number, in a grid of this shape. */
+struct label heat_regions_place(const struct heat_regions *regions, const int64_t shape[3],
+                                int64_t number);
 
 /* Refuse a region that is outside a grid of this shape, or too thin for its cells. */
 void heat_regions_check(const struct heat_regions *regions, const int64_t shape[3]);

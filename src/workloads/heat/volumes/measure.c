@@ -146,13 +146,11 @@ static void check_solve(const struct heat *heat, struct measurement *measurement
     measurement_check(measurement, "convergence", latest->residual, latest->tolerance);
     measurement_count(measurement, latest->iterations);
     if (measurement_failure(measurement))
-        measurement_explain(
-            measurement, "The solve did not converge in %" PRId64 " iterations. %s",
-            latest->iterations,
-            heat->config.method == METHOD_STEADY
-                ? "If some heated solid has no way to lose heat, it has no steady state. Else "
-                  "raise [heat] max_iterations or tolerance."
-                : "Raise [heat] max_iterations or tolerance, or lower dt.");
+        measurement_explain(measurement,
+                            "The solve did not converge in %" PRId64
+                            " iterations. Raise [heat] max_iterations or tolerance%s.",
+                            latest->iterations,
+                            heat->config.method == METHOD_STEADY ? "" : ", or lower dt");
     measurement_check(measurement, "true_residual", latest->true_residual,
                       solve_true_limit(latest));
     measurement_count(measurement, latest->iterations);

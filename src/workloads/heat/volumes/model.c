@@ -3,6 +3,7 @@
 
 #include "base/pulse.h"
 #include "physics/hash.h"
+#include "workloads/heat/thin_walls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,8 @@ static void survey(struct census *census)
         }
 }
 
-static void take_census(const struct heat *heat, const uint8_t *map)
+/* Returns the digest of the map. */
+static uint64_t take_census(const struct heat *heat, const uint8_t *map)
 {
     struct volumes *volumes = heat->volumes;
     const struct heat_materials *materials = &heat->config.materials;
@@ -74,7 +76,14 @@ static void take_census(const struct heat *heat, const uint8_t *map)
     free(census.surface);
     reduce_sum_each(volumes->cells, materials->count);
     reduce_sum_each(&volumes->surface_faces, 1);
-    volumes->map_digest = reduce_digest(census.digest);
+    return reduce_digest(census.digest);
+}
+
+static void forget_census(struct volumes *volumes)
+{
+    buffer_destroy(&volumes->surface);
+    free(volumes->cells);
+    free(volumes->first);
 }
 
 static void refuse_unsound_map(const struct heat *heat)
@@ -125,9 +134,14 @@ void volumes_create(struct heat *heat)
     const struct heat_config *config = &heat->config;
     const int count = config->materials.count;
     struct volumes *volumes = heat->volumes = memory_alloc(1, sizeof *volumes);
+    heat_check_walls(&config->regions, &heat->grid.layout);
     uint8_t *map = heat_regions_paint(&config->regions, &config->materials, &heat->grid);
-    take_census(heat, map);
+    volumes->map_digest = take_census(heat, map);
     refuse_unsound_map(heat);
+    if (volumes_drop_cut_off(heat, map)) {
+        forget_census(volumes);
+        (void)take_census(heat, map);
+    }
     heat_probes_place(&heat->probes, &heat->grid, map);
     volumes->map = buffer_upload(map, heat->grid.field_bytes / (int64_t)sizeof(double));
     free(map);
@@ -152,13 +166,11 @@ void volumes_destroy(struct volumes *volumes)
 {
     if (volumes->solver)
         solver_destroy(volumes->solver);
-    struct buffer *buffers[] = {&volumes->map,           &volumes->materials, &volumes->links[0],
-                                &volumes->links[1],      &volumes->surface,   &volumes->tallies,
-                                &volumes->balance.gained};
+    struct buffer *buffers[] = {&volumes->map,      &volumes->materials, &volumes->links[0],
+                                &volumes->links[1], &volumes->tallies,   &volumes->balance.gained};
     for (int index = 0; index < LENGTH(buffers); index++)
         buffer_destroy(buffers[index]);
-    free(volumes->cells);
-    free(volumes->first);
+    forget_census(volumes);
     free(volumes);
 }
 

@@ -46,6 +46,10 @@ void volumes_set_time(const struct heat *heat, const struct volume_model *model,
 /* An upper bound on the sum of a solid cell's conductances. */
 double volumes_stiffness(const struct heat *heat, int material);
 
+/* pieces.c: in a steady problem, refuse a heated piece of solid that voids cut off, and make void
+ * of the owned cells of unheated ones. Returns whether any rank has such. Collective. */
+bool volumes_drop_cut_off(const struct heat *heat, uint8_t *map);
+
 /* life.c */
 void volumes_plan(const struct heat *heat, const struct grid *largest, const struct grid *middle,
                   struct plan *plan);
