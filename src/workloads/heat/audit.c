@@ -117,9 +117,8 @@ void heat_choose_patch(struct heat *heat)
     heat->liveliest = box_tile(heat->grid.layout.owned, shape, (uint32_t)key);
 }
 
-int64_t heat_audit(void *self, int64_t steps, double end_time, struct audit *audit)
+int64_t heat_audit(struct heat *heat, int64_t steps, double end_time, struct audit *audit)
 {
-    struct heat *heat = self;
     const struct box owned = heat->grid.layout.owned;
     const int64_t *shape = PATCH[heat->config.dims - 2], tiles = box_tile_count(owned, shape);
     const int64_t anywhere = (int64_t)(hash_entry((uint64_t)heat->step, 0) % (uint64_t)tiles);

@@ -59,6 +59,12 @@ void heat_config_destroy(struct heat_config *config);
 void heat_config_vet_changes(const struct heat_config *config, const struct input *input,
                              const struct checkpoint *restart);
 
+/* The parts of that in config_faces.c and config_steps.c. */
+void heat_read_method(struct input *input, struct heat_config *config);
+void heat_read_faces(struct input *input, struct heat_config *config);
+void heat_read_steps(struct input *input, const struct checkpoint *restart,
+                     struct heat_config *config);
+
 /* Refusals that may have to wait until the cells of the regions are known. */
 void heat_config_require_background(const struct heat_config *config, const struct input *input);
 _Noreturn void heat_config_refuse_undrained(const struct input *input);

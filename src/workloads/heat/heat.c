@@ -6,7 +6,6 @@
 #include "grid/halo.h"
 #include "grid/halo_plan.h"
 #include "parallel/ranks.h"
-#include "workloads/heat/scheme.h"
 #include "workloads/heat/state.h"
 #include "workloads/heat/volumes/volumes.h"
 
@@ -17,6 +16,7 @@ static void *heat_configure(struct input *input, const struct checkpoint *restar
     struct heat *heat = memory_alloc(1, sizeof *heat);
     heat->input = input;
     heat->config = heat_config_read(input, restart);
+    heat->operations = heat->config.is_uniform ? &heat_uniform : &heat_volumes;
     return heat;
 }
 
@@ -80,18 +80,6 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
     return plan;
 }
 
-static void start_uniform(struct heat *heat, const struct checkpoint *restart)
-{
-    heat->problem.grid = heat->grid.layout;
-    heat->problem.live = grid_within_rims(&heat->grid);
-    heat_weights(&heat->config, &heat->config.rates, heat->problem.weight);
-    heat_probes_place(&heat->probes, &heat->grid, NULL);
-    if (restart->store)
-        heat_load(heat, restart);
-    else
-        heat_initialize(heat);
-}
-
 static void heat_start(void *self, const struct checkpoint *restart)
 {
     struct heat *heat = self;
@@ -104,60 +92,47 @@ static void heat_start(void *self, const struct checkpoint *restart)
         heat->sine =
             sine_create(&heat->config, &heat->grid.layout, (const int64_t[3]){mode, mode, mode}, 0);
 
-    (heat->config.is_uniform ? start_uniform : volumes_start)(heat, restart);
+    heat->operations->start(heat, restart);
     field_assign(&heat->next, &heat->now); /* for the fixed faces, which no pass writes */
 }
 
 static void heat_warm_up(void *self)
 {
     struct heat *heat = self;
-    if (heat->volumes) {
-        volumes_warm_up(heat);
-    } else {
-        heat_warm_up_passes(heat);
-        heat_choose_patch(heat);
-    }
+    heat->operations->warm_up(heat);
     (void)field_check_ghosts(&heat->now);
 }
 
 static int64_t advance(void *self, int64_t steps, double end_time)
 {
     struct heat *heat = self;
-    return heat->volumes ? volumes_take_steps(heat, steps, end_time)
-                         : heat_take_steps(heat, steps, end_time);
+    return heat->operations->advance(heat, steps, end_time);
 }
 
 static int64_t audit(void *self, int64_t steps, double end_time, struct audit *found)
 {
     struct heat *heat = self;
-    return heat->volumes ? volumes_audit(heat, end_time, found)
-                         : heat_audit(heat, steps, end_time, found);
+    return heat->operations->audit(heat, steps, end_time, found);
 }
 
 static void measure(const void *self, struct measurement *measurement)
 {
     const struct heat *heat = self;
-    if (heat->volumes)
-        volumes_measure(heat, measurement);
-    else
-        heat_measure(heat, measurement);
+    heat->operations->measure(heat, measurement);
     heat_probes_observe(&heat->probes, &heat->now, heat_time(heat), measurement);
 }
 
 static void save(const void *self, struct store *checkpoint)
 {
     const struct heat *heat = self;
-    if (heat->volumes)
-        volumes_save(heat, checkpoint);
-    else
-        heat_save(heat, checkpoint);
+    heat->operations->save(heat, checkpoint);
 }
 
 static struct snapshot_mesh snapshot(const void *self, struct store *store)
 {
     const struct heat *heat = self;
     const double *spacing = heat->config.spacing;
-    (heat->volumes ? volumes_snapshot : heat_save_temperature)(heat, store);
+    heat->operations->snapshot(heat, store);
     return (struct snapshot_mesh){.spacing = {spacing[0], spacing[1], spacing[2]}};
 }
 

@@ -26,7 +26,8 @@ static double real_or(const struct input *input, const char *section, const char
     return has(input, section, key) ? input_real(input, input_key_in(input, section, key)) : other;
 }
 
-const char *heat_face_section(const struct input *input, int axis, int side)
+/* NULL if the input has none. */
+static const char *face_section(const struct input *input, int axis, int side)
 {
     const char *section;
     for (int index = 0; (section = input_section(input, "face", index)); index++)
@@ -35,13 +36,18 @@ const char *heat_face_section(const struct input *input, int axis, int side)
     return section;
 }
 
+bool heat_has_sections(const struct input *input)
+{
+    return input_section(input, "region", 0) || input_section(input, "face", 0);
+}
+
 static void refuse_unknown_faces(const struct input *input, int dims)
 {
     const char *section;
     for (int index = 0; (section = input_section(input, "face", index)); index++) {
         bool known = false;
         for (int face = 0; face < 2 * dims; face++)
-            known = known || section == heat_face_section(input, face / 2, face % 2);
+            known = known || section == face_section(input, face / 2, face % 2);
         if (!known)
             input_refuse_section(input, section,
                                  "is not a face of a %d-D grid. There are: x_min, x_max, y_min, "
@@ -216,7 +222,7 @@ struct heat_materials heat_materials_read(struct input *input, int dims, bool st
     for (int index = 0; index < 2 * dims; index++) {
         struct heat_material *face = &all.items[heat_face_material(&all, index / 2, index % 2)];
         *face = (struct heat_material){.constant.kind = MATERIAL_FLUX,
-                                       .section = heat_face_section(input, index / 2, index % 2),
+                                       .section = face_section(input, index / 2, index % 2),
                                        .name = text_copy(FACE_NAMES[index]),
                                        .flow = text_format("heat_flow_%s", FACE_NAMES[index])};
         if (face->section)

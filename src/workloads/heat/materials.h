@@ -29,8 +29,8 @@ struct heat_materials {
     bool arithmetic; /* means of conductivity */
 };
 
-/* The section [face.x_min] and so on, or NULL if the input has none. */
-const char *heat_face_section(const struct input *input, int axis, int side);
+/* Whether the input has any [region] or [face]. */
+bool heat_has_sections(const struct input *input);
 
 /* Faces without a section are insulated, until the caller says otherwise. The background's
  * conductivity and capacity are NaN if the input lacks them. A steady problem has no capacities. */

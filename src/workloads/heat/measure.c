@@ -82,9 +82,8 @@ static void observe_flows(const struct heat *heat, double size, struct measureme
     }
 }
 
-void heat_measure(const void *self, struct measurement *measurement)
+void heat_measure(const struct heat *heat, struct measurement *measurement)
 {
-    const struct heat *heat = self;
     const struct heat_theory theory = heat_theory_at(heat, &heat->config.rates, heat->step);
     const double size = heat_theory_size(&theory), span = theory.highest - theory.lowest;
     const struct field_statistics field = field_weigh(&heat->now, heat->grid.layout.owned,

@@ -43,9 +43,8 @@ void heat_save_temperature(const struct heat *heat, struct store *store)
     field_save(&heat->now, box_of_shape(layout->shape), layout->owned, store, HEAT_DATASET);
 }
 
-void heat_save(const void *self, struct store *checkpoint)
+void heat_save(const struct heat *heat, struct store *checkpoint)
 {
-    const struct heat *heat = self;
     struct saved_reals reals = {heat->origin, heat->config.rates};
     store_put_integers(checkpoint, "origin_step", &heat->origin.step, 1);
     for (int index = 0; index < LENGTH(REALS); index++)

@@ -17,7 +17,20 @@ struct heat_theory {
     double true_amplitude; /* and in the heat equation */
 };
 
+/* What differs between one material in explicit steps and finite volumes. workload.h has the
+ * contracts. */
+struct heat_operations {
+    void (*start)(struct heat *heat, const struct checkpoint *restart);
+    void (*warm_up)(struct heat *heat);
+    int64_t (*advance)(struct heat *heat, int64_t steps, double end_time);
+    int64_t (*audit)(struct heat *heat, int64_t steps, double end_time, struct audit *audit);
+    void (*measure)(const struct heat *heat, struct measurement *measurement);
+    void (*save)(const struct heat *heat, struct store *checkpoint);
+    void (*snapshot)(const struct heat *heat, struct store *snapshot);
+};
+
 struct heat {
+    const struct heat_operations *operations;
     const struct input *input;
     struct heat_config config;
     struct decomposition decomposition;
@@ -39,6 +52,9 @@ struct heat {
     struct box liveliest;        /* the patch that the audits always look at */
 };
 
+/* uniform.c */
+extern const struct heat_operations heat_uniform;
+
 /* initial.c: make the field of step 0 and its fixed faces. */
 void heat_initialize(struct heat *heat);
 void heat_fill_initial(struct heat *heat); /* without theory */
@@ -55,19 +71,19 @@ bool heat_starts_as_mode(const struct heat_config *config);
 bool heat_follows_mode(const struct heat *heat);
 
 /* measure.c */
-void heat_measure(const void *self, struct measurement *measurement);
+void heat_measure(const struct heat *heat, struct measurement *measurement);
 
 /* step.c */
 void heat_warm_up_passes(struct heat *heat);
 double heat_time(const void *self);
-int64_t heat_take_steps(void *self, int64_t steps, double end_time);
+int64_t heat_take_steps(struct heat *heat, int64_t steps, double end_time);
 
 /* audit.c. Choose the liveliest patch once the ghost cells of `now` are fresh. */
 void heat_choose_patch(struct heat *heat);
-int64_t heat_audit(void *self, int64_t steps, double end_time, struct audit *audit);
+int64_t heat_audit(struct heat *heat, int64_t steps, double end_time, struct audit *audit);
 
 /* saved.c */
-void heat_save(const void *self, struct store *checkpoint);
+void heat_save(const struct heat *heat, struct store *checkpoint);
 void heat_load(struct heat *heat, const struct checkpoint *checkpoint);
 void heat_save_field(const struct heat *heat, struct store *checkpoint); /* with its fixed faces */
 void heat_load_field(struct heat *heat, struct store *store);

@@ -55,9 +55,8 @@ double heat_time(const void *self)
     return heat_time_at(heat, heat->step);
 }
 
-int64_t heat_take_steps(void *self, int64_t steps, double end_time)
+int64_t heat_take_steps(struct heat *heat, int64_t steps, double end_time)
 {
-    struct heat *heat = self;
     steps = workload_steps_until(end_time, heat_time(heat), heat->config.rates.dt, steps);
 
     for (int64_t left = steps; left > 0; left -= heat->config.steps_per_pass) {

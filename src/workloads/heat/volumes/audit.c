@@ -119,9 +119,9 @@ static void audit_around(const struct heat *heat, const int64_t centre[3], struc
 }
 
 /* At both ends of the rank's box, anywhere in it, and as near as can be to a region's corners. */
-int64_t volumes_audit(struct heat *heat, double end_time, struct audit *audit)
+int64_t volumes_audit(struct heat *heat, int64_t steps, double end_time, struct audit *audit)
 {
-    const int64_t steps = volumes_take_steps(heat, 1, end_time);
+    steps = volumes_take_steps(heat, min64(steps, 1), end_time);
     device_wait(STREAM_MAIN);
     timers_enter(TIMER_REDUCE);
     audit->ghosts = field_check_ghosts(steps > 0 ? &heat->next : &heat->now);

@@ -79,7 +79,7 @@ static void build_solver(const struct heat *heat)
     solver_update(volumes->solver, &volumes->model);
 }
 
-void volumes_start(struct heat *heat, const struct checkpoint *restart)
+static void start(struct heat *heat, const struct checkpoint *restart)
 {
     volumes_create(heat);
     struct volumes *volumes = heat->volumes;
@@ -100,3 +100,13 @@ void volumes_start(struct heat *heat, const struct checkpoint *restart)
     if (volumes->solver)
         build_solver(heat);
 }
+
+const struct heat_operations heat_volumes = {
+    .start = start,
+    .warm_up = volumes_warm_up,
+    .advance = volumes_take_steps,
+    .audit = volumes_audit,
+    .measure = volumes_measure,
+    .save = volumes_save,
+    .snapshot = volumes_snapshot,
+};

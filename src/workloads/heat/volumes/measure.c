@@ -60,12 +60,13 @@ struct totals {
 static struct totals totals_of(const struct heat *heat)
 {
     const struct heat_config *config = &heat->config;
+    const double thinnest = fmin(config->spacing[0], fmin(config->spacing[1], config->spacing[2]));
     struct totals totals = {0};
     for (int index = 0; index < config->materials.count; index++) {
         const struct heat_material *material = &config->materials.items[index];
         const double cells = (double)heat->volumes->cells[index];
         totals.outside = fmax(totals.outside, timed_largest(&material->temperature));
-        totals.flux = fmax(totals.flux, timed_largest(&material->flux) / config->spacing[0]);
+        totals.flux = fmax(totals.flux, timed_largest(&material->flux) / thinnest);
         if (material->constant.kind != MATERIAL_SOLID || cells == 0)
             continue;
         totals.cells += cells;

@@ -35,7 +35,11 @@ struct volumes {
     struct buffer tallies; /* one for each material, for measuring */
 };
 
-/* model.c: allocate, and find what each cell is made of. */
+/* map.c: find what each cell is made of, and the surfaces. Refuses a map that makes no sense. */
+void volumes_create_map(struct heat *heat);
+void volumes_destroy_map(struct volumes *volumes);
+
+/* model.c */
 void volumes_create(struct heat *heat);
 void volumes_destroy(struct volumes *volumes);
 
@@ -54,7 +58,7 @@ bool volumes_drop_cut_off(const struct heat *heat, uint8_t *map);
 void volumes_plan(const struct heat *heat, const struct grid *largest, const struct grid *middle,
                   struct plan *plan);
 void volumes_revise_plan(const struct volumes *volumes, struct plan *plan);
-void volumes_start(struct heat *heat, const struct checkpoint *restart);
+extern const struct heat_operations heat_volumes;
 
 /* step.c */
 void volumes_refresh(const struct heat *heat, const struct field *field);
@@ -67,7 +71,7 @@ struct tally volumes_gained(const struct volumes *volumes); /* over all ranks */
 void volumes_measure(const struct heat *heat, struct measurement *measurement);
 
 /* audit.c */
-int64_t volumes_audit(struct heat *heat, double end_time, struct audit *audit);
+int64_t volumes_audit(struct heat *heat, int64_t steps, double end_time, struct audit *audit);
 
 /* saved.c */
 void volumes_save(const struct heat *heat, struct store *checkpoint);
