@@ -71,7 +71,7 @@ FAULTS = [
         "sph: the load on an obstacle is 1% off",
         "kernels/pairs/sph_loads.c",
         "job->gradient * own.force[axis]",
-        "(own_type == SPH_WALL ? 1 : 1.01) * job->gradient * own.force[axis]",
+        "(job->solid->type == SPH_WALL ? 1 : 1.01) * job->gradient * own.force[axis]",
         AFLOAT,
         "momentum",
     ),
