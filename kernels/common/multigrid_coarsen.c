@@ -116,10 +116,10 @@ struct weakness_job {
     int axis;
 };
 
-/* It has a limit, so that a few wires cannot outweigh all that lies between them. */
+/* Iterations grow with the root. The limit keeps a few wires from outweighing all between them. */
 KERNEL_INLINE double weakness(const struct weakness_job *job, struct cell cell)
 {
-    const double most = 1000;
+    const double most = 1e4;
     const struct multigrid_level *level = &job->level;
     const int64_t at = cell_offset(&level->grid, cell);
     double own = 0, strongest = 0;
@@ -130,7 +130,7 @@ KERNEL_INLINE double weakness(const struct weakness_job *job, struct cell cell)
             own = axis == job->axis ? tie : own;
             strongest = larger_double(strongest, tie);
         }
-    return divided_or_zero(strongest, larger_double(own, strongest / most));
+    return sqrt(divided_or_zero(strongest, larger_double(own, strongest / most)));
 }
 
 DEFINE_CELL_SUM(sum_weakness, weakness, struct weakness_job)

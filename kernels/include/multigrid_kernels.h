@@ -34,7 +34,8 @@ C_LINKAGE void multigrid_find_shares(const struct multigrid_level *fine,
 C_LINKAGE void multigrid_coarsen(const struct multigrid_level *fine,
                                  const struct multigrid_level *coarse, struct box box);
 
-/* Add, for each cell, how many times weaker it is tied along one axis than along its strongest. */
+/* Add, for each cell, the root of how many times weaker it is tied along one axis than along its
+ * strongest. */
 C_LINKAGE void multigrid_add_weakness(const struct multigrid_level *level, int axis,
                                       struct tally *sum);
 
