@@ -89,7 +89,7 @@ KERNEL_INLINE struct star star_at(const struct volume_model *model, const double
 {
     const int64_t at = cell_offset(&model->grid, cell);
     struct star star = {u[at], {{0}}};
-    UNROLL
+    UNROLL_ALL
     for (int face = 0; face < 6; face++)
         if (face < 2 * cell.dims)
             star.beyond[face / 2][face % 2] = u[neighbour_of(model, at, face / 2, face % 2)];
