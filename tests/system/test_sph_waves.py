@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from conftest import needs_gpu, too_slow_sanitized
-from test_sph_solids import obstacle
+from test_sph_solids import body_of, obstacle, until
 from test_sph_validation import stated, table
 
 pytestmark = [too_slow_sanitized, pytest.mark.long]
@@ -46,6 +46,46 @@ def test_a_tall_box_rolls_over(shipped):
     box = obstacle("box", min="0.52 0.24", max="0.68 0.56", rotate=5)
     run = shipped("floating_box", *SMALL_POND, *box)
     assert abs(stated("tilt", run.column("box_angle")[-20:].mean() + 5) - 90) < 15
+
+
+BASIN = ["tank.max=0.65 0.55 0.5", "fluid.water.max=0.65 0.55 0.275", "sph.spacing=0.025"]
+BASIN += ["sph.sound_speed=16", "sph.cfl=0.35", "sph.precision=mixed", "output.report_every=20"]
+BASIN += ["damping.all.max=0.65 0.55 0.5", "damping.all.rate=3"]
+
+
+def upright_axis(run, rotate):
+    """Where a body's own z axis points, at each row. It was turned about x and then y."""
+    x, y = np.radians(rotate)
+    start = np.array([np.cos(x) * np.sin(y), -np.sin(x), np.cos(x) * np.cos(y)])
+    turn = np.radians([run.column(f"a_angle_{axis}") for axis in "xyz"]).T[1:]
+    angle = np.linalg.norm(turn, axis=1, keepdims=True)
+    across = np.cross(turn / angle, start)
+    return start + np.sin(angle) * across + (1 - np.cos(angle)) * np.cross(turn / angle, across)
+
+
+def test_still_water_gives_buoyancy_in_3d(sph):
+    sunk = obstacle("a", min="0.2 0.15 0.075", max="0.4 0.35 0.2")
+    force = sph(*BASIN, *sunk, **until(0.3)).column("a_force_z").mean()
+    assert abs(stated("buoyancy", force / (9810 * 0.2 * 0.2 * 0.125) - 1)) < 0.02
+
+
+def test_a_wide_box_rights_itself_at_its_draft_in_3d(sph):
+    box = obstacle("a", min="0.175 0.15 0.2", max="0.475 0.4 0.35", rotate="15 10 0", density=400)
+    run = sph(*BASIN, *box, **until(2), output_snapshot_every=10**9)
+    late = run.column("time") > 1.3
+    upright = upright_axis(run, (15, 10))[late[1:]].mean(axis=0)
+    assert stated("tilt", np.degrees(np.arctan2(np.hypot(*upright[:2]), upright[2]))) < 3
+    start = run.snapshot(0)
+    fluid, body = np.sum(start["kind"] == 0), body_of(start)
+    level = (fluid + 0.4 * len(body)) * 0.025**3 / (0.65 * 0.55)
+    centre = body[:, 2].mean() + run.column("a_z")[late].mean()
+    assert abs(stated("draft, in spacings", (centre - level - 0.1 * 0.15) / 0.025)) < 0.5
+
+
+def test_a_tall_box_rolls_over_in_3d(sph):
+    box = obstacle("a", min="0.25 0.2 0.125", max="0.4 0.35 0.425", rotate="3 6 0", density=500)
+    upright = upright_axis(sph(*BASIN, *box, **until(2)), (3, 6))
+    assert abs(stated("tilt", np.degrees(np.arccos(upright[-20:, 2].mean()))) - 90) < 15
 
 
 def test_a_box_in_waves_follows_ren(shipped):
