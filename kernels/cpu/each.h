@@ -136,5 +136,12 @@ KERNEL_INLINE float root_float(float x)
     return sqrtf(x);
 }
 
+/* Whether a condition holds for this item and for those that run in step with it. It may be false
+ * even so: use it only to choose the faster of two ways to one result. */
+KERNEL_INLINE bool holds_in_step(bool condition)
+{
+    return condition;
+}
+
 /* Load 16 bytes that should not push anything else out of the cache. */
 #define READ_ONCE(at) (*(at))

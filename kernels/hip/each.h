@@ -190,6 +190,17 @@ KERNEL_INLINE double inverse_root_double(double x)
 #endif
 }
 
+KERNEL_INLINE bool holds_in_step(bool condition)
+{
+#if defined(__CUDA_ARCH__)
+    return __all_sync(__activemask(), condition);
+#elif defined(__HIP_DEVICE_COMPILE__)
+    return __all(condition);
+#else
+    return condition;
+#endif
+}
+
 template <typename value>
 KERNEL_INLINE value read_once(const value *at)
 {

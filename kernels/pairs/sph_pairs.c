@@ -62,6 +62,29 @@ static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
         FOR_EACH(walls_by_search, &job, rows, stream);
 }
 
+/* Most quads are all fluid. Told so, the compiler drops every test for a wall. In double
+ * precision that would cost too many registers. */
+KERNEL_INLINE void add_quad(const struct pair_job *job, enum pair_kind kind,
+                            const struct particle *centre, struct particle others[QUAD],
+                            struct sums *sums)
+{
+    bool all_fluid = true;
+    UNROLL
+    for (int k = 0; k < QUAD; k++)
+        all_fluid &= others[k].where.type == SPH_FLUID;
+    if (sizeof(real) == sizeof(float) && holds_in_step(all_fluid)) {
+        UNROLL
+        for (int k = 0; k < QUAD; k++) {
+            others[k].where.type = SPH_FLUID;
+            add_pair(job, kind, centre, &others[k], sums);
+        }
+        return;
+    }
+    UNROLL
+    for (int k = 0; k < QUAD; k++)
+        add_pair(job, kind, centre, &others[k], sums);
+}
+
 KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair_kind kind,
                              bool listed)
 {
@@ -76,9 +99,7 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair
         UNROLL
         for (int k = 0; k < QUAD; k++)
             others[k] = particle_at(particles, quad.index[k]);
-        UNROLL
-        for (int k = 0; k < QUAD; k++)
-            add_pair(job, kind, &centre, &others[k], &sums);
+        add_quad(job, kind, &centre, others, &sums);
     }
     store_rates(job, i, &centre.flow, &sums);
 }
