@@ -116,13 +116,14 @@ KERNEL_INLINE double probed(const struct probe_job *job, int32_t row, int quanti
     const double shape = shape_at(physics, sqrt(length_squared(apart))) * factor_at(job, x);
     if (probe->kind == SPH_PROBE_HEIGHT)
         return shape;
-    const double weight = shape * wendland_peak(physics) * physics->volume;
-    if (quantity == 0)
-        return weight;
     if (probe->kind == SPH_PROBE_VELOCITY)
-        return weight * particles->velocity[quantity - 1][i];
+        return shape * wendland_peak(physics) * physics->volume *
+               (quantity == 0 ? 1 : particles->velocity[quantity - 1][i]);
+    const int32_t type = particles->view.type[i];
+    if (quantity == SPH_PROBED_BODIES ? type < SPH_BODY : type != SPH_FLUID)
+        return 0;
     const double head = head_carried(sph_excess(physics, particles->density[i]), job->pull, apart);
-    return weight * to_pressure(physics, head);
+    return quantity == 1 ? shape * to_pressure(physics, head) : shape;
 }
 
 void sph_summarize_probe(const struct sph_particles *particles, int64_t rows,

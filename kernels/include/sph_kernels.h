@@ -209,7 +209,9 @@ struct sph_probe {
 
 /* Over the first rows. Quantity 0 is a particle's weight, and those after it are the weighted
  * pressure or velocity. For a front, quantity 0 is the distance along its direction, counted
- * on through periodic sides. */
+ * on through periodic sides. A pressure is of the fluid, and also has the weight of bodies. */
+enum { SPH_PROBED_BODIES = 2 };
+
 C_LINKAGE void sph_summarize_probe(const struct sph_particles *particles, int64_t rows,
                                    const struct sph_probe *probe, const double acceleration[3],
                                    const struct summary_scales *scales, struct summary summaries[]);

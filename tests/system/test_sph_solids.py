@@ -50,6 +50,16 @@ def test_still_water_gives_buoyancy_and_its_torque(sph):
     assert run.results["compared"]["momentum"] > 0
 
 
+@pytest.mark.parametrize("afloat", [{}, {"density": 500}])
+def test_a_pressure_counts_air_as_nothing_and_solids_not_at_all(sph, afloat):
+    solid = obstacle("a", min="0.15 0.2", max="0.45 0.5", **afloat)
+    under = sph(*STILL, *solid, "probe.p.at=0.3 0.2").observables["p"]
+    assert under == pytest.approx(1000 * GRAVITY * 0.2, rel=0.01)
+    edge = ["fluid.water.max=0.5 0.4", "tank.max=1 0.6", "probe.p.at=0.5 0"]
+    at_the_edge = sph(*STILL, *solid, *edge).observables["p"]
+    assert at_the_edge == pytest.approx(1000 * GRAVITY * 0.4 / 2, rel=0.07)
+
+
 def test_a_dam_bears_the_thrust_of_its_depth_in_each_copy(sph):
     keys = [*STILL, "fluid.water.max=0.3 0.4", *obstacle("Dam", min="0.3 0", max="0.45 0.5")]
     load, thrust = sph(*keys).observables, 1000 * GRAVITY * 0.4**2 / 2

@@ -150,7 +150,8 @@ bool gauge_can_get_wet(const struct scene *scene, const struct sph_physics *phys
 }
 
 /* For a height, each layer of sites that is full of fluid adds one spacing, however much of it is
- * solid, unless the probe's own column is. The other probes have one layer, which is all. */
+ * solid, unless the probe's own column is. The other probes have one layer, which is all, and
+ * a pressure's weights add up to 1 over what it sees. */
 double *gauge_factors(const struct scene *scene, const struct sph_physics *physics,
                       struct sph_probe *probe)
 {
@@ -161,12 +162,13 @@ double *gauge_factors(const struct scene *scene, const struct sph_physics *physi
     for (int axis = 0; axis < gauge.axes; axis++)
         per_layer *= box_size(gauge.sites, axis);
     const int64_t own = height ? choose_column(&gauge, per_layer) : nearest_open_cell(&gauge);
+    const double whole = height ? scene->spacing[scene->up] : 1;
     double *factors = memory_alloc(count, sizeof *factors);
     for (int64_t first = 0; first < count; first += per_layer) {
         const double weight = flood(&gauge, site_in(gauge.sites, first + own));
         for (int64_t cell = first; cell < first + per_layer && weight > 0; cell++)
             if (gauge.cells[cell] != CELL_HIDDEN)
-                factors[cell] = height ? scene->spacing[scene->up] / weight : 1;
+                factors[cell] = probe->kind == SPH_PROBE_VELOCITY ? 1 : whole / weight;
     }
     free(gauge.cells);
     probe->sites = gauge.sites;

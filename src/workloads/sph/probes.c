@@ -12,6 +12,9 @@
  * that a drop passing by does not read as a wave. */
 static const double LEAST_WEIGHT = 0.1;
 
+/* Fluid with no air in it fills at least this share of the room, however its particles lie. */
+static const double FULL = 0.95;
+
 static void read_place(const struct sph_config *config, const struct input *input,
                        const char *section, struct sph_probe *probe)
 {
@@ -120,7 +123,9 @@ static void summarize(const void *context, const struct summary_scales *scales,
     const struct sph *sph = probing->sph;
     const struct row_group *groups = sph->particles->groups;
     const struct sph_particles particles = sph_particles(sph);
-    const bool walls = probing->probe->kind == SPH_PROBE_VELOCITY && particles.physics.no_slip;
+    const enum sph_probe_kind kind = probing->probe->kind;
+    const bool walls = (kind == SPH_PROBE_VELOCITY && particles.physics.no_slip) ||
+                       (kind == SPH_PROBE_PRESSURE && particles.physics.has_bodies);
     const struct sph_frame frame = frame_at(&sph->config.forcing, sph->clock.time);
     sph_summarize_probe(&particles, groups[ROWS_ACTIVE].count + walls * groups[ROWS_PASSIVE].count,
                         probing->probe, frame.acceleration, scales, summaries);
@@ -128,7 +133,7 @@ static void summarize(const void *context, const struct summary_scales *scales,
 
 static double value_of(const struct sph *sph, const struct sph_probe *probe)
 {
-    static const int QUANTITIES[] = {[SPH_PROBE_PRESSURE] = 2,
+    static const int QUANTITIES[] = {[SPH_PROBE_PRESSURE] = 3,
                                      [SPH_PROBE_VELOCITY] = 4,
                                      [SPH_PROBE_HEIGHT] = 1,
                                      [SPH_PROBE_FRONT] = 1};
@@ -136,7 +141,12 @@ static double value_of(const struct sph *sph, const struct sph_probe *probe)
     const double *direction = probe->direction;
     struct total of[4] = {0};
     totals_take(summarize, &(struct probing){sph, probe}, QUANTITIES[probe->kind], of);
-    const double weight = fmax(of[0].sum, LEAST_WEIGHT);
+
+    /* Air counts in a pressure, as 0. The first few particles to strike a wall need a high pressure
+     * to be stopped, and their mean alone would be several times the load. */
+    const double room =
+        probe->kind == SPH_PROBE_PRESSURE ? FULL * (1 - of[SPH_PROBED_BODIES].sum) : 0;
+    const double weight = fmax(fmax(of[0].sum, room), LEAST_WEIGHT);
     const double mean[3] = {of[1].sum / weight, of[2].sum / weight, of[3].sum / weight};
     switch (probe->kind) {
     case SPH_PROBE_PRESSURE:
