@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { RUN_PAIRS = RUN_QUADS * QUAD };
+enum { RUN_PAIRS = RUN_QUADS * QUAD, RUN_VECTOR = 8 };
 
 struct eam_run {
     struct quad_terms quads[RUN_QUADS];
@@ -19,7 +19,7 @@ struct eam_run {
     /* Those within the cutoff. */
     int count;
     uint32_t entry[RUN_PAIRS];
-    real r2[RUN_PAIRS], inverse[RUN_PAIRS], within[RUN_PAIRS];
+    real r2[RUN_PAIRS + RUN_VECTOR], inverse[RUN_PAIRS], within[RUN_PAIRS];
     int interval[RUN_PAIRS];
 };
 
@@ -58,8 +58,11 @@ KERNEL_INLINE void sift_run(const struct md_potential *eam, struct pass_kind kin
     }
     run->count = near;
 
+    /* In whole vectors, since the remainder of a loop is another toss-up. */
+    for (int at = near; at < near + RUN_VECTOR; at++)
+        run->r2[at] = cutoff_squared;
     const struct md_potential tables = *eam; /* which no store of the loop can then change */
-    for (int at = 0; at < near; at++) {
+    for (int at = 0; at < ((near + RUN_VECTOR - 1) & -RUN_VECTOR); at++) {
         const struct eam_distance distance = eam_distance_of(&tables, run->r2[at]);
         run->inverse[at] = is_density(kind) ? 0 : distance.inverse;
         run->interval[at] = distance.place.interval;

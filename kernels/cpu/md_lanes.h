@@ -7,7 +7,7 @@
 
 #include "pairs/md_row.h"
 
-enum { RUN_QUADS = 32, PREFETCH_QUADS = 32 };
+enum { RUN_QUADS = 48, PREFETCH_QUADS = 32 };
 
 _Static_assert(NEIGHBOUR_GROUP == 1, "a row's quads follow each other");
 
