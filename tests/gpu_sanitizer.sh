@@ -38,12 +38,13 @@ check sph-3d spheric2 40 sph.spacing=0.07 sph.precision=mixed tank.periodic=y \
     "fluid.reservoir.velocity=-3 3 0"
 check heat-steady heat_sink 1
 check heat-implicit bench/tealeaf_bm5 2 heat.cells=211x157 heat.spacing=0.05 heat.boundary=periodic
-check heat-materials bench/heat_materials 19 heat.cells=301x203
+check heat-materials bench/heat_materials 19 heat.cells=301x203 heat.spacing=0.008
 check sw silicon 12 md.lattice_cells=4 md.temperature=4000 md.thermostat=nose-hoover md.barostat=aniso
 check tersoff bench/tersoff_1m 12 md.lattice_cells=5 md.lattice_constant=4.2 md.precision=mixed \
     md.dt=0.0002
 check minimiser copper_vacancy 6
 check floater floating_box 12 sph.spacing=0.02
+check sph-without-list floating_box 12 sph.spacing=0.02 sph.list_memory=0
 check flume flume 12 sph.spacing=0.025
 check column column 6 sph.spacing=0.02 sph.precision=double "fluid.floor.max=1.6 0.305 0.02"
 check pipeline bench/pipeline 2 pipeline.cells=700x301 pipeline.edges=random
