@@ -59,7 +59,8 @@ def test_too_large_for_the_memory_names_the_ranks_that_would_do(blank, keys):
     # The two ranks share a node, and perhaps a GPU. The count is rounded to one that splits well.
     room, ranks = in_bytes(*said.group(3, 4)), 2 ** math.ceil(math.log2(int(said[5])))
     planned = blank(keys, "--dry-run", "--ranks", ranks).stdout
-    assert room / 4 < in_bytes(*re.search(r"Memory: +(\S+) (.)iB", planned).groups()) < 2 * room
+    sizes = re.findall(r"(\S+) (.)iB", re.search(r"Memory: .*", planned)[0])
+    assert room / 4 < min(in_bytes(*size) for size in sizes) < 2 * room
 
 
 @pytest.mark.long
