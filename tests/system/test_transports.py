@@ -22,6 +22,13 @@ CASES = {
     "pipeline": "pipeline pipeline.cells=300x200 pipeline.rows_per_message=30 run.steps=3",
     "sgemm": "sgemm sgemm.size=200 run.steps=2",
 }
+# Their own files try these with the other transports.
+ALL_CASES = {
+    **CASES,
+    "solve": "heat_sink output.snapshot_every=0",
+    "silicon": "silicon md.barostat=aniso md.temperature=4000 run.steps=20",
+    "floater": "floating_box sph.spacing=0.02 run.steps=60",
+}
 QUICK = ("heat", "md", "sph")
 each_case = pytest.mark.parametrize("case", CASES)
 
@@ -33,8 +40,8 @@ def same_bits(shipped):
 
     def run(case, *keys, **how):
         if case not in alone:
-            alone[case] = shipped(*CASES[case].split(), out="alone")
-        split = shipped(*CASES[case].split(), *keys, "--overwrite", **how)
+            alone[case] = shipped(*ALL_CASES[case].split(), out="alone")
+        split = shipped(*ALL_CASES[case].split(), *keys, "--overwrite", **how)
         assert (split.digest, split.observables) == (alone[case].digest, alone[case].observables)
         return split
 
@@ -59,7 +66,7 @@ def test_any_transport(same_bits, case, transport):
 
 
 @needs_gpu
-@each_case
+@pytest.mark.parametrize("case", ALL_CASES)
 def test_the_vendors_library(same_bits, miniapp, case):
     if "has neither" in miniapp(parallel_transport="ccl", code=None).stderr:
         pytest.skip("this build has no NCCL or RCCL")
