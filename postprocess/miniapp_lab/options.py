@@ -1,5 +1,6 @@
 """The command line."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
@@ -10,6 +11,11 @@ from .run.cluster import SHIPPED, USUAL_MINUTES
 
 MOST_RANKS = 1_000_000
 SITE = f"{', '.join(SHIPPED)}, or a file that describes your own; slurm is a generic cluster"
+
+
+def _path(text: str) -> Path:
+    """A shell leaves the tilde of --out=~/x alone."""
+    return Path(os.path.expanduser(text))
 
 
 def _positive(text: str) -> float:
@@ -46,7 +52,9 @@ def _sweep(text: str) -> list[str]:
 
 def _add_report_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("report").add_argument
-    add("--probe", type=Path, metavar="FILE", help="from miniapp --probe (default: DIR/probe.json)")
+    add(
+        "--probe", type=_path, metavar="FILE", help="from miniapp --probe (default: DIR/probe.json)"
+    )
     add(
         "--with-io",
         action="store_true",
@@ -88,7 +96,11 @@ def _add_slurm_options(parser: ArgumentParser, time: str) -> None:
 
 def _add_exe(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--exe", default="miniapp", metavar="PATH", help="(default: miniapp, from PATH)"
+        "--exe",
+        type=os.path.expanduser,
+        default="miniapp",
+        metavar="PATH",
+        help="(default: miniapp, from PATH)",
     )
 
 
@@ -105,8 +117,10 @@ def _add_run_options(parser: ArgumentParser) -> None:
 def _add_bench(parser: ArgumentParser) -> None:
     add = parser.add_argument
     _add_run_options(parser)
-    add("--inputs", type=Path, metavar="DIR", help="(default: inputs/bench, or the installed ones)")
-    add("--out", type=Path, default=Path("out/bench"), metavar="DIR", help="(default: out/bench)")
+    add(
+        "--inputs", type=_path, metavar="DIR", help="(default: inputs/bench, or the installed ones)"
+    )
+    add("--out", type=_path, default=Path("out/bench"), metavar="DIR", help="(default: out/bench)")
     add(
         "--only",
         nargs="+",
@@ -118,12 +132,12 @@ def _add_bench(parser: ArgumentParser) -> None:
 
 def _add_study(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("input", type=Path, metavar="INPUT.ini")
+    add("input", type=_path, metavar="INPUT.ini")
     add("overrides", nargs="*", metavar="section.key=value")
     _add_run_options(parser)
     add("--mode", type=str.lower, choices=("strong", "weak"), default="strong")
     add("--ranks", type=_count, nargs="+", required=True, metavar="N")
-    add("--out", type=Path, metavar="DIR", help="(default: out/NAME-MODE)")
+    add("--out", type=_path, metavar="DIR", help="(default: out/NAME-MODE)")
     add("--label", metavar="TEXT", help="the study's name in reports (default: that of DIR)")
     add(
         "--sweep",
@@ -151,7 +165,9 @@ def _add_accept(parser: ArgumentParser) -> None:
     _add_exe(parser)
     add("--ranks", type=_count, required=True, metavar="N", help="one for each GPU")
     add("--minutes", type=_positive, default=10, metavar="M", help="(default: 10)")
-    add("--out", type=Path, default=Path("out/accept"), metavar="DIR", help="(default: out/accept)")
+    add(
+        "--out", type=_path, default=Path("out/accept"), metavar="DIR", help="(default: out/accept)"
+    )
     add(
         "--tolerance",
         type=_percent,
@@ -171,8 +187,8 @@ def _add_accept(parser: ArgumentParser) -> None:
 
 def _add_compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", type=Path, metavar="OLD")
-    add("new", type=Path, metavar="NEW")
+    add("old", type=_path, metavar="OLD")
+    add("new", type=_path, metavar="NEW")
     add(
         "--tolerance",
         type=_percent,
@@ -180,7 +196,7 @@ def _add_compare(parser: ArgumentParser) -> None:
         metavar="PERCENT",
         help="the change of a rate that is allowed (default: 5)",
     )
-    add("--out", type=Path, metavar="DIR", help="also write a page and findings.json")
+    add("--out", type=_path, metavar="DIR", help="also write a page and findings.json")
 
 
 def _add_script(parser: ArgumentParser) -> None:
@@ -188,17 +204,17 @@ def _add_script(parser: ArgumentParser) -> None:
 
 
 def _add_report(parser: ArgumentParser) -> None:
-    parser.add_argument("studies", type=Path, nargs="+", metavar="DIR")
+    parser.add_argument("studies", type=_path, nargs="+", metavar="DIR")
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="(default: DIR, or out/report for several)"
+        "--out", type=_path, metavar="DIR", help="(default: DIR, or out/report for several)"
     )
     _add_report_options(parser)
 
 
 def _add_plot(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, metavar="OUTDIR")
-    add("--out", type=Path, metavar="DIR", help="(default: OUTDIR/pictures)")
+    add("folder", type=_path, metavar="OUTDIR")
+    add("--out", type=_path, metavar="DIR", help="(default: OUTDIR/pictures)")
     add("--step", type=int, help="the snapshot to draw (default: the last)")
     add(
         "--colour",

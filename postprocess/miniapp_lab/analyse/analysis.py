@@ -89,7 +89,7 @@ def _digests(curve: Curve) -> Finding:
             f"The digests DISAGREE, so the machine or the code is at fault: {each}.",
             "wrong-answer",
         )
-    if curve.study.mode == "strong" and count > 1:
+    if curve.study.mode == "strong" and count > 1 and len(digests) == 1:
         return Finding("good", f"All {count} valid runs agree on the digest {next(iter(digests))}.")
     if count > len(curve.points):
         return Finding("good", "The repeats of each rank count agree on its digest.")

@@ -95,6 +95,15 @@ def _imbalance(run: Results, split: Split) -> Iterator[Finding]:
     yield Finding("warning", text, "imbalance", place._asdict())
 
 
+def _against_latency(run: Results) -> str:
+    if run.workload == "pipeline":
+        return "raise pipeline.rows_per_message"
+    has_parts = any(section.startswith(("region.", "face.")) for section in run.input)
+    if run.workload == "heat" and not has_parts and "iterations" not in run.observables:
+        return "raise heat.steps_per_pass"
+    return "try another parallel.transport"
+
+
 def _transfer(run: Results, split: Split, link: Link | None) -> Iterator[Finding]:
     if split.exchanges < TELLING * split.loop:
         return
@@ -110,12 +119,7 @@ def _transfer(run: Results, split: Split, link: Link | None) -> Iterator[Finding
         text += "slow or crowded. A run cannot tell which: see miniapp --probe on the same nodes."
         yield Finding("warning", text, "slow-link")
     elif on_wire < link.latency_s if link else size <= SHORT_BYTES:
-        remedy = {
-            "heat": "raise heat.steps_per_pass",
-            "pipeline": "raise pipeline.rows_per_message",
-        }
-        text += "That is latency. Give each rank more work, or "
-        text += f"{remedy.get(run.workload, 'try another parallel.transport')}."
+        text += f"That is latency. Give each rank more work, or {_against_latency(run)}."
         if not link:
             text += " miniapp --probe shows whether one link is to blame."
         yield Finding("warning", text, "latency")

@@ -6,11 +6,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..read.results import Results
+import numpy as np
 
-# The reach of the neighbour list in mean particle spacings, where the results do not give it: that
-# of a Lennard-Jones liquid. Copper's EAM table is within 2% of it.
-USUAL_MD_REACH = 2.65
+from ..read.results import Json, Results
+
 CELLS_PER_REACH = (4, 1, 1)
 # From this size down, every rank has the whole of a multigrid level.
 GATHERED_ON_GPUS, GATHERED_ON_CORES = 2**16, 2**12
@@ -18,7 +17,11 @@ GATHERED_ON_GPUS, GATHERED_ON_CORES = 2**16, 2**12
 # What is sent of a ghost. An SPH particle's flow is its velocity and density.
 POSITION_BYTES = {"double": 24, "mixed": 16}
 FLOW_BYTES = {"double": 32, "mixed": 16}
-EMBEDDING_BYTES = 8
+EMBEDDING_BYTES = {"double": 8, "mixed": 4}
+FORCE_BYTES = 24
+
+# Of MD's bytes per step, as docs/probes.md counts them.
+ATOM_BYTES, NEIGHBOUR_BYTES = 96, 4
 
 
 @dataclass(frozen=True)
@@ -181,11 +184,6 @@ def _has_slabs(run: Results) -> bool:
     return bool(run.input["parallel"]["decomposition"] == "slab")
 
 
-def _particle_extent(run: Results, count: float | None) -> tuple[float, ...]:
-    per_length = ((count or 0) / math.prod(run.size)) ** (1 / len(run.size))
-    return tuple(length * per_length for length in run.size)
-
-
 def _heat(run: Results) -> Layout:
     heat = run.input["heat"]
     layout = Layout(
@@ -208,22 +206,50 @@ def _heat(run: Results) -> Layout:
     return replace(solver, depth=2, gathered=gathered, sums_per_step=3 * iterations + 4)
 
 
-def _md(run: Results) -> Layout:
-    """Each step sends the ghosts' positions, and for EAM then their embedding slopes."""
+def _md_extent(run: Results, atoms: float) -> tuple[float, ...]:
+    """Older results give the box only in unit cells."""
+    box = [run.observables.get(f"box_{axis}") or run.size[at] for at, axis in enumerate("xyz")]
+    return tuple(length * (atoms / math.prod(box)) ** (1 / 3) for length in box)
+
+
+def _md_reach(run: Results, atoms: float) -> float:
+    """A cutoff may stand in any of several files, but the run has counted its lists' bytes."""
+    passes = 2 if run.input["md"]["potential"] == "eam" else 1
+    assert run.achieved
+    neighbours = (run.achieved.bytes_per_step / atoms - ATOM_BYTES) / (passes * NEIGHBOUR_BYTES)
+    return math.pow(neighbours / (4 / 3 * math.pi), 1 / 3)
+
+
+def _md_sums(run: Results) -> float:
+    """Of the minimiser, or of the thermostat and the box, in the mean over the stages."""
     md = run.input["md"]
-    cutoff = max(section.get("cutoff") or 0 for section in run.input.values())
-    known = cutoff and md["density"]
+    stages = [
+        md | {key: value for key, value in keys.items() if value is not None}
+        for section, keys in run.input.items()
+        if section.startswith("stage.")
+    ] or [md | {"steps": 1}]
+
+    def sums(stage: Json) -> int:
+        changes_box = stage.get("barostat", "none") != "none" or any(stage.get("strain_rate") or [])
+        return 2 if stage.get("minimize") else changes_box or stage["thermostat"] == "nose-hoover"
+
+    return float(np.average(list(map(sums, stages)), weights=[each["steps"] for each in stages]))
+
+
+def _md(run: Results) -> Layout:
+    """Each step sends the ghosts' positions, and then any embedding slopes or three-body forces."""
+    md, atoms = run.input["md"], run.observables["atoms"] or 0
     sent = [POSITION_BYTES[md["precision"]]]
-    if md["potential"] == "eam":
-        sent.append(EMBEDDING_BYTES)
+    if md["potential"] != "lj":
+        sent.append(EMBEDDING_BYTES[md["precision"]] if md["potential"] == "eam" else FORCE_BYTES)
     return Layout(
-        extent=_particle_extent(run, run.observables["atoms"]),
+        extent=_md_extent(run, atoms),
         grid=tuple(run.decomposition),
         periodic=(True, True, True),
-        depth=(cutoff + md["skin"]) * md["density"] ** (1 / 3) if known else USUAL_MD_REACH,
+        depth=_md_reach(run, atoms),
         ghost_bytes=sum(sent) // len(sent),
         exchanges_per_step=len(sent),
-        sums_per_step=1 / (md["rebuild_every"] or 1) + (md["thermostat"] == "nose-hoover"),
+        sums_per_step=1 / (md["rebuild_every"] or 1) + _md_sums(run),
         slabs=_has_slabs(run),
         cut_between_cells=True,
     )
@@ -248,6 +274,8 @@ def _sph(run: Results) -> Layout:
     stages = 2 if sph["integrator"] == "symplectic" else 1
     position, flow = POSITION_BYTES[sph["precision"]], FLOW_BYTES[sph["precision"]]
     sent = [position + flow, flow]
+    obstacles = [name.partition(".")[2] for name in run.input if name.startswith("obstacle.")]
+    has_bodies = any(f"{name}_x" in map(str.lower, run.observables) for name in obstacles)
     return Layout(
         extent=_fluid_extent(run),
         grid=tuple(run.decomposition),
@@ -255,7 +283,7 @@ def _sph(run: Results) -> Layout:
         depth=(2 + sph["skin"]) * sph["smoothing"],
         ghost_bytes=sum(sent) // len(sent),
         exchanges_per_step=len(sent) * stages,
-        sums_per_step=stages,
+        sums_per_step=stages * (1 + has_bodies),
         slabs=_has_slabs(run),
         tank=Tank(tuple(run.size), math.ceil(2 * sph["smoothing"]), tank["top"] == "open"),
     )

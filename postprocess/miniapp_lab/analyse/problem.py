@@ -12,11 +12,10 @@ TUNING = (
     "run.max_walltime",
     "run.stall_timeout",
     "run.kernels",
-)
-TUNING_OF_WORKLOADS = (
     "heat.steps_per_pass",
     "md.balance",
     "sph.balance",
+    "sph.list_memory",
     "pipeline.rows_per_message",
 )
 
@@ -71,14 +70,17 @@ def _shown(value: object) -> str:
     return "unset" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
+def depends_on_ranks(run: Results, weak: bool) -> bool:
+    """Whether each grid of ranks may have a digest of its own."""
+    return weak or run.input.get("sgemm", {}).get("kernel") == "vendor"
+
+
 def same_problem(run: Results, other: Results, weak: bool) -> bool:
-    """Under weak scaling, each grid of ranks has a problem of its own."""
-    if weak and run.decomposition != other.decomposition:
+    if depends_on_ranks(run, weak) and run.decomposition != other.decomposition:
         return False
     if (run.files is None) != (other.files is None) and (run.files or other.files):
         return False
-    tuning = TUNING + TUNING_OF_WORKLOADS
-    return all(key.startswith(tuning) for key in _differing_settings(run, other))
+    return all(key.startswith(TUNING) for key in _differing_settings(run, other))
 
 
 def same_platform(run: Results, other: Results) -> bool:

@@ -10,6 +10,7 @@ from ..read.results import Results
 from ..run.runs import Run
 from ..run.study import Study
 from .efficiency import split_of
+from .problem import depends_on_ranks
 
 GOOD_EFFICIENCY = 0.75
 PHASES = ("compute", "halo", "reduce")
@@ -129,9 +130,9 @@ class Curve:
 
     @property
     def digests_agree(self) -> bool:
-        """Under weak scaling each rank count has its own problem, so only repeats must agree."""
-        if self.study.mode == "strong":
-            return len(self.digests()) <= 1
+        """Where each rank count has its own, only repeats must."""
+        if self.points and not depends_on_ranks(self.example, self.study.mode == "weak"):
+            return len(self.digests()) == 1
         return all(len({run.digest for run in point.runs}) == 1 for point in self.points)
 
     @property

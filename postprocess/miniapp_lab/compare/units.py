@@ -16,6 +16,7 @@ PROBE_QUANTITIES = {
     "pressure": "pressure",
     "velocity": "speed",
     "height": "length",
+    "elevation": "length",
     "front": "length",
 }
 

@@ -1,6 +1,7 @@
 """Pictures of series.csv and rdf.csv."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..compare.comparison import Comparison
@@ -8,18 +9,26 @@ from ..compare.reference import Columns
 from ..compare.units import PROBE_QUANTITIES, UNITS
 from ..style import GREY, legend_text, panels
 
-MOST_MARKERS = 80
+FEW_ROWS, MOST_MARKERS = 30, 80
 
 
-def observables(series: Columns, probes: list[str], time_label: str) -> Figure:
+def _over_time(axes: Axes, series: Columns, name: str, time_label: str | None) -> None:
+    """Without a label, `time` only counts steps, and nothing lies between two of them."""
+    few = len(series[name]) < FEW_ROWS
+    style = "o" if not time_label else ".-" if few else "-"
+    axes.plot(series["time"], series[name], style, label="miniapp", zorder=3)
+    axes.set_xlabel(time_label or "step")
+    axes.locator_params("x", nbins=5, integer=not time_label)
+
+
+def observables(series: Columns, probes: list[str], time_label: str | None) -> Figure:
     """Those that change, or all if none does."""
     names = [name for name in series if name not in ("step", "time", *probes)]
     names = [name for name in names if np.ptp(series[name]) != 0] or names or ["step"]
     figure, all_axes = panels(len(names), (4, 2.8) if len(names) > 1 else (6, 3.8))
     for axes, name in zip(all_axes, names, strict=True):
-        axes.plot(series["time"], series[name], marker="." if len(series[name]) < 30 else "")
-        axes.set(title=name.replace("_", " "), xlabel=time_label)
-        axes.locator_params("x", nbins=5)
+        _over_time(axes, series, name, time_label)
+        axes.set_title(name.replace("_", " "))
     return figure
 
 
@@ -53,20 +62,19 @@ def radial_distribution(table: Columns, unit: str) -> Figure:
     return figure
 
 
-def _start_of_straining(series: Columns, axis: str, rates: list[float]) -> int:
-    """The first row from which the box grows at one of the rates."""
+def start_of_straining(series: Columns, axis: str, rates: list[float]) -> int | None:
+    """The first row from which the box grows at one of the rates, if the run came so far."""
     length = series[f"box_{axis}"]
     strain, time = np.diff(length) / length[:-1], np.diff(series["time"])
     matches = [np.isclose(strain, rate * time, rtol=1e-6, atol=0) for rate in rates]
-    return int(np.argmax(np.append(np.any(matches, axis=0), False)))
+    return next(map(int, np.flatnonzero(np.any(matches, axis=0))), None)
 
 
-def stress_strain(series: Columns, rates: dict[str, list[float]], unit: str) -> Figure:
-    """`rates` has those of each axis that is strained. Tension is positive."""
+def stress_strain(series: Columns, starts: dict[str, int], unit: str) -> Figure:
+    """`starts` has the first row of each axis that is strained. Tension is positive."""
     figure, (axes,) = panels(1, (6, 3.8))
     scale, unit = (1e-4, "GPa") if unit == "bar" else (1, unit)
-    for axis, of_axis in rates.items():
-        start = _start_of_straining(series, axis, of_axis)
+    for axis, start in starts.items():
         length, pressure = series[f"box_{axis}"][start:], series[f"pressure_{axis}{axis}"][start:]
         axes.plot(length / length[0] - 1, -scale * pressure, label=f"along {axis}")
     axes.set(title="Stress against strain", xlabel="engineering strain")
@@ -86,12 +94,12 @@ def expansion(series: Columns, temperature_unit: str, length_unit: str) -> Figur
 
 
 def probes(
-    series: Columns, kinds: dict[str, str], compared: list[Comparison], time_label: str
+    series: Columns, kinds: dict[str, str], compared: list[Comparison], time_label: str | None
 ) -> Figure:
     names = list(dict.fromkeys([*kinds, *(each.column for each in compared)]))
     figure, all_axes = panels(len(names), (4.8, 3.2) if len(names) > 1 else (6, 3.8))
     for axes, name in zip(all_axes, names, strict=True):
-        axes.plot(series["time"], series[name], label="miniapp", zorder=3)
+        _over_time(axes, series, name, time_label)
         theirs = [each for each in compared if each.column == name]
         for each in theirs:
             # A record that is much longer than the run would squeeze it into a corner.
@@ -108,7 +116,7 @@ def probes(
                 label=legend_text(each.label),
             )
         kind = kinds.get(name, "")
-        axes.set(title=name, xlabel=time_label)
+        axes.set_title(name)
         if kind in PROBE_QUANTITIES:
             axes.set_ylabel(f"{kind} ({UNITS['si'][PROBE_QUANTITIES[kind]]})")
         if theirs:

@@ -20,6 +20,11 @@ MOST_ELONGATED = 8  # a plane that is thinner than this is stretched
 ARROWS = 24  # along the longer side of a plane
 
 
+def has_temperature(snapshot: Path) -> bool:
+    with opened(snapshot) as file:
+        return "temperature" in file
+
+
 def _planes(dims: int) -> list[tuple[int, int]]:
     """Each as the axes that point right and up."""
     return [(0, 1)] if dims == 2 else [(0, 1), (0, 2), (1, 2)]
@@ -90,6 +95,9 @@ def convergence(snapshot: Path) -> Figure | None:
         axes.semilogy(np.append(1, file.attrs["residuals"]), marker=".")
         axes.set(title=f"The solve of step {file.attrs['step']}", xlabel="iteration")
         axes.set(ylabel="residual, over the first")
+        # The usual labels are TeX, which our style leaves as text.
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
         axes.locator_params("x", integer=True)
     return figure
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import EllipseCollection, LineCollection
@@ -77,17 +78,18 @@ def _colour_scale(colour: str, frames: list[Frame]) -> ScalarMappable:
 
 class ParticleView:
     def __init__(self, paths: list[Path], stage: Stage, colour: str, units: dict[str, str]) -> None:
-        """The colours span the values in these snapshots."""
-        self.stage, self.colour, self.time_unit = stage, colour, units["time"]
-        frames = []
+        """The colours span the values in these snapshots, and the view their boxes and bodies."""
+        self.stage, self.colour, self.units = stage, colour, units
+        frames, in_view = [], []
         for path in evenly(paths, 8):
             with opened(path) as file:
-                frames.append(_read(file, colour))
+                frames.append(frame := _read(file, colour))
+                in_view += [*stage.at(file).edges(), frame.position[frame.body] @ stage.camera]
         self.scale = _colour_scale(colour, frames)
-        self.discs: EllipseCollection | None = None
+        self.drawn: list[Artist] = []
 
-        corners = stage.edges().reshape(-1, 3)[:, :2]
-        margin = 0.02 * np.ptp(corners, axis=0).max()
+        corners = np.concatenate(in_view)[:, :2]
+        margin = max(0.02 * np.ptp(corners, axis=0).max(), DISC_SPACINGS / 2 * stage.spacing)
         low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
         self.bounds = low, high
         self.as_surface = stage.dims == 3 and (high - low).max() > FINE * stage.spacing
@@ -96,7 +98,7 @@ class ParticleView:
         self.points_per_length = 72 * inches_per_length
         self.figure, (self.axes,) = panels(1, (max(width + 1.8, 5), max(height + 0.9, 2.4)))
         self.axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
-        _draw_stage(self.axes, stage, units["length"])
+        self.axes.grid(False)
         label = f"{colour} ({units[colour]})" if colour in units else colour
         bar = self.figure.colorbar(self.scale, ax=self.axes, label=label, shrink=0.8)
         if colour in COUNTED:
@@ -106,8 +108,8 @@ class ParticleView:
         with opened(snapshot) as file:
             frame = _read(file, self.colour, SURFACE_SHARE if self.as_surface else 1)
             sampled = f" (one particle in {frame.stride})" * (frame.stride > 1)
-            self.axes.set_title(moment(file, self.time_unit) + sampled)
-        stage = self.stage
+            self.axes.set_title(moment(file, self.units["time"]) + sampled)
+            stage = self.stage.at(file)
         seen = frame.position @ stage.camera
 
         # From the back to the front, and without the tank's walls, which would hide the rest.
@@ -128,9 +130,7 @@ class ParticleView:
         as_balls = stage.dims == 3 and not self.as_surface
         rims = colours * (0.45, 0.45, 0.45, 1) if as_balls else colours
         diameter = (BALL_SPACINGS if as_balls else DISC_SPACINGS) * spacing
-        if self.discs:
-            self.discs.remove()
-        self.discs = EllipseCollection(
+        discs = EllipseCollection(
             diameter,
             diameter,
             0,
@@ -142,19 +142,23 @@ class ParticleView:
             linewidths=min(0.07 * diameter * self.points_per_length, 0.6),
             zorder=2,
         )
-        self.axes.add_collection(self.discs, autolim=False)
+        while self.drawn:
+            self.drawn.pop().remove()
+        self.drawn = _draw_stage(self.axes, stage, self.units["length"])
+        self.drawn.append(self.axes.add_collection(discs, autolim=False))
 
 
-def _draw_stage(axes: Axes, stage: Stage, unit: str) -> None:
-    axes.grid(False)
+def _draw_stage(axes: Axes, stage: Stage, unit: str) -> list[Artist]:
     if stage.dims == 2:
         axes.set(xlabel=f"x ({unit})", ylabel=f"y ({unit})")
-        return
+        return []
     edges = stage.edges()
     hidden = (edges[:, :, 2] == edges[:, :, 2].min()).any(axis=1)  # those at the farthest corner
-    for chosen, order in ((hidden, 1), (~hidden, 3)):
-        lines = list(edges[chosen, :, :2])
-        axes.add_collection(LineCollection(lines, colors="#333333", linewidths=0.7, zorder=order))
+    lines = [
+        LineCollection(list(edges[chosen, :, :2]), colors="#333333", linewidths=0.7, zorder=order)
+        for chosen, order in ((hidden, 1), (~hidden, 3))
+    ]
     axes.set(xticks=[], yticks=[], frame_on=False)
     lengths = " × ".join(f"{length:.3g}" for length in stage.high - stage.low)
     axes.set_xlabel(f"{lengths} {unit}; x runs to the right and z up", color=GREY)
+    return [axes.add_collection(each, autolim=False) for each in lines]

@@ -14,22 +14,26 @@ from ..read.output import Output
 from ..style import GREY
 from . import curves
 from .animation import Scene, animate
-from .fields import TemperatureMap, convergence
+from .fields import TemperatureMap, convergence, has_temperature
 from .particles import ParticleView, colours_in
 from .stage import md_stage, sph_stage
 
 
-def _strain_rates(output: Output) -> dict[str, list[float]]:
-    """For each axis that some stage strains."""
+def _starts_of_straining(output: Output) -> dict[str, int]:
+    """For each axis that some stage has strained."""
     given = [keys.get("strain_rate") or [0, 0, 0] for keys in output.input.values()]
-    rates = {axis: [each[at] for each in given if each[at]] for at, axis in enumerate("xyz")}
-    return {axis: found for axis, found in rates.items() if found}
+    starts = {
+        axis: curves.start_of_straining(output.series, axis, rates)
+        for at, axis in enumerate("xyz")
+        if (rates := [each[at] for each in given if each[at]])
+    }
+    return {axis: row for axis, row in starts.items() if row is not None}
 
 
 def _of_the_box(output: Output) -> Iterator[tuple[str, Figure]]:
     series, units = output.series, UNITS[output.system]
-    if rates := _strain_rates(output):
-        yield "stress", curves.stress_strain(series, rates, units.get("pressure", "reduced"))
+    if starts := _starts_of_straining(output):
+        yield "stress", curves.stress_strain(series, starts, units.get("pressure", "reduced"))
     elif "volume" in series and np.ptp(series["volume"]) > 0 and np.ptp(series["temperature"]) > 0:
         yield (
             "volume",
@@ -40,14 +44,15 @@ def _of_the_box(output: Output) -> Iterator[tuple[str, Figure]]:
 def _curves(output: Output, compared: list[Comparison]) -> Iterator[tuple[str, Figure]]:
     series, units, probes = output.series, UNITS[output.system], list(output.probes)
     time = f"time ({units['time']})"
-    yield "series", curves.observables(series, probes, time)
+    clock = None if output.is_timeless else time
+    yield "series", curves.observables(series, probes, clock)
     if output.is_md:
         yield "energy", curves.energies(series, time, units["energy"])
         yield from _of_the_box(output)
     if output.rdf:
         yield "rdf", curves.radial_distribution(output.rdf, units["length"])
     if probes or compared:
-        yield "probes", curves.probes(series, output.probes, compared, time)
+        yield "probes", curves.probes(series, output.probes, compared, clock)
 
 
 def _scenes(output: Output, colours: list[str]) -> dict[str, Callable[[list[Path]], Scene]]:
@@ -60,9 +65,10 @@ def _scenes(output: Output, colours: list[str]) -> dict[str, Callable[[list[Path
         choice = f"They have: {', '.join(available)}." if available else "They have no particles."
         raise Refusal(f"the snapshots in {output.folder} have no {lacking[0]}. {choice}")
     if not available:
-        return {"temperature": TemperatureMap}
+        return {"temperature": TemperatureMap} if has_temperature(first) else {}
 
-    usual = ["pressure", "speed"]
+    at_rest = output.is_md and output.series["kinetic_energy"][-1] == 0  # as after the minimiser
+    usual = ["energy"] if at_rest else ["pressure", "speed"]
     if not output.on_one_rank:
         usual.append("rank")
     if "type.2" in output.input:
@@ -102,7 +108,7 @@ class Pictures:
             names.append(f"{name}.png")
             figure.savefig(folder / names[-1])
         paths = list(self.output.snapshots.values())
-        if animation and len(paths) > 1:
+        if animation and self.scenes and len(paths) > 1:
             scene = next(iter(self.scenes.values()))(paths)
             self._stamp(scene.figure)
             names.append("animation.gif")

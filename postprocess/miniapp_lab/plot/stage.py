@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import h5py
@@ -35,6 +35,13 @@ class Stage:
     def camera(self) -> Array:
         return np.eye(3) if self.dims == 2 else _camera(math.radians(24), math.radians(22))
 
+    def at(self, file: h5py.File) -> "Stage":
+        """A box of atoms may change."""
+        if "box_lo" not in file.attrs:
+            return self
+        low = file.attrs["box_lo"]
+        return replace(self, low=low, high=low + file.attrs["box_length"])
+
     def edges(self) -> Array:
         corners = np.array(list(itertools.product(*zip(self.low, self.high, strict=True))))
         pairs = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
@@ -57,12 +64,14 @@ def md_stage(path: Path) -> Stage:
     return Stage(low, low + length, 0.85 * spacing, 3)
 
 
-def _inner_faces(walls: Array, spacing: float) -> tuple[float, float]:
-    """From the wall particles' places along one axis.
+def _inner_faces(walls: Array, everything: Array, spacing: float) -> tuple[float, float]:
+    """From the particles' places along one axis.
 
     A plane that lies in one of the tank's walls is full of particles. A plane between those walls
     holds far fewer: only where it crosses the other walls, or an obstacle.
     """
+    if everything.min() < walls.min() - spacing:  # a periodic tank has only its obstacles
+        return everything.min() - spacing / 2, everything.max() + spacing / 2
     planes, counts = np.unique(walls, return_counts=True)
     between = planes[counts <= (np.median(counts) + counts.max()) / 2]
     return between[0] - spacing / 2, between[-1] + spacing / 2
@@ -80,5 +89,6 @@ def sph_stage(path: Path) -> Stage:
         return Stage(low, high, (np.prod((high - low)[:dims]) / count) ** (1 / dims), dims)
     spacing = float(np.diff(np.unique(walls[:, 0])).min())
     if dims == 3:
-        low, high = np.array([_inner_faces(along, spacing) for along in walls.T]).T
+        faces = [_inner_faces(walls[:, axis], everything[:, axis], spacing) for axis in range(3)]
+        low, high = np.array(faces).T
     return Stage(low, high, spacing, dims)

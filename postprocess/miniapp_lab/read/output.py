@@ -23,6 +23,10 @@ class Output:
         run = read_results(results) if results.exists() else None
         self.input = run.input if run else {}
         self.on_one_rank = run is not None and run.ranks == 1
+        self.is_timeless = run is not None and (
+            run.workload in ("pipeline", "sgemm")
+            or self.input.get("heat", {}).get("method") == "steady"
+        )
         self.is_md = self.series.keys() >= MD_COLUMNS
         self.rdf = read_columns(rdf, "r", "g") if self.is_md and rdf.exists() else None
         self.system = self._md_units() if self.is_md else "si"

@@ -37,6 +37,7 @@ class Spread:
 class Achieved:
     """Over all ranks."""
 
+    bytes_per_step: float
     flops_per_byte: float
     gflop_per_s: float
     precision: str
@@ -139,7 +140,7 @@ def _achieved(fields: Json | None) -> Achieved | None:
     if not fields or not fields["bytes_per_step"] or not fields["flops_per_step"]:
         return None
     intensity = fields["flops_per_step"] / fields["bytes_per_step"]
-    return Achieved(intensity, fields["gflop_per_s"], fields["precision"])
+    return Achieved(fields["bytes_per_step"], intensity, fields["gflop_per_s"], fields["precision"])
 
 
 def _hashes(files: Json | None) -> dict[str, str] | None:

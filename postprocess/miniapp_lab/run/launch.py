@@ -35,6 +35,15 @@ def run_alone(line: list[str]) -> tuple[int, str]:
     return 0, os.fsdecode(done.stdout)
 
 
+def run_on_ranks(launcher: str, ranks: int, command: list[str], folder: Path) -> int:
+    """Returns the exit code. The output goes to the folder's log."""
+    line = [*shlex.split(launcher), "-n", str(ranks), *command]
+    with open(folder / LOG, "w") as log:
+        return subprocess.call(
+            line, env=environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+
+
 def _dry_run(study: Study, ranks: int) -> tuple[int, str]:
     with TemporaryDirectory() as empty:
         return run_alone([*study.command(Path(empty)), "--dry-run", "--ranks", str(ranks)])
@@ -90,10 +99,6 @@ def run_here(study: Study) -> None:
     for ranks in order:
         refuse_changed_files(study)
         folder = study.add_run(ranks)
-        line = [*shlex.split(study.launcher), "-n", str(ranks), *study.command(folder)]
-        with open(folder / LOG, "w") as log:
-            done = subprocess.run(
-                line, env=environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
-        (folder / EXIT_CODE).write_text(f"{done.returncode}\n")
+        code = run_on_ranks(study.launcher, ranks, study.command(folder), folder)
+        (folder / EXIT_CODE).write_text(f"{code}\n")
         progress.show(read_run(folder))

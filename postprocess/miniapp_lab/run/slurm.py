@@ -46,24 +46,32 @@ def job_script(study: Study, site: Site, ranks: int, folders: list[Path]) -> str
     return "\n".join(lines) + "\n"
 
 
+def _sbatch(script: Path, options: list[str]) -> str:
+    """Returns the job's number."""
+    line = ["sbatch", "--parsable", *options, script.name]
+    done = subprocess.run(
+        line, cwd=script.parent, env=environment(), capture_output=True, text=True
+    )
+    if done.returncode != 0:
+        raise Refusal(f"Slurm refused {script}: {' '.join(done.stderr.split())}")
+    return done.stdout.strip().split(";")[0]
+
+
 def _submit(study: Study, site: Site, options: list[str], ranks: int, count: int) -> None:
     folders = [study.add_run(ranks) for _ in range(count)]
     script = folders[0].parent / "job.sh"
     if os.path.lexists(script):
         script = unused(script.parent, "job-again-{}.sh")
     script.write_text(job_script(study, site, ranks, folders))
-    line = ["sbatch", "--parsable", *options, script.name]
-    done = subprocess.run(
-        line, cwd=script.parent, env=environment(), capture_output=True, text=True
-    )
-    if done.returncode != 0:
+    try:
+        job = _sbatch(script, options)
+    except Refusal as refusal:
         for folder in folders:
             folder.rmdir()
         raise Refusal(
-            f"Slurm refused {script}: {' '.join(done.stderr.split())}\n"
+            f"{refusal}\n"
             "Jobs that it took go on. Mend the options, and run the study again for the rest."
-        )
-    job = done.stdout.strip().split(";")[0]
+        ) from None
     for folder in folders:
         (folder / JOB).write_text(job)
     print(f"{script.parent.name}: {counted(count, 'run')} submitted as job {job}", flush=True)
@@ -129,11 +137,7 @@ def run_as_job(site: Site, ranks: int, options: list[str], line: list[str], out:
     (folder / "job.sh").write_text(
         "\n".join([*lines, f"echo $? >{shlex.quote(str(folder / EXIT_CODE))}", ""])
     )
-    sbatch = ["sbatch", "--parsable", *options, "job.sh"]
-    done = subprocess.run(sbatch, cwd=folder, env=environment(), capture_output=True, text=True)
-    if done.returncode != 0:
-        raise Refusal(f"Slurm refused {folder / 'job.sh'}: {' '.join(done.stderr.split())}")
-    job, pauses = done.stdout.strip().split(";")[0], _pauses()
+    job, pauses = _sbatch(folder / "job.sh", options), _pauses()
     print(f"Waiting for job {job}, in {folder}", flush=True)
     while (queue := _queue()) is None or job in queue:
         time.sleep(next(pauses))

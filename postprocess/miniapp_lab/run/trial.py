@@ -2,8 +2,6 @@
 
 import math
 import re
-import shlex
-import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +10,7 @@ from statistics import median
 from ..errors import Refusal
 from ..read.files import read_ends
 from ..read.results import Probe, Results, read_probe, read_results
-from .launch import environment, run_alone
+from .launch import run_alone, run_on_ranks
 from .runs import LOG, own_message
 
 FILLED, CPU_BYTES = 0.8, 64 * 2**20
@@ -89,16 +87,9 @@ class Runner:
     def start(self, name: str, *arguments: str) -> str:
         """Returns the cause of a failure, if any."""
         (folder := self.folder.resolve() / name).mkdir()
-        line = [*shlex.split(self.launcher), "-n", str(self.ranks), str(self.exe), *arguments]
+        command = [str(self.exe), *arguments, f"output.directory={folder}"]
         print(f"{name} ...", flush=True)
-        with open(folder / LOG, "w") as log:
-            code = subprocess.call(
-                [*line, f"output.directory={folder}"],
-                env=environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        code = run_on_ranks(self.launcher, self.ranks, command, folder)
         return f"exit code {code}: {own_message(read_ends(folder / LOG)):.1000}" if code else ""
 
     def launch(self, case: Case, stage: str, steps: int) -> Launch:

@@ -65,6 +65,15 @@ def test_a_probe_tells_what_a_run_cannot(tmp_path, latency, gb_per_s, kind):
     assert found_in(saved(tmp_path, simulated(exchange=4e-4, size=1e5))) == [(kind, None)]
 
 
+@pytest.mark.parametrize("kind", ["one material", "regions", "a solve"])
+def test_deeper_halos_are_advised_only_where_there_are_passes(tmp_path, kind):
+    run = simulated(exchange=4e-4)
+    run["input"] |= {"region.a": {}} if kind == "regions" else {}
+    run["observables"] |= {"iterations": 9} if kind == "a solve" else {}
+    (subject,) = subjects_of([saved(tmp_path, run)], None, Request(), False)
+    assert ("steps_per_pass" in subject.findings()[0].text) == (kind == "one material")
+
+
 def test_a_power_limit_that_all_share_is_no_fault(tmp_path):
     each = [sensors(power=1), sensors(power=1), sensors(1200, power=1), sensors(heat=0.5)]
     run = simulated() | {"rank_sensors": each}

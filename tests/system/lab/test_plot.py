@@ -10,9 +10,11 @@ from matplotlib import colormaps
 from PIL import Image
 
 from miniapp_lab.compare.comparison import comparisons
+from miniapp_lab.compare.units import UNITS
 from miniapp_lab.plot import fields, stage, surface
 from miniapp_lab.plot.particles import ParticleView
-from miniapp_lab.plot.plot import UNITS
+from miniapp_lab.plot.pictures import Pictures
+from miniapp_lab.read.output import Output
 
 from .tools import execute
 
@@ -112,6 +114,33 @@ def test_the_tank_is_found_among_the_walls(lab, monkeypatch, most, tank):
     np.testing.assert_allclose([found.low, found.high], [[0, -0.5, 0], [3.22, 0.5, 1]], atol=1e-3)
 
 
+@pytest.mark.usefixtures("lab")
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["obstacle.a.center=0.4 0.3 1", "obstacle.a.density=500", "fluid.water.max=0.8 0.6 0.2"],
+        ["obstacle.a.center=0.4 0.3 0.3", "tank.periodic=x y z", "sph.gravity=0"],
+    ],
+)
+def test_a_ball_is_in_view_and_is_not_taken_for_the_tank(keys):
+    Path("a.ini").write_text(
+        "[run]\nworkload = sph\nsteps = 0\n[output]\nsnapshot_every = 1\n"
+        "[sph]\nspacing = 0.05\nsound_speed = 50\n[tank]\nmax = 0.8 0.6 0.6\n"
+        "[fluid.water]\nmin = 0 0 0\n[obstacle.a]\nshape = sphere\nradius = 0.15\n"
+    )
+    execute(EXE, "a.ini", *keys)
+    axes = Pictures(Output(Path("out/a")), [], ["speed"], 0).figures["particles-speed"].axes[0]
+    assert axes.get_xlabel().startswith("0.8 × 0.6 × 0.6 m")
+    assert axes.collections[-1].get_offsets()[:, 1].max() < axes.get_ylim()[1]
+
+
+def test_a_workload_without_maps_gets_its_series(lab, monkeypatch):
+    execute(EXE, ROOT / "inputs/sgemm.ini", "sgemm.size=8", "output.snapshot_every=5")
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
+    lab("plot", "out/sgemm", "--out=~/pictures")
+    assert pictures("home") == ["series.png"]
+
+
 def test_references_are_paired_by_name_or_by_hand_and_scaled(tmp_path):
     series = dict.fromkeys(["step", "time", "p1", "front"])
     path = tmp_path / "a.csv"
@@ -149,6 +178,13 @@ def test_a_part_gets_its_regions_flow_probes_and_convergence(lab):
     execute(EXE, "heat.ini", *keys, "probe.p.at=0 0.03", "output.snapshot_every=1")
     lab("plot", "out/heat")
     assert {"convergence.png", "probes.png", "temperature.png"} <= set(pictures("out/heat"))
+    drawn = Pictures(Output(Path("out/heat")), [], [], 1).figures
+    (probe,) = drawn["probes"].axes[0].lines
+    assert (probe.axes.get_xlabel(), probe.get_linestyle()) == ("step", "None")
+    drawn["convergence"].canvas.draw()
+    assert 1 in [
+        float(label.get_text()) for label in drawn["convergence"].axes[0].get_yticklabels()
+    ]
     last = Path("out/heat/snapshot-000000001.h5")
     scene = fields.TemperatureMap([last])
     scene.show(last)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import EXE, ROOT
 
@@ -14,7 +15,7 @@ from .tools import execute
 def figures(name, *keys):
     execute(EXE, ROOT / f"inputs/{name}.ini", "md.lattice_cells=3", "stage.settle.steps=50", *keys)
     output = Output(Path("out", name))
-    return output.series, Pictures(output, [], [], None).figures
+    return output.series, Pictures(output, [], [], max(output.snapshots, default=None)).figures
 
 
 @pytest.mark.usefixtures("lab")
@@ -33,3 +34,18 @@ def test_the_volume_is_drawn_against_the_temperature():
     assert list(temperature) == list(series["temperature"])
     assert list(volume) == list(series["volume"] / 108)
     assert "stage settle" in drawn["rdf"].axes[0].get_legend_handles_labels()[1]
+
+
+@pytest.mark.usefixtures("lab")
+def test_a_run_that_ended_before_the_pull_has_no_strain():
+    assert "stress" not in figures("copper_tension", "run.steps=25")[1]
+
+
+@pytest.mark.usefixtures("lab")
+def test_atoms_are_drawn_in_the_box_of_their_step():
+    pull = ["stage.pull.steps=100", "stage.pull.strain_rate=0.75 0 0", "output.snapshot_every=150"]
+    axes = figures("copper_tension", *pull)[1]["particles-speed"].axes[0]
+    series = Output(Path("out/copper_tension")).series
+    assert axes.get_xlabel().startswith(f"{series['box_x'][-1]:.3g} × {series['box_y'][-1]:.3g}")
+    across = axes.collections[-1].get_offsets()[:, 0]
+    assert np.clip(across, *axes.get_xlim()).tolist() == across.tolist()

@@ -74,6 +74,15 @@ def test_a_wrong_digest_or_result_is_a_fault(tmp_path):
     assert (curve.exit_code, len(curve.points)) == (3, 1)
 
 
+@pytest.mark.parametrize(("kernel", "code"), [("own", 3), ("vendor", 0)])
+def test_a_vendors_digest_may_depend_on_the_ranks(tmp_path, kernel, code):
+    same = {"workload": "sgemm", "input": {"sgemm": {"kernel": kernel}}}
+    runs = [made_up_results([1, ranks], SIZE, 8, digest=str(ranks), **same) for ranks in (1, 2)]
+    analysis = analysis_of(tmp_path, runs)
+    assert analysis.exit_code == code
+    assert "runs agree" not in findings(analysis)
+
+
 def test_shared_gpus_are_pointed_out(tmp_path):
     runs = [made_up_results([1, 1], SIZE, 8), made_up_results([1, 2], SIZE, 8)]
     assert "share" not in findings(analysis_of(tmp_path / "own", runs)).replace("shared hard", "")

@@ -99,6 +99,28 @@ def test_the_projection_sends_what_the_solver_would(lab, case):
     assert traffic.bytes == pytest.approx(wanted, rel=0.1)
 
 
+@pytest.mark.usefixtures("lab")
+@pytest.mark.parametrize(
+    ("case", "keys", "skin", "sums"),
+    [
+        ("silicon", ["md.lattice_cells=12 12 12"], 1, 1),
+        ("lj_melt", ["md.lattice=hcp", "md.lattice_cells=12 12 12"], 0.3, 1),
+        ("copper_tension", ["md.lattice_cells=10", "stage.settle.minimize=yes"], 1, 1 + 7 / 6),
+    ],
+)
+def test_the_projection_sends_what_atoms_would(case, keys, skin, sums):
+    line = [EXE, ROOT / f"inputs/{case}.ini", *keys, "run.steps=0"]
+    execute(*line)
+    run = read_results(Path(f"out/{case}/results.json"))
+    layout, printed = layout_of(run).on(32, weak=False), execute(*line, "--dry-run", "--ranks", 32)
+    reach = float(re.search(r"cutoff ([\d.]+)", printed)[1]) + skin
+    spacing = run.observables["density"] ** (-1 / 3)
+    assert layout.depth * spacing == pytest.approx(reach, rel=1e-4)
+    assert layout.extent[1] * spacing == pytest.approx(run.observables["box_y"])
+    assert layout.traffic().messages == int(re.search(r"(\d+) messages", printed)[1])
+    assert layout.sums_per_step == pytest.approx(sums)
+
+
 def test_a_failed_run_is_shown_and_in_no_curve_even_once_it_is_made_good(lab):
     Path("launch").write_text(
         f'#!/bin/sh\n[ $2 = 2 ] && echo no slots && exit 1\nexec {MPIEXEC} "$@"'

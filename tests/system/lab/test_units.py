@@ -12,6 +12,7 @@ from miniapp_lab.errors import Refusal
 from miniapp_lab.read.output import Output
 
 PROBES = {"P1": "pressure", "front": "front", "u": "velocity", "gauge_c": "pressure"}
+PROBES["wave"] = "elevation"
 FORMS = ["{}_{}", "{} ({})", "{}({})", "{} [{}]", "{} {}", "{}/{}", "{} / {}", "{} in {}", "{}, {}"]
 
 
@@ -66,6 +67,7 @@ def test_any_form_of_heading(tmp_path):
     ("header", "pairs", "column"),
     [
         ("t,P1_m", [], "P1_m"),
+        ("t,wave_kPa", [], "wave_kPa"),
         ("t,P1_mmCE", [], "P1_mmCE"),
         ("t,P1_mpa", [], "P1_mpa"),
         ("t,P1 (10^3 Pa)", [], "P1 (10^3 Pa)"),
