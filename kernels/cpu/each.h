@@ -119,6 +119,9 @@ KERNEL_INLINE double larger_double(double a, double b)
     return a > b ? a : b;
 }
 
+/* x, which is at most 1, or else 0 if that is not positive. A GPU has this for nothing. */
+#define fraction_float(x) larger_float(x, 0)
+
 /* 1 / x to within a unit in the last place; not finite for 0. */
 KERNEL_INLINE float reciprocal_float(float x)
 {

@@ -129,6 +129,7 @@ KERNEL_INLINE uint64_t atomic_lower(uint64_t *lowest, uint64_t value)
 }
 
 #define larger_float fmaxf
+#define fraction_float(x) fminf(fmaxf(x, 0), 1)
 #define larger_double(a, b) fmax((double)(a), (double)(b))
 
 /* Division has a branch for extreme arguments, which keeps a loop's loads from starting together.

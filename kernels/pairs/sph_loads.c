@@ -19,8 +19,7 @@ KERNEL_INLINE void add_body_pair(const struct load_job *job, const struct partic
     const struct sph_particles *particles = &job->pairs.pass.particles;
     real apart[3];
     add_pair(&job->pairs, pair_kind_of(&particles->physics), fluid, wall, sums);
-    if (separate(&particles->view, &fluid->where, &wall->where, apart) >=
-        job->pairs.cell_diagonal_squared)
+    if (separate_in_units(fluid, wall, apart) >= job->pairs.cell_diagonal_squared)
         return;
     double own[3] = {apart[0], apart[1], apart[2]};
     rotate(rotation_inverse(job->solid->pose.turn), own, own);
@@ -87,6 +86,7 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t
         FOR_EACH_CANDIDATE (j, particles, i)
             add_if_of_solid(job, &fluid, x, j, &own);
     }
+    own = sums_in_metres(&job->pairs, own);
 
     double barrier[3], force[3];
     for (int axis = 0; axis < 3; axis++)

@@ -48,7 +48,7 @@ KERNEL_INLINE bool quad_of_pack(const struct pack_reader *reader, int half, int3
                                 struct quad *quad)
 {
     *quad = pack_half(reader->pack, half > 0, i);
-    return half == 0 || (half == 1 && reader->left > 1);
+    return half < (reader->left > 1 ? 2 : 1);
 }
 
 KERNEL_INLINE bool quad_of_walk(struct walk *walk, struct quad *quad)

@@ -10,10 +10,10 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item,
     const struct sph_particles *particles = &job->pass.particles;
     const struct sph_physics *physics = &particles->physics;
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
-    const site wall = site_of(&particles->view, i, true);
+    const struct particle wall = particle_at(particles, i);
     real weight = 0, head = 0, velocity[3] = {0, 0, 0}, pull[3];
     for (int axis = 0; axis < 3; axis++)
-        pull[axis] = (real)job->pass.control->pull[axis];
+        pull[axis] = (real)job->pass.control->pull[axis] * job->unit;
     if (gate_is_closed(job->pass.gate))
         return;
     FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_PASSIVE, listed) {
@@ -21,7 +21,7 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item,
         for (int k = 0; k < QUAD; k++) {
             const struct particle fluid = particle_at(particles, quad.index[k]);
             real apart[3];
-            const real r = real_sqrt(separate(&particles->view, &wall, &fluid.where, apart));
+            const real r = real_sqrt(separate_in_units(&wall, &fluid, apart));
             const real w =
                 quad.index[k] == i ? 0 : wendland_shape(wendland_closeness(r, job->per_support));
             weight += w;
@@ -34,10 +34,10 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item,
     const bool wet = weight > (real)1e-20;
     double v[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double own = wall.type == SPH_SLIDING_WALL ? physics->sliding[axis] : 0;
+        const double own = wall.where.type == SPH_SLIDING_WALL ? physics->sliding[axis] : 0;
         v[axis] = wet && physics->no_slip ? 2 * own - velocity[axis] / weight : own;
     }
-    if (wall.type >= SPH_BODY)
+    if (wall.where.type >= SPH_BODY)
         vector_load(v, particles->velocity, i);
     publish(particles, i, v,
             physics->density * (1 + (wet ? tait_excess(head_at_wall(physics, head / weight)) : 0)));

@@ -10,9 +10,11 @@
 /* With a third of this, Taylor-Green vortices lose a tenth too much energy. */
 #define FULL_TANK_SHIFTING 6
 
-/* The pass, with the factors of its inner loop worked out in `real`. */
+/* The pass, with the factors of its inner loop worked out in `real`. That loop has its lengths in
+ * SITE_UNIT, which spares each pair three products. */
 struct pair_job {
     struct sph_pass pass;
+    real unit, per_unit;
     real per_support, softening;
     real stratification[3];
     real artificial, laminar;
@@ -22,18 +24,21 @@ struct pair_job {
 static inline struct pair_job pair_job_of(const struct sph_pass *pass)
 {
     const struct sph_physics *physics = &pass->particles.physics;
-    const double h = physics->smoothing, c = physics->sound_speed;
+    const double unit = SITE_UNIT(&pass->particles.view.space);
+    const double h = physics->smoothing / unit, c = physics->sound_speed;
     struct pair_job job;
     job.pass = *pass;
+    job.unit = (real)unit;
+    job.per_unit = (real)(1 / unit);
     job.per_support = (real)(0.5 / h);
     job.softening = (real)(0.01 * h * h);
     job.artificial = (real)(2 * physics->alpha * h / c);
-    job.laminar = (real)(4 * physics->viscosity / (c * c));
+    job.laminar = (real)(4 * physics->viscosity / (c * c) / unit);
     job.cell_diagonal_squared = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const double spacing = axis < physics->dims ? physics->spacing[axis] : 0;
-        job.stratification[axis] = (real)(physics->gravity[axis] / (c * c));
-        job.per_spacing[axis] = (real)(1 / physics->spacing[axis]);
+        const double spacing = axis < physics->dims ? physics->spacing[axis] / unit : 0;
+        job.stratification[axis] = (real)(physics->gravity[axis] / (c * c) * unit);
+        job.per_spacing[axis] = (real)(unit / physics->spacing[axis]);
         job.cell_diagonal_squared += (real)(spacing * spacing);
     }
     return job;
@@ -42,12 +47,24 @@ static inline struct pair_job pair_job_of(const struct sph_pass *pass)
 struct particle {
     site where;
     struct flow flow;
+    real head; /* for the centre; a neighbour's takes fewer registers if it is found later */
 };
 
 KERNEL_INLINE struct particle particle_at(const struct sph_particles *particles, int32_t i)
 {
-    const struct particle particle = {site_of(&particles->view, i, true), flow_of(particles, i)};
+    const struct flow flow = flow_of(particles, i);
+    const struct particle particle = {site_of(&particles->view, i, true), flow,
+                                      tait_head(flow.excess)};
     return particle;
+}
+
+/* As separate(), in SITE_UNIT. */
+KERNEL_INLINE real separate_in_units(const struct particle *a, const struct particle *b,
+                                     real apart[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = units_apart(&a->where, &b->where, axis);
+    return real_dot(apart, apart);
 }
 
 /* All lack the factor that is the same for every pair. */
@@ -56,6 +73,19 @@ struct sums {
     real crowding[3], fullness; /* for shifting */
     real solid, solid_gradient[3];
 };
+
+KERNEL_INLINE struct sums sums_in_metres(const struct pair_job *job, struct sums sums)
+{
+    sums.outflow *= job->unit;
+    sums.strain_rate *= job->per_unit;
+    sums.fullness *= job->unit * job->unit;
+    for (int axis = 0; axis < 3; axis++) {
+        sums.force[axis] *= job->unit;
+        sums.crowding[axis] *= job->unit;
+        sums.solid_gradient[axis] *= job->per_unit;
+    }
+    return sums;
+}
 
 /* Wall particles lie on a lattice, and the weights of the corners of a lattice cell add up to 1. So
  * the solid share is 0 where fluid starts, 1/2 on a wall's face and 1 half a spacing behind it, and
@@ -106,7 +136,7 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, enum pair_kind kind,
                            : (uint32_t)(b->where.type - SPH_WALL) < (uint32_t)(SPH_BODY - SPH_WALL);
     const bool rubs = !wall || (extras && particles->physics.no_slip);
     real apart[3], relative[3];
-    const real r2 = separate(&particles->view, &a->where, &b->where, apart);
+    const real r2 = separate_in_units(a, b, apart);
     for (int axis = 0; axis < 3; axis++)
         relative[axis] = a->flow.velocity[axis] - b->flow.velocity[axis];
     const real closeness = wendland_closeness(real_sqrt(r2), job->per_support);
@@ -122,11 +152,11 @@ KERNEL_INLINE void add_pair(const struct pair_job *job, enum pair_kind kind,
 
     const real strain_rate = parting * real_reciprocal(r2 + job->softening);
     const real by_mean = rubs ? slope * real_reciprocal(2 + a->flow.excess + b->flow.excess) : 0;
-    const real heads = (tait_head(a->flow.excess) + tait_head(b->flow.excess)) *
-                       real_reciprocal(1 + a->flow.excess);
+    const real heads = (a->head + tait_head(b->flow.excess)) * real_reciprocal(1 + a->flow.excess);
     const real push =
         real_fma(by_volume, heads, job->artificial * by_mean * real_max(-strain_rate, 0));
-    sums->strain_rate = real_max(sums->strain_rate, closeness > 0 ? strain_rate : 0);
+    if (closeness > 0)
+        sums->strain_rate = real_max(sums->strain_rate, strain_rate);
     for (int axis = 0; axis < 3; axis++)
         sums->force[axis] = real_fma(push, apart[axis], sums->force[axis]);
 
@@ -166,10 +196,11 @@ KERNEL_INLINE real unsigned_zero(real sum)
 }
 
 KERNEL_INLINE void store_rates(const struct pair_job *job, int32_t i, const struct flow *flow,
-                               const struct sums *sums)
+                               const struct sums *in_units)
 {
     const struct sph_particles *particles = &job->pass.particles;
     const struct sph_physics *physics = &particles->physics;
+    const struct sums in_metres = sums_in_metres(job, *in_units), *sums = &in_metres;
     const double h = physics->smoothing, c = physics->sound_speed;
     const double gradient = gradient_factor(physics);
     const double barrier = barrier_strength(physics, sums->solid);

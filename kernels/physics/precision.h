@@ -11,6 +11,7 @@
 typedef double real;
 #define real_fma(a, b, c) fma((real)(a), (real)(b), (real)(c))
 #define real_max larger_double
+#define real_fraction(x) larger_double(x, 0)
 #define real_sqrt sqrt
 #define real_reciprocal reciprocal_double
 #define real_inverse_root inverse_root_double
@@ -29,10 +30,10 @@ KERNEL_INLINE site site_of(const struct particle_view *view, int32_t i, bool typ
     return particle;
 }
 
-KERNEL_INLINE real separation(const struct particle_view *view, const site *a, const site *b,
-                              int axis)
+#define SITE_UNIT(space) 1.0
+
+KERNEL_INLINE real units_apart(const site *a, const site *b, int axis)
 {
-    (void)view;
     return a->at[axis] - b->at[axis];
 }
 
@@ -43,6 +44,7 @@ KERNEL_INLINE real separation(const struct particle_view *view, const site *a, c
 typedef float real;
 #define real_fma fmaf
 #define real_max larger_float
+#define real_fraction fraction_float
 #define real_sqrt root_float
 #define real_reciprocal reciprocal_float
 #define real_inverse_root inverse_root_float
@@ -56,13 +58,18 @@ KERNEL_INLINE site site_of(const struct particle_view *view, int32_t i, bool typ
     return view->point[i];
 }
 
+#define SITE_UNIT(space) ((space)->tick)
+#define units_apart point_ticks_apart
+
+#endif
+
+/* SITE_UNIT is a power of two, so a loop may work in it and scale its sums, with the same bits. */
 KERNEL_INLINE real separation(const struct particle_view *view, const site *a, const site *b,
                               int axis)
 {
-    return point_ticks_apart(a, b, axis) * (float)view->space.tick;
+    (void)view;
+    return units_apart(a, b, axis) * (real)SITE_UNIT(&view->space);
 }
-
-#endif
 
 KERNEL_INLINE real real_dot(const real a[3], const real b[3])
 {

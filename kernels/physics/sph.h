@@ -15,7 +15,7 @@ SHARED_INLINE double wendland_peak(const struct sph_physics *physics)
 
 SHARED_INLINE real wendland_closeness(real r, real per_support)
 {
-    return real_max(real_fma(-r, per_support, 1), 0);
+    return real_fraction(real_fma(-r, per_support, 1));
 }
 
 SHARED_INLINE real wendland_shape(real closeness)
