@@ -322,6 +322,20 @@ enum {
     TRIPLET_NUMBERS = 20
 };
 
+/* A cubic is loaded in pieces: one in single precision, and two in double. On a GPU the first
+ * pieces of 8 cubics lie together, and then the second, so that each load can use all banks of L1.
+ */
+#ifdef MINIAPP_ON_CPU
+enum { CUBIC_PIECE_BYTES = 16, CUBIC_GROUP = 1 };
+#else
+enum { CUBIC_PIECE_BYTES = 16, CUBIC_GROUP = 8 };
+#endif
+
+SHARED_INLINE int64_t cubic_piece_at(int cubic, int piece, int pieces)
+{
+    return (int64_t)(cubic + (cubic & -CUBIC_GROUP) * (pieces - 1)) + (int64_t)piece * CUBIC_GROUP;
+}
+
 /* The tables have the precision of the forces. */
 struct md_potential {
     enum md_formula formula;
@@ -333,7 +347,7 @@ struct md_potential {
     const void *lennard_jones;
     bool shifted;
 
-    /* Per interval between knots: a cubic, from its highest power down. */
+    /* Per interval between knots: a cubic, from its highest power down. See cubic_piece_at(). */
     const void *embedding;    /* [element][interval] */
     const void *density;      /* [element that gives it][element that gets it][interval] */
     const void *r_times_pair; /* [element][element][interval] */

@@ -26,10 +26,25 @@ KERNEL_INLINE struct pair_terms lennard_jones_terms(const struct lennard_jones *
     return terms;
 }
 
-struct cubic {
-    alignas(16) real power3;
-    real power2, power1, power0;
+enum { PIECE_REALS = CUBIC_PIECE_BYTES / sizeof(real), CUBIC_PIECES = 4 / PIECE_REALS };
+
+struct cubic_piece {
+    alignas(CUBIC_PIECE_BYTES) real of[PIECE_REALS];
 };
+
+struct cubic {
+    real power3, power2, power1, power0;
+};
+
+KERNEL_INLINE struct cubic cubic_at(const void *tables, int number)
+{
+    const struct cubic_piece *pieces = (const struct cubic_piece *)tables;
+    const struct cubic_piece high = pieces[cubic_piece_at(number, 0, CUBIC_PIECES)];
+    const struct cubic_piece low = pieces[cubic_piece_at(number, CUBIC_PIECES - 1, CUBIC_PIECES)];
+    const struct cubic cubic = {high.of[0], high.of[1], low.of[PIECE_REALS - 2],
+                                low.of[PIECE_REALS - 1]};
+    return cubic;
+}
 
 struct table_place {
     int interval;
@@ -54,7 +69,7 @@ KERNEL_INLINE struct table_place table_find(real in_intervals, int intervals)
 KERNEL_INLINE struct table_value table_read(const void *tables, int table, int intervals,
                                             struct table_place place)
 {
-    const struct cubic cubic = ((const struct cubic *)tables)[table * intervals + place.interval];
+    const struct cubic cubic = cubic_at(tables, table * intervals + place.interval);
     const real t = place.within;
     const real second = real_fma(cubic.power3, t, cubic.power2);
     const real first = real_fma(second, t, cubic.power1);

@@ -65,6 +65,20 @@ static void fit_cubics(entry *cubics, const double *values, int intervals)
     }
 }
 
+/* Frees the cubics. */
+static struct buffer upload_cubics(const struct md_config *config, entry *cubics, int64_t count)
+{
+    const int pieces = config->mixed ? 1 : 2, each = 4 / pieces;
+    const int64_t padded = divide_up(count, CUBIC_GROUP) * CUBIC_GROUP;
+    double *numbers = memory_alloc(padded, sizeof(entry));
+    for (int cubic = 0; cubic < count; cubic++)
+        for (int at = 0; at < 4; at++)
+            numbers[cubic_piece_at(cubic, at / each, pieces) * each + at % each] =
+                cubics[cubic][at];
+    free(cubics);
+    return upload(config, (entry *)numbers, padded);
+}
+
 static struct buffer pair_functions(const struct md_config *config, int intervals,
                                     const double *(*function)(const struct eam_file *, int, int))
 {
@@ -74,7 +88,7 @@ static struct buffer pair_functions(const struct md_config *config, int interval
     for (int pair = 0; pair < pairs; pair++)
         fit_cubics(cubics + (int64_t)pair * intervals,
                    function(&config->eam, pair / elements, pair % elements), intervals);
-    return upload(config, cubics, pairs * intervals);
+    return upload_cubics(config, cubics, pairs * intervals);
 }
 
 void md_eam_tabulate(struct md_tables *tables, const struct md_config *config)
@@ -93,7 +107,7 @@ void md_eam_tabulate(struct md_tables *tables, const struct md_config *config)
     entry *cubics = memory_alloc(file->elements * intervals, sizeof *cubics);
     for (int element = 0; element < file->elements; element++)
         fit_cubics(cubics + element * intervals, eam_file_embedding(file, element), (int)intervals);
-    tables->embedding = upload(config, cubics, file->elements * intervals);
+    tables->embedding = upload_cubics(config, cubics, file->elements * intervals);
     tables->density = pair_functions(config, eam->distance_intervals, eam_file_density);
     tables->r_times_pair = pair_functions(config, eam->distance_intervals, eam_file_r_times_pair);
     eam->embedding = tables->embedding.data;
