@@ -1,20 +1,17 @@
 /* EAM sums over a row of the neighbour list, for a CPU.
  *
  * Whether a neighbour is within the cutoff is a toss-up, and a core pays dearly for each wrong
- * guess. So a run of neighbours is fetched, and sifted without a branch. Those that are left get
- * their roots in vector lanes and then their tables, and the terms are added in the order of a
- * GPU's thread. */
+ * guess. So a run of neighbours is sifted without a branch. Those that are left get their roots in
+ * vector lanes and then their tables, and the terms are added in the order of a GPU's thread. */
 #pragma once
 
 #include "md_lanes.h"
 
-#include <string.h>
-
 enum { RUN_PAIRS = RUN_QUADS * QUAD, RUN_VECTOR = 8 };
 
 struct eam_run {
-    struct quad_terms quads[RUN_QUADS];
-    real all_r2[RUN_PAIRS];
+    real apart[3][RUN_PAIRS], all_r2[RUN_PAIRS];
+    real force_over_r[RUN_PAIRS], energy[RUN_PAIRS];
 
     /* Those within the cutoff. */
     int count;
@@ -23,12 +20,16 @@ struct eam_run {
     int interval[RUN_PAIRS];
 };
 
+KERNEL_INLINE bool needs_energy(struct pass_kind kind)
+{
+    return is_density(kind) || kind.pass == MD_PASS_TALLY;
+}
+
 KERNEL_INLINE void fetch_run(const struct md_pairs *job, struct pass_kind kind, const site *centre,
                              const struct stretch *stretch, const struct quad *quads, int count,
-                             struct eam_run *run)
+                             struct eam_run *restrict run)
 {
     for (int q = 0; q < count; q++) {
-        struct quad_terms *terms = &run->quads[q];
         __builtin_prefetch(quads + q + PREFETCH_QUADS); /* in a row to come */
         UNROLL
         for (int k = 0; k < QUAD; k++) {
@@ -37,36 +38,56 @@ KERNEL_INLINE void fetch_run(const struct md_pairs *job, struct pass_kind kind, 
             run->all_r2[q * QUAD + k] =
                 separate_truly(&job->atoms.view, stretch, centre, &other, apart);
             for (int axis = 0; axis < 3 && !is_density(kind); axis++)
-                terms->apart[axis][k] = apart[axis];
+                run->apart[axis][q * QUAD + k] = apart[axis];
+            if (!is_density(kind))
+                run->force_over_r[q * QUAD + k] = 0;
+            if (needs_energy(kind))
+                run->energy[q * QUAD + k] = 0;
         }
-        memset(terms->force_over_r, 0, sizeof terms->force_over_r);
-        memset(terms->energy, 0, sizeof terms->energy);
-        memset(terms->cut_energy, 0, sizeof terms->cut_energy);
     }
 }
 
-KERNEL_INLINE void sift_run(const struct md_potential *eam, struct pass_kind kind, uint32_t entries,
-                            struct eam_run *run)
+KERNEL_INLINE void sift_run(const struct md_potential *eam, struct pass_kind kind, int entries,
+                            struct eam_run *restrict run)
 {
     const real cutoff_squared = (real)eam->cutoff_squared;
-    int near = 0;
+    int64_t count = 0;
     UNROLL
-    for (uint32_t entry = 0; entry < entries; entry++) {
-        run->entry[near] = entry;
-        run->r2[near] = run->all_r2[entry];
-        near += run->all_r2[entry] < cutoff_squared;
+    for (int entry = 0; entry < entries; entry++) {
+        const real r2 = run->all_r2[entry];
+        run->entry[count] = (uint32_t)entry;
+        run->r2[count] = r2;
+        count += r2 < cutoff_squared;
     }
-    run->count = near;
+    run->count = (int)count;
 
     /* In whole vectors, since the remainder of a loop is another toss-up. */
-    for (int at = near; at < near + RUN_VECTOR; at++)
+    for (int64_t at = count; at < count + RUN_VECTOR; at++)
         run->r2[at] = cutoff_squared;
-    const struct md_potential tables = *eam; /* which no store of the loop can then change */
-    for (int at = 0; at < ((near + RUN_VECTOR - 1) & -RUN_VECTOR); at++) {
-        const struct eam_distance distance = eam_distance_of(&tables, run->r2[at]);
-        run->inverse[at] = is_density(kind) ? 0 : distance.inverse;
+    for (int64_t at = 0; at < ((count + RUN_VECTOR - 1) & -RUN_VECTOR); at++) {
+        const struct eam_distance distance = eam_distance_of(eam, run->r2[at]);
+        if (!is_density(kind))
+            run->inverse[at] = distance.inverse;
         run->interval[at] = distance.place.interval;
         run->within[at] = distance.place.within;
+    }
+}
+
+KERNEL_INLINE void sum_run(struct pass_kind kind, const struct eam_run *run, int count,
+                           struct atom_sums *sums)
+{
+    for (int64_t q = 0; q < count; q++) {
+        struct quad_terms quad = {0};
+        UNROLL
+        for (int k = 0; k < QUAD; k++) {
+            for (int axis = 0; axis < 3 && !is_density(kind); axis++)
+                quad.apart[axis][k] = run->apart[axis][q * QUAD + k];
+            if (!is_density(kind))
+                quad.force_over_r[k] = run->force_over_r[q * QUAD + k];
+            if (needs_energy(kind))
+                quad.energy[k] = run->energy[q * QUAD + k];
+        }
+        sum_quad(kind, &quad, sums);
     }
 }
 
@@ -81,24 +102,23 @@ KERNEL_INLINE void add_eam_row(const struct md_pairs *job, struct pass_kind kind
         const int count = left < RUN_QUADS ? left : RUN_QUADS;
         struct eam_run run;
         fetch_run(job, kind, centre, stretch, quads, count, &run);
-        uint32_t entries = (uint32_t)count * QUAD;
+        int entries = count * QUAD;
         for (int k = 1; k < QUAD; k++) /* the last quad is filled up with the atom itself */
             entries -= quads[count - 1].index[k] == i;
         sift_run(&job->potential, kind, entries, &run);
         for (int at = 0; at < run.count; at++) {
-            const uint32_t q = run.entry[at] / QUAD, k = run.entry[at] % QUAD;
-            const int32_t atom[2] = {i, quads[q].index[k]};
+            const uint32_t entry = run.entry[at];
+            const int32_t atom[2] = {i, ((const int32_t *)quads)[entry]};
             const int32_t type[2] = {centre->type,
                                      site_of(&job->atoms.view, atom[1], kind.typed).type};
-            const struct eam_distance distance = {run.inverse[at],
+            const struct eam_distance distance = {is_density(kind) ? 0 : run.inverse[at],
                                                   {run.interval[at], run.within[at]}};
             const struct pair_terms terms = eam_terms_of(job, kind, atom, type, distance);
             if (!is_density(kind))
-                run.quads[q].force_over_r[k] = terms.force_over_r;
-            if (is_density(kind) || kind.pass == MD_PASS_TALLY)
-                run.quads[q].energy[k] = terms.energy;
+                run.force_over_r[entry] = terms.force_over_r;
+            if (needs_energy(kind))
+                run.energy[entry] = terms.energy;
         }
-        for (int q = 0; q < count; q++)
-            sum_quad(kind, &run.quads[q], sums);
+        sum_run(kind, &run, count, sums);
     }
 }
