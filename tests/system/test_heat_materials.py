@@ -451,3 +451,67 @@ def test_a_spreadsheets_table_is_interpolated_and_held_at_both_ends(case, tmp_pa
     run = case(BAR, *BAR_KEYS, output_report_every=1)
     assert run.column("heat_flow_x_min") == pytest.approx([2, 2, 4, 6, 6, 6])
     assert run.observables["mean_temperature"] == pytest.approx(22 / 4)
+
+
+PLATE = {"method": "implicit", "cells": "2 1", "spacing": 0.01, "conductivity": 1e4}
+PLATE |= {"heat_capacity": 1e6, "initial": 300, "boundary": "insulated"}
+PULSE = "time,value\n2,{0}\n2.001,{1}\n3,{1}\n3.001,{0}\n"
+
+
+@pytest.mark.parametrize(
+    ("face", "table", "keys", "rise"),
+    [
+        ({"flux": "t.csv"}, PULSE.format(0, 1e6), [], 50),
+        ({"flux": "t.csv"}, PULSE.format(0, 1e6), ["heat.theta=0.5", "run.end_time=250"], 50),
+        ({"flux": "t.csv"}, "time,flux\n0,1e6\n1,0\n", [], 25),
+        (
+            {"flux": "t.csv"},
+            "time,flux\n0,1e6\n1,0\n",
+            ["heat.method=explicit", "heat.conductivity=0.1"],
+            25,
+        ),
+        ({"ambient": 400, "transfer": "t.csv"}, PULSE.format(0, 2e3), [], 100 * -np.expm1(-0.1)),
+        ({"ambient": "t.csv", "transfer": 20}, PULSE.format(300, 400), [], 0.1 * np.exp(-0.1275)),
+    ],
+)
+def test_the_default_step_follows_a_pulse(case, tmp_path, face, table, keys, rise):
+    """A plate of 2e4 J/(m^2 K), which is as good as evenly warm."""
+    (tmp_path / "t.csv").write_text(table)
+    run = case({"run": {"end_time": 130}, "heat": PLATE, "face.x_min": face}, *keys)
+    assert run.observables["mean_temperature"] - 300 == pytest.approx(rise, rel=0.02)
+    assert "warning" not in run.stderr
+
+
+def test_a_step_is_warned_of_only_where_it_misses_a_table(case, tmp_path):
+    (tmp_path / "t.csv").write_text(PULSE.format(0, 1e6))
+    plate = {"heat": PLATE, "face.x_min": {"flux": "t.csv"}, "checkpoint": {"every": 999}}
+    said = case(plate, heat_dt=5, run_end_time=100, out="coarse").stderr
+    assert "t.csv: what they apply is off by 100% of what it holds" in said
+    assert case(plate, run_end_time=2, out="before").results["step"] == 100
+
+    assert "too long" not in case(plate, heat_dt=0.005, run_end_time=4).stderr
+    after = case(plate, "--restart", "auto", heat_dt=6, run_end_time=100)
+    assert "too long" not in after.stderr
+
+
+def test_a_surface_in_millimetres_is_warned_of(case, tmp_path):
+    surfaces.write_binary(tmp_path / "a.stl", surfaces.box([0, 0, 0], [1000, 1000, 1000]))
+    part = {"heat": BLOCK, "region.a": {"stl": "a.stl"}}
+    assert "[region.a] is 500 times as large as the domain" in case(part, "--dry-run").stderr
+    assert not case(part, "--dry-run", "region.a.scale=0.001").stderr
+
+
+def test_keys_without_effect_are_warned_of(case):
+    keys = ["run.seed=5", "heat.mode=2", "heat.dataset=u", *BOX.split(), "region.a.initial=80"]
+    said = case({"heat": BLOCK}, "--dry-run", *keys).stderr
+    for key in ["[run] seed", "[heat] mode", "[heat] dataset", "[region.a] initial"]:
+        assert f"{key} has no effect" in said
+    for used in [("heat.initial=random", "run.seed=5"), ("heat.initial=sine", "heat.mode=2")]:
+        assert not case({"heat": BLOCK}, "--dry-run", *used).stderr
+
+
+def test_a_face_that_only_air_touches_is_warned_of(case):
+    air = {"min": "1 0 0", "max": "2 2 2", "ambient": 20, "transfer": 5}
+    faces = {"face.x_min": {"flux": 1}, "face.x_max": {"flux": 1}}
+    said = case({"heat": BLOCK, "region.air": air} | faces, ranks=2).stderr
+    assert said.count("has no effect") == said.count("[face.x_max] has no effect") == 1

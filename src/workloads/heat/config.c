@@ -19,6 +19,24 @@ static struct value cells_of_file(const struct input *input, struct heat_config 
     return cells;
 }
 
+/* These are often left in an input that serves several runs, and do no harm. */
+static void warn_of_idle_keys(const struct input *input, const struct heat_config *config)
+{
+    const char *field = config->initial == INITIAL_FILE ? "heat.file" : "heat.initial", *section;
+    if (config->initial != INITIAL_RANDOM)
+        input_warn_idle(input, "run.seed", field, "only [heat] initial = random draws numbers");
+    if (config->initial != INITIAL_SINE)
+        input_warn_idle(input, "heat.mode", field, "it is for initial = sine");
+    if (!input_given(input, "heat.file"))
+        input_warn_idle(input, "heat.dataset", field, "there is no file");
+    for (int index = 0;
+         config->method == METHOD_STEADY && (section = input_section(input, "region", index));
+         index++)
+        input_warn_idle(input, input_key_in(input, section, "initial"), "heat.method",
+                        "a steady state forgets its start. To hold a region at a temperature, give "
+                        "it that as ambient, and a huge transfer");
+}
+
 static void read_initial(struct input *input, const struct checkpoint *restart,
                          struct heat_config *config)
 {
@@ -106,6 +124,8 @@ struct heat_config heat_config_read(struct input *input, const struct checkpoint
         heat_config_require_background(&config, input);
     heat_read_faces(input, &config);
     heat_read_steps(input, restart, &config);
+    if (!restart->store)
+        warn_of_idle_keys(input, &config);
     return config;
 }
 

@@ -3,6 +3,7 @@
 
 #include "heat_kernels.h"
 #include "workloads/heat/scheme.h"
+#include "workloads/heat/table_steps.h"
 
 #include <float.h>
 
@@ -79,13 +80,16 @@ static double greatest_diffusivity(const struct heat_materials *materials)
 /* At the limit the shortest wave is not damped, and a hot spot becomes a checkerboard. At half of
  * it no wave changes its sign. A run also ends within a step of end_time, so those must be short.
  */
-static double default_dt(const struct input *input, double limit)
+static double default_dt(const struct heat_config *config, const struct input *input,
+                         const struct checkpoint *restart, double limit)
 {
     const double fewest_steps = 100;
     const double end_time = input_real(input, "run.end_time");
     const double dt =
         fmin(limit / 2, end_time > 0 ? fmax(end_time / fewest_steps, DBL_MIN) : INFINITY);
-    return isinf(dt) ? NAN : dt;
+    if (isinf(dt))
+        return NAN;
+    return end_time > 0 ? heat_dt_for_tables(config, input, restart, dt) : dt;
 }
 
 static void read_rates(struct input *input, const struct checkpoint *restart,
@@ -102,7 +106,8 @@ static void read_rates(struct input *input, const struct checkpoint *restart,
     /* In checkpoints of format 1, the default is the limit itself. */
     const bool at_limit = restart->format == 1 && input_keeps_default(input, "heat.dt");
     if (!input_given(input, "heat.dt"))
-        input_resolve_number(input, "heat.dt", at_limit ? limit : default_dt(input, limit));
+        input_resolve_number(input, "heat.dt",
+                             at_limit ? limit : default_dt(config, input, restart, limit));
     rates->dt = input_real(input, "heat.dt");
     if (!value_is_set(input_get(input, "heat.dt")))
         input_refuse(input, "heat.method", "needs a time step. Set dt, or [run] end_time.");
@@ -118,6 +123,7 @@ static void read_rates(struct input *input, const struct checkpoint *restart,
             "cannot resolve how little a step of dt = %g changes the field along some axis. "
             "Use double, or raise dt.",
             rates->dt);
+    heat_warn_of_missed_tables(config, input, restart);
 }
 
 static void read_steps_per_pass(struct input *input, struct heat_config *config)

@@ -99,7 +99,7 @@ const struct key heat_keys[] = {
      .follows = "heat.diffusivity heat.conductivity heat.heat_capacity heat.face_mean heat.cells "
                 "heat.spacing region.",
      .help = "The time step. Default: end_time / 100, and if explicit, at most half the stability "
-             "limit."},
+             "limit; less if a time table needs it."},
     {.name = "heat.initial",
      .type = KEY_REAL,
      SIGNED,

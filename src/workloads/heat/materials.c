@@ -71,7 +71,7 @@ static struct timed read_timed(struct reading reading, const char *section, cons
         input_refuse(reading.input, key,
                      "is a time table, and a steady state has no time. Give a number, or use "
                      "method = implicit.");
-    return (struct timed){.table = time_table_read(value->text, NULL)};
+    return (struct timed){.table = time_table_read(value->text, NULL), .path = value->text};
 }
 
 static void read_convection(struct reading reading, struct heat_material *material)

@@ -11,6 +11,7 @@ enum { HEAT_MAX_REGIONS = 120 };
 struct timed {
     double value;
     struct time_table table;
+    const char *path; /* of the table; it lasts as long as the input */
 };
 
 struct heat_material {

@@ -135,11 +135,28 @@ static void check_axis(const struct heat_regions *regions, int index, const int6
              region->section, thickness, 'x' + axis, (double)cells * spacing);
 }
 
+/* A drawing in millimetres or inches can hold the whole domain, and so pass every other check. */
+static void warn_if_unscaled(const struct heat_regions *regions, int index, const int64_t shape[3])
+{
+    const struct heat_region *region = &regions->items[index];
+    double times = INFINITY;
+    for (int axis = 0; axis < regions->raster.dims; axis++)
+        times = fmin(times, (region->hi[axis] - region->lo[axis]) /
+                                ((double)shape[axis] * regions->raster.spacing[axis]));
+    if (region->mesh.count > 0 && times > 10 &&
+        !input_given(regions->input, input_key_in(regions->input, region->section, "scale")))
+        warn("the surface of [%s] is %.0f times as large as the domain. Set its scale: 0.001 if it "
+             "is in millimetres.",
+             region->section, times);
+}
+
 void heat_regions_check(const struct heat_regions *regions, const int64_t shape[3])
 {
-    for (int index = 0; index < regions->count; index++)
+    for (int index = 0; index < regions->count; index++) {
         for (int axis = 0; axis < regions->raster.dims; axis++)
             check_axis(regions, index, shape, axis);
+        warn_if_unscaled(regions, index, shape);
+    }
 }
 
 /* Some cells of the domain, which a rank holds at a shift if they are a periodic image. */

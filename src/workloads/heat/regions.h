@@ -6,7 +6,8 @@
 #include "grid/grid.h"
 #include "workloads/heat/materials.h"
 
-/* Of a region's thickness: how much the cells may change it without a warning. */
+/* How much the cells may change a region's thickness, or the steps a time table, without a warning.
+ */
 #define HEAT_UNTOLD_CHANGE 0.02
 
 struct heat_regions {

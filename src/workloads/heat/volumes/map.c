@@ -111,6 +111,18 @@ static void refuse_unsound_map(const struct heat *heat)
         heat_config_refuse_undrained(heat->input);
 }
 
+static void warn_of_idle_surroundings(const struct heat *heat)
+{
+    const int64_t *first = heat->volumes->first;
+    for (int index = 1; index < heat->config.materials.count; index++) {
+        const struct heat_material *material = &heat->config.materials.items[index];
+        const bool acts = heat_material_drains(material) || timed_largest(&material->flux) > 0;
+        if (material->section && acts && !reduce_any(first[index + 1] > first[index]))
+            warn("[%s] has no effect: it touches no solid. Move the regions, or remove it.",
+                 material->section);
+    }
+}
+
 void volumes_create_map(struct heat *heat)
 {
     const struct heat_config *config = &heat->config;
@@ -123,6 +135,7 @@ void volumes_create_map(struct heat *heat)
         forget_census(volumes);
         (void)take_census(heat, map);
     }
+    warn_of_idle_surroundings(heat);
     heat_probes_place(&heat->probes, &heat->grid, map);
     volumes->map = buffer_upload(map, heat->grid.field_bytes / (int64_t)sizeof(double));
     free(map);
