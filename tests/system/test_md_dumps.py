@@ -112,6 +112,22 @@ def test_a_bad_file_is_refused(md, tmp_path, text, message):
     assert message in md(md_data_file="a.xyz", code=2).message
 
 
+@pytest.mark.parametrize(("stem", "ranks"), [("", 1), ("Type_", 2)])
+def test_species_that_are_numbers_keep_their_order(md, tmp_path, stem, ranks):
+    head = f"3\n{BOX} Properties=species:S:1:pos:R:3:masses:R:1:velocity:R:3\n"
+    lines = [f"{stem}{n} {n} {n} 0 {n} 0 0 {n / 10}\n" for n in (2, 10, 7)]
+    (tmp_path / "a.xyz").write_text(head + "".join(lines))
+    run = md(md_data_file="a.xyz", output_snapshot_every=1, ranks=ranks)
+    assert list(run.snapshot()["type"]) == [1, 3, 2]
+    assert run.observables["kinetic_energy"] == pytest.approx((2**3 + 10**3 + 7**3) / 200)
+
+
+@pytest.mark.parametrize("text", ["ITEM: TIMESTEP\n0\n", f"1\n{BOX}\nAr 0 0 0\n"])
+def test_another_format_is_told_the_right_ones(md, tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    assert "LAMMPS data file, or extended XYZ named" in md(md_data_file="a.txt", code=2).message
+
+
 def test_atoms_that_ase_has_fixed_are_warned_of(md, tmp_path):
     head = f"1\n{BOX} Properties=species:S:1:pos:R:3:move_mask:L:1"
     (tmp_path / "a.xyz").write_text(f"{head}\nAr 0 0 0 F")

@@ -74,6 +74,12 @@ def test_an_element_or_mass_in_doubt_is_refused(alloy, table, form, masses, keys
     assert said in alloy(table, masses, *keys, form=form, code=2).message
 
 
+def test_elements_that_the_input_swaps_are_shown_and_warned_of(alloy):
+    run = alloy("Ni Co", (f"{NI} # Ni", f"{CO} # Co"), "type.1.element=Co", "type.2.element=Ni")
+    assert "EAM for Co Ni with cutoff" in run.stdout
+    assert "type 1 is Ni in the data file, and [type.1] makes it Co" in run.stderr
+
+
 def test_the_weights_are_those_of_ase(alloy):
     data = pytest.importorskip("ase.data")
     for number in np.random.RandomState(1).choice(range(29, 43), 3, replace=False):

@@ -80,6 +80,11 @@ def test_a_seed_and_a_damping_without_effect_are_warned_of(md):
     assert "no effect" not in used.stderr
 
 
+@pytest.mark.parametrize("key", ["md.density=8.96", "md.lattice_constant=0.3615"])
+def test_a_lattice_in_grams_or_nanometres_is_warned_of(md, key):
+    assert "atoms per cubic Angstrom" in md(EAM, key, "--dry-run", md_lattice_cells=30).stderr
+
+
 def test_a_temperature_that_no_stage_uses_is_refused(md):
     assert "are kept" in md(FILE, "stage.a.steps=1", md_temperature=5, code=2).message
 

@@ -83,6 +83,21 @@ def test_a_bad_file_is_refused(md, tmp_path, name, text, keys, message):
     assert message in md(*keys, md_potential_file=name, code=2, **CRYSTAL).message
 
 
+@pytest.mark.parametrize(
+    ("in_file", "element", "mass"),
+    [("1", "Si", 28.085), ("28.0855 # Si", "Ge", 72.63), ("29.97 # B", "Si", 29.97)],
+)
+def test_neither_a_placeholder_nor_another_element_gives_the_mass(
+    md, tmp_path, in_file, element, mass
+):
+    (tmp_path / "a.sw").write_text(f"{element} {element} {element} {SW}")
+    atoms = shaken_crystal((2, 2, 2), CONSTANT, 1, (in_file,), DIAMOND)
+    path = atoms.write(tmp_path / "a.data")
+    run = md(f"type.1.element={element}", md_potential_file="a.sw", md_data_file=path)
+    energy = mass * (atoms.velocity**2).sum() / 2 * 1.0364269e-4
+    assert run.observables["kinetic_energy"] == pytest.approx(energy)
+
+
 def test_a_force_beyond_the_range_of_its_sum_fails_the_run(md, tmp_path):
     atoms = shaken_crystal((2, 2, 2), CONSTANT, 0, (28.0855,), DIAMOND)
     atoms.position[1] = atoms.position[0] + 0.01

@@ -86,7 +86,7 @@ static void read_masses(struct md_config *config, struct input *input)
     bool used = false, agrees = true;
     for (int type = 0; type < config->source.types; type++) {
         const char *own = source_type_key(input, type, "mass");
-        const double in_file = config->source.mass[type];
+        const double in_file = md_mass_of_source(config, type);
         const double weight = config->elements.of[config->element[type]].mass;
         if (own) {
             config->mass[type] = input_real(input, own);
@@ -105,7 +105,7 @@ static void read_masses(struct md_config *config, struct input *input)
     }
     if (used || agrees)
         return;
-    if (overruled_by && (eam || isnan(config->source.mass[0])))
+    if (overruled_by && (eam || isnan(md_mass_of_source(config, 0))))
         input_exclude(input, "md.mass", overruled_by, "every type has a mass of its own");
     else
         input_exclude(input, "md.mass", "md.data_file",

@@ -136,6 +136,10 @@ void md_triplets_exclude(const struct md_config *config, struct input *input);
 int md_element_of(const struct md_config *config, const struct input *input, int type);
 double md_eam_mass(const struct md_config *config, const struct input *input, int type);
 
+/* For the other potentials: its mass in the data file, or NaN. Where its element has a known
+ * weight, neither a placeholder counts, nor the mass of an element that it replaces. */
+double md_mass_of_source(const struct md_config *config, int type);
+
 /* Its element's name, or else the one in the data file. May be empty. */
 const char *md_type_name(const struct md_config *config, int type);
 

@@ -10,6 +10,8 @@
 enum { MOST_HEADER_LINES = 1000 };
 static const double LARGEST = 1e30;
 
+#define OTHER_FORMAT " The file must be a LAMMPS data file, or extended XYZ named .xyz or .extxyz."
+
 static bool starts_with_a_letter(const struct words *words)
 {
     return isalpha((unsigned char)*words->rest);
@@ -20,7 +22,8 @@ static void read_other_count(struct words *words)
 {
     const char *count = words_text(words, "a count");
     if (!starts_with_a_letter(words))
-        lines_refuse(&words->lines, "this is not a line of a data file's header, nor a heading.");
+        lines_refuse(&words->lines,
+                     "this is not a line of a data file's header, nor a heading." OTHER_FORMAT);
     if (strcmp(count, "0") != 0 && !data_has_form(words, 2, "types") &&
         !data_ends_with(words, "per atom"))
         lines_refuse(&words->lines,
@@ -63,8 +66,8 @@ void data_read_header(struct words *words, struct md_source *source)
         lines_refuse(
             &words->lines,
             "the header ends here without a line \"%s\". Add one below the title, which is "
-            "line 1.",
-            missing);
+            "line 1.%s",
+            missing, source->atoms == 0 ? OTHER_FORMAT : "");
     data_box_finish(words, &box, source);
 }
 

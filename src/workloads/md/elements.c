@@ -100,7 +100,15 @@ static int element_by_source(const struct md_config *config, const struct input 
 int md_element_of(const struct md_config *config, const struct input *input, int type)
 {
     const char *key = source_type_key(input, type, "element");
-    return key ? element_by_key(config, input, key) : element_by_source(config, input, type);
+    if (!key)
+        return element_by_source(config, input, type);
+    const int element = element_by_key(config, input, key);
+    const int named = element_named(&config->elements, config->source.name[type]);
+    if (named >= 0 && named != element && input_is_new(input, key))
+        warn("type %d is %s in the data file, and [type.%d] makes it %s. Remove element there to "
+             "keep the file's.",
+             type + 1, config->source.name[type], type + 1, config->elements.of[element].name);
+    return element;
 }
 
 /* Whether the input makes the type another element than the data file does. */
@@ -123,6 +131,18 @@ double md_eam_mass(const struct md_config *config, const struct input *input, in
                      "[type.%d] to the one that you mean, or set its element.",
                      type + 1, in_file, name_of(element), element->mass, type + 1);
     return element->mass;
+}
+
+double md_mass_of_source(const struct md_config *config, int type)
+{
+    const struct md_source *source = &config->source;
+    const struct md_element *element = &config->elements.of[config->element[type]];
+    if (!(element->mass > 0))
+        return source->mass[type];
+    const int named = element_with_name(source->name[type]);
+    const bool is_of_another = named && named != element_with_name(element->name) &&
+                               mass_agrees(source->mass[type], element_weight(named));
+    return is_of_another ? NAN : mass_in_file(source, type);
 }
 
 const char *md_type_name(const struct md_config *config, int type)

@@ -8,6 +8,9 @@
 
 static const double ROUNDING = 1e-3; /* of a fraction, as in three times 0.333 */
 
+/* In atoms per cubic Angstrom. Every solid has more than this in g/cm^3. */
+static const double DENSER_THAN_MATTER = 0.5;
+
 static const struct crystal {
     const char *name;
     int basis_count;
@@ -97,6 +100,12 @@ static void read_spacing(struct md_config *config, struct input *input)
         constant = md_real_or(input, "md.lattice_constant", of_table, "the lattice");
     for (int axis = 0; axis < 3; axis++)
         lattice->edge[axis] = shape[axis] * constant;
+
+    const double density = lattice->basis_count / (shape[1] * shape[2] * pow(constant, 3));
+    if (input_is(input, "md.units", "metal") && density > DENSER_THAN_MATTER)
+        warn("the lattice has %.3g atoms per cubic Angstrom, and diamond has 0.18. [md] density "
+             "counts atoms, not grams, and lattice_constant is in Angstrom.",
+             density);
 }
 
 static void share_out_types(struct md_config *config, const struct input *input)

@@ -124,9 +124,15 @@ static void summarize(const struct md *md, struct plan *plan)
             ? text_format("minimised by FIRE%s", BAROSTATS[stage->barostat])
             : text_format("dt = %g, thermostat %s%s%s", stage->dt, THERMOSTATS[stage->thermostat],
                           BAROSTATS[stage->barostat], md_stage_strains(stage) ? ", strained" : "");
+    char *elements = text_copy("");
+    for (int type = 0; type < config->source.types && config->potential->file_key; type++)
+        if (*md_type_name(config, type))
+            text_append(&elements, "%s %s", *elements ? "" : " for", md_type_name(config, type));
     snprintf(plan->summary, sizeof plan->summary,
-             "%" PRId64 " atoms, %s with cutoff %g, %s precision, %s", md->atoms,
-             config->potential->title, config->cutoff, config->mixed ? "mixed" : "double", motion);
+             "%" PRId64 " atoms, %s%.80s with cutoff %g, %s precision, %s", md->atoms,
+             config->potential->title, elements, config->cutoff, config->mixed ? "mixed" : "double",
+             motion);
+    free(elements);
     free(motion);
 }
 

@@ -6,6 +6,7 @@
 #include "workloads/md/data_box.h"
 #include "workloads/md/periodic_table.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -26,6 +27,7 @@ static const struct {
              {"pos", POSITION, 3},
              {"velo", VELOCITY, 3},
              {"vel", VELOCITY, 3},
+             {"velocity", VELOCITY, 3},
              {"velocities", VELOCITY, 3},
              {"momenta", MOMENTUM, 3},
              {"image", IMAGE, 3},
@@ -255,6 +257,36 @@ static struct data_atom read_atom(struct reading *reading, int64_t index)
     return atom;
 }
 
+/* Whether all species are such as "2" or "Type_2", as writers name the types of no element. */
+static bool species_are_numbers(const struct md_source *source)
+{
+    for (int type = 0; type < source->types; type++) {
+        const char *name = source->name[type];
+        if (!*name || !isdigit((unsigned char)name[strlen(name) - 1]) || element_with_name(name))
+            return false;
+    }
+    return true;
+}
+
+static void put_types_in_order(struct md_source *source, struct data_atoms *atoms)
+{
+    char names[MD_MAX_TYPES][MD_NAME_BYTES];
+    double masses[MD_MAX_TYPES];
+    int32_t place[MD_MAX_TYPES] = {0};
+    memcpy(names, source->name, sizeof names);
+    memcpy(masses, source->mass, sizeof masses);
+    for (int type = 0; type < source->types; type++) {
+        for (int other = 0; other < source->types; other++) {
+            const int order = strverscmp(names[other], names[type]);
+            place[type] += order < 0 || (order == 0 && other < type);
+        }
+        memcpy(source->name[place[type]], names[type], MD_NAME_BYTES);
+        source->mass[place[type]] = masses[type];
+    }
+    for (int64_t index = 0; index < atoms->count; index++)
+        atoms->items[index].type = place[atoms->items[index].type];
+}
+
 struct data_atoms xyz_file_read(const char *path, struct md_source *source)
 {
     struct reading reading = {.words = words_open(path), .source = source};
@@ -274,5 +306,7 @@ struct data_atoms xyz_file_read(const char *path, struct md_source *source)
             &reading.words.lines,
             "the file goes on after its atoms. Keep one frame, or correct the first line.");
     words_close(&reading.words);
+    if (!reading.has[TYPE] && species_are_numbers(source))
+        put_types_in_order(source, &atoms);
     return data_atoms_share_out(atoms, path, source);
 }
