@@ -168,28 +168,22 @@ KERNEL_INLINE double reciprocal_double(double x)
 #endif
 }
 
+#ifdef __CUDA_ARCH__
 KERNEL_INLINE float inverse_root_float(float x)
 {
-#ifdef __CUDA_ARCH__
     float inverse;
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
     return inverse;
-#else
-    return 1 / sqrtf(x);
-#endif
 }
 
 KERNEL_INLINE double inverse_root_double(double x)
 {
-#ifdef __CUDA_ARCH__
     double inverse;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
     const double error = fma(-x * inverse, inverse, 1.0);
     return fma(inverse * error, fma(error, 0.375, 0.5), inverse);
-#else
-    return 1 / sqrt(x);
-#endif
 }
+#endif
 
 KERNEL_INLINE bool holds_in_step(bool condition)
 {
