@@ -10,8 +10,6 @@ static void advance(const heat_problem *problem, void *next, const void *u, box 
         heat_launch_one_step(pass, problem->grid.dims, queue);
     else if (problem->grid.dims == 2)
         heat_launch_deep_2d(pass, queue);
-    else if (heat_can_queue_3d<real>(steps))
-        heat_launch_queued_3d(pass, queue);
     else
         heat_launch_deep_3d(pass, queue);
 }
@@ -32,24 +30,14 @@ int heat_best_steps(int dims)
     return dims == 2 ? HEAT_MAX_STEPS_2D : HEAT_MAX_STEPS_3D;
 }
 
-template <typename real>
-static void thinnest_box(int dims, int steps, int64_t size[3])
-{
-    size[0] = size[1] = size[2] = steps;
-    if (steps == 1)
-        size[0] = GRID_ROW_ALIGNMENT / sizeof(real);
-    else if (dims == 2)
-        heat_section_deep_2d<real>(steps, size);
-    else if (heat_can_queue_3d<real>(steps))
-        heat_section_queued_3d<real>(size);
-    else
-        heat_section_deep_3d<real>(steps, size);
-}
-
 void heat_thinnest_box(const grid_layout *grid, int steps, int64_t size[3])
 {
-    if (grid->real_bytes == sizeof(double))
-        thinnest_box<double>(grid->dims, steps, size);
+    const bool wide = grid->real_bytes == sizeof(double);
+    size[0] = size[1] = size[2] = steps;
+    if (steps == 1)
+        size[0] = GRID_ROW_ALIGNMENT / grid->real_bytes;
+    else if (grid->dims == 2)
+        (wide ? heat_section_deep_2d<double> : heat_section_deep_2d<float>)(steps, size);
     else
-        thinnest_box<float>(grid->dims, steps, size);
+        (wide ? heat_section_deep_3d<double> : heat_section_deep_3d<float>)(steps, size);
 }
