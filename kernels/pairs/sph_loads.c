@@ -49,22 +49,27 @@ KERNEL_INLINE void add_fixed_pair(const struct load_job *job, const struct parti
     }
 }
 
+KERNEL_INLINE bool is_of_solid(const struct load_job *job, int32_t j)
+{
+    const int32_t own_type = job->solid->type, type = job->pairs.pass.particles.view.point[j].type;
+    return own_type >= SPH_BODY ? type == own_type : type >= SPH_WALL && type < SPH_BODY;
+}
+
 KERNEL_INLINE void add_if_of_solid(const struct load_job *job, const struct particle *fluid,
                                    const double x[3], int32_t j, struct sums *sums)
 {
-    const struct sph_particles *particles = &job->pairs.pass.particles;
-    const int32_t own_type = job->solid->type, type = particles->view.point[j].type;
-    if (own_type >= SPH_BODY ? type != own_type : type < SPH_WALL || type >= SPH_BODY)
+    if (!is_of_solid(job, j))
         return;
-    const struct particle wall = particle_at(particles, j);
-    if (own_type >= SPH_BODY)
+    const struct particle wall = particle_at(&job->pairs.pass.particles, j);
+    if (job->solid->type >= SPH_BODY)
         add_body_pair(job, fluid, &wall, sums);
     else
         add_fixed_pair(job, fluid, x, &wall, sums);
 }
 
-/* The very pairs that the rates have, with the other sign. */
-KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t *sums, bool listed)
+/* The very pairs that the rates have, with the other sign. Few rows have any, and those take long.
+ * So each adds to the sums itself, and no other waits for it in a reduction. */
+KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, bool listed)
 {
     const struct sph_particles *particles = &job->pairs.pass.particles;
     const struct sph_physics *physics = &particles->physics;
@@ -79,9 +84,14 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t
     const struct particle fluid = particle_at(particles, i);
     struct sums own = {{0, 0, 0}, 0, 0, 0, {0, 0, 0}, 0, 0, {0, 0, 0}};
     if (listed) {
-        FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_ACTIVE, true)
+        FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_ACTIVE, true) {
+            bool any = false; /* so that the four loads travel together */
+            UNROLL
             for (int k = 0; k < QUAD; k++)
+                any |= is_of_solid(job, quad.index[k]);
+            for (int k = 0; k < QUAD && any; k++)
                 add_if_of_solid(job, &fluid, x, quad.index[k], &own);
+        }
     } else {
         FOR_EACH_CANDIDATE (j, particles, i)
             add_if_of_solid(job, &fluid, x, j, &own);
@@ -104,22 +114,19 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, uint64_t
     uint64_t words[SPH_FREEDOMS];
     load_words(job->solid, place.arm, force, words);
     for (int part = 0; part < SPH_FREEDOMS; part++)
-        sums[part] += words[part];
+        if (words[part] != 0)
+            atomic_add(&job->sums[part], words[part]);
 }
 
-KERNEL_INLINE void load_by_list(const struct load_job *job, int32_t row, uint64_t *sums)
+KERNEL_INLINE void load_by_list(const struct load_job *job, int32_t row)
 {
-    load_of_row(job, row, sums, true);
+    load_of_row(job, row, true);
 }
 
-DEFINE_SUM(sum_loads_by_list, load_by_list, struct load_job, SPH_FREEDOMS)
-
-KERNEL_INLINE void load_by_search(const struct load_job *job, int32_t row, uint64_t *sums)
+KERNEL_INLINE void load_by_search(const struct load_job *job, int32_t row)
 {
-    load_of_row(job, row, sums, false);
+    load_of_row(job, row, false);
 }
-
-DEFINE_SUM(sum_loads_by_search, load_by_search, struct load_job, SPH_FREEDOMS)
 
 static void load(const struct sph_pass *pass, int64_t rows, const struct sph_solids *solids,
                  int index, bool repels, uint64_t *sums)
@@ -131,9 +138,9 @@ static void load(const struct sph_pass *pass, int64_t rows, const struct sph_sol
                                  repels,
                                  sums};
     if (sph_has_list(&pass->particles))
-        sum_loads_by_list(&job, rows, STREAM_MAIN);
+        FOR_EACH(load_by_list, &job, rows, STREAM_MAIN);
     else
-        sum_loads_by_search(&job, rows, STREAM_MAIN);
+        FOR_EACH(load_by_search, &job, rows, STREAM_MAIN);
 }
 
 struct gain_job {
