@@ -73,9 +73,9 @@ static const struct form {
     [FILE_SNAPSHOT_INDEX] = {"snapshots", ".xdmf", ROLE_LOG,
                              .pattern = "<?xml*<Grid Name=\"snapshots\" GridType=\"Collection\"*",
                              .entry = "<Grid Name=\"step-"},
-    /* LAMMPS itself does not indent its rows. */
     [FILE_LAMMPS_DUMP] = {"dump", ".lammpstrj", ROLE_STEP,
-                          .pattern = "ITEM: TIMESTEP\n*vx vy vz ix iy iz\n    *"},
+                          .pattern =
+                              "ITEM: TIMESTEP\n*vx vy vz ix iy iz\n" CATALOG_DUMP_INDENT "*"},
     [FILE_EXTXYZ] = {"dump", ".extxyz", ROLE_STEP, .pattern = "*\ncreator=miniapp Lattice=*"},
     [FILE_TRAJECTORY] = {"trajectory", ".h5md", ROLE_STEP, .has_layout = is_trajectory},
     [FILE_SNAPSHOT] = {"snapshot", ".h5", ROLE_STEP, .has_layout = is_store},

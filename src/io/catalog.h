@@ -59,6 +59,9 @@ int64_t *catalog_steps(const char *folder, enum file_kind kind, int *count);
 /* Those after a step that are ours, or links to ours. */
 int64_t *catalog_readable_steps(const char *folder, enum file_kind kind, int64_t after, int *count);
 
+/* How the rows of our LAMMPS dumps start, and those of LAMMPS itself do not. */
+#define CATALOG_DUMP_INDENT "    "
+
 enum owner {
     OWNER_NOBODY, /* there is no such file */
     OWNER_US,

@@ -162,12 +162,15 @@ static void lay_out(struct target *target)
     store_get_reals(dump->frame, "box_length", length, 3);
     char *head = (dump->kind == FILE_EXTXYZ ? extxyz_head : lammps_head)(dump, atoms, lo, length);
     const int64_t head_bytes = (int64_t)strlen(head);
+    /* The catalog must know the file even if its rows never come. */
+    text_append(&head, "%s", CATALOG_DUMP_INDENT);
+    const size_t marked_bytes = strlen(head);
 
     target->file = (struct file){dump->kind, target->draft->name.step, true};
     folder_create(target->folder, target->file, atoms * row_bytes(dump));
     const int descriptor = folder_open_ranges(target->folder, target->file);
     errno = descriptor < 0 ? errno : ENOSPC; /* which a short write does not say */
-    if (descriptor < 0 || write(descriptor, head, (size_t)head_bytes) != head_bytes ||
+    if (descriptor < 0 || write(descriptor, head, marked_bytes) != (ssize_t)marked_bytes ||
         close(descriptor) != 0) {
         const int cause = errno;
         folder_discard(target->folder, target->file);

@@ -152,6 +152,15 @@ def test_a_failed_write_ends_all_ranks_and_loses_nothing(md, call, file, rank, c
 
 
 @too_slow_sanitized
+@pytest.mark.parametrize("form", ["lammps", "extxyz"])
+def test_a_dump_without_its_rows_is_known_as_ours(md, form):
+    keys = {**FRAMES, "md_dump": form, "run_steps": 5}
+    full = mishap(call="pwrite", file="dump-000000005", errno=errno.ENOSPC)
+    run = md(code=1, env=full, **keys)
+    assert os.strerror(errno.ENOSPC) in run.message
+    assert not names(run.folder, "dump*.tmp")
+
+
 def test_a_run_that_breaks_down_in_a_step_completes_the_write_before_it(md, tmp_path):
     """A cube of atoms shrinks until they have too many neighbours."""
     position = (np.indices((21, 21, 21)).reshape(3, -1).T - 10) * 0.225
