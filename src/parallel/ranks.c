@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "parallel/communicator.h"
 
 #include <signal.h>
@@ -17,6 +18,7 @@ static int self, self_in_launch, count = 1;
 static bool alone;
 static MPI_Comm everyone;
 static MPI_Comm failures; /* carries nothing else, so it is free whatever the others are doing */
+static MPI_Comm roll;     /* of ranks that go alone, for their roll calls */
 static volatile sig_atomic_t failure_status;
 static void (*on_invalid)(void *context);
 static void *on_invalid_context;
@@ -156,6 +158,7 @@ void ranks_go_alone(void)
     MPI_CHECK(MPI_Comm_free(&everyone));
     MPI_CHECK(MPI_Comm_split(MPI_COMM_WORLD, self, 0, &everyone));
     MPI_CHECK(MPI_Comm_dup(everyone, &failures));
+    MPI_CHECK(MPI_Comm_dup(MPI_COMM_WORLD, &roll));
     alone = true;
     self = 0;
     count = 1;
@@ -172,10 +175,46 @@ MPI_Comm ranks_communicator_of_launch(void)
     return alone ? MPI_COMM_WORLD : everyone;
 }
 
+enum roll_call { ROLL_PENDING, ROLL_ANSWERED, ROLL_ALL_FINISHED };
+
+/* One roll call follows another, and no rank waits for it. */
+static enum roll_call answer_roll_call(bool finished)
+{
+    /* NOLINTBEGIN(*MPI-Checker): as above */
+    static MPI_Request call = MPI_REQUEST_NULL;
+    static int all_finished;
+    if (call == MPI_REQUEST_NULL) {
+        all_finished = finished;
+        MPI_CHECK(MPI_Iallreduce(MPI_IN_PLACE, &all_finished, 1, MPI_INT, MPI_LAND, roll, &call));
+    }
+    int answered;
+    MPI_CHECK(MPI_Test(&call, &answered, MPI_STATUS_IGNORE));
+    return !answered ? ROLL_PENDING : all_finished ? ROLL_ALL_FINISHED : ROLL_ANSWERED;
+    /* NOLINTEND(*MPI-Checker) */
+}
+
+void ranks_keep_in_touch(void)
+{
+    if (alone)
+        answer_roll_call(false);
+}
+
+/* A launcher kills the rest when one ends with an error. A slower rank may take hours longer, so
+ * this wait is a stall only once some rank stops answering. */
+static void wait_for_all_to_finish(void)
+{
+    fflush(stdout);
+    pulse.awaited = PULSE_ALL_RANKS;
+    for (enum roll_call call; (call = answer_roll_call(true)) != ROLL_ALL_FINISHED; usleep(1000))
+        if (call == ROLL_ANSWERED)
+            pulse_beat();
+    MPI_CHECK(MPI_Comm_free(&roll));
+}
+
 void ranks_finish(void)
 {
-    if (alone) /* a launcher kills the rest when one ends with an error */
-        MPI_CHECK(MPI_Barrier(MPI_COMM_WORLD));
+    if (alone)
+        wait_for_all_to_finish();
     error_set_ending(NULL);
     MPI_CHECK(MPI_Comm_free(&failures));
     MPI_CHECK(MPI_Comm_free(&everyone));

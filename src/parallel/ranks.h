@@ -12,6 +12,9 @@ void ranks_finish(void);
 void ranks_go_alone(void);
 int ranks_self_in_launch(void);
 
+/* Show those of them that have finished that this one is alive. It never waits. */
+void ranks_keep_in_touch(void);
+
 /* If all ranks fail with STATUS_INVALID, they first call this together. NULL for nothing. */
 void ranks_on_invalid(void (*handler)(void *context), void *context);
 

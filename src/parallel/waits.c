@@ -99,6 +99,7 @@ void waits_for_ranks(void)
 
 void waits_enter_mpi(void)
 {
+    ranks_keep_in_touch();
     waits_for_ranks();
     pulse.awaited = PULSE_ALL_RANKS;
 }

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from conftest import EXE
 from test_kill import CASES, processes_of, send, wait_for
 from test_writing import RESUME, mishap, names, started
 
@@ -74,6 +75,19 @@ def test_without_notes_it_says_that_it_cannot_tell(miniapp, tmp_path):
         (tmp_path / "out").touch()
         (said,) = last_words(process)
     assert re.search(f"Rank 1 on {HOST} waits for .* cannot tell more", said)
+
+
+def test_with_each_a_rank_that_has_finished_waits_for_a_slow_one_but_not_for_a_frozen_one(
+    miniapp, tmp_path
+):
+    keys = ["case.ini", "--each", "run.stall_timeout=3"]
+    slow = [EXE, *keys, "run.steps=1e12"]
+    with started(tmp_path, 2, *keys, "output.directory=out", ":", "-n", 1, *slow) as process:
+        wait_for(process, (tmp_path / "out/rank-0/results.json").exists)
+        time.sleep(5)
+        assert not names(tmp_path / "out", "*/stall-*")
+        os.kill(pid_of(process, 2), signal.SIGSTOP)
+        assert "waits for the other ranks" in last_words(process)[0]
 
 
 def test_a_job_that_is_suspended_as_a_whole_has_not_stalled(miniapp, tmp_path):
