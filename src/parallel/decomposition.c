@@ -37,8 +37,8 @@ static bool best_as_asked(const int64_t asked[3], const int64_t shape[3], bool p
 {
     /* Of equal grids the first wins. It has the fewest cuts across x, whose halos are scattered. */
     double least = INFINITY;
-    for (int64_t x = 1; x <= count; x++)
-        for (int64_t y = 1; count % x == 0 && y <= count / x; y++) {
+    for (int64_t x = 1; x <= count && (per_rank || x <= shape[0]); x++)
+        for (int64_t y = 1; count % x == 0 && y <= count / x && (per_rank || y <= shape[1]); y++) {
             const int64_t tried[3] = {x, y, count / x / y};
             if (x * y * tried[2] != count || !agrees(asked, tried) ||
                 !fits(shape, per_rank, tried) || cells_cut(shape, per_rank, tried) >= least)
@@ -104,7 +104,7 @@ void decomposition_choose_ranks(const struct input *input, int dims, const int64
     }
     if (found)
         return;
-    int most = count;
+    int most = (int)fmin(count, (double)shape[0] * (double)shape[1] * (double)shape[2]);
     while (!decomposition_best_ranks(dims, shape, per_rank, most, ranks))
         most--;
     input_refuse(input, key,

@@ -39,6 +39,12 @@ def test_a_size_that_would_overflow_is_refused(blank, tmp_path, keys, says):
     assert says in blank(keys, "--dry-run", "--ranks", "1e6", code=2).message
 
 
+@pytest.mark.parametrize(("cells", "most"), [("61 45", 61 * 45), ("1000 1000", 999 * 1000)])
+def test_far_too_many_ranks_are_refused_with_the_most_that_fit(blank, cells, most):
+    run = blank(f"heat.cells={cells};run.stall_timeout=20", "--dry-run", "--ranks", 999999, code=2)
+    assert f"auto with {most} ranks" in run.message
+
+
 def in_bytes(number, unit):
     return float(number) * 1024 ** (1 + "KMGTP".index(unit))
 
