@@ -7,8 +7,12 @@
 #include "parallel/ranks.h"
 #include "parallel/reduce.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Raise it when the meaning of a checkpoint changes, and keep reading the older ones. */
 static const int64_t FORMAT_VERSION = 2;
@@ -58,9 +62,23 @@ static void commit(struct target *target)
 const struct format CHECKPOINT_FORMAT = {FILE_CHECKPOINT, .lay_out = store_lay_out,
                                          .commit = commit};
 
+/* An errno, or 0. HDF5 would not tell these from damage. */
+static int read_error(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return errno;
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
 /* Returns NULL, or why the file is unusable. */
 static const char *try_open(const char *path, struct checkpoint *checkpoint)
 {
+    const int error = (int)reduce_max(ranks_is_root() ? read_error(path) : 0);
+    if (error)
+        return error == ENOENT   ? "there is no such file"
+               : error == EISDIR ? "it is a folder"
+                                 : strerror(error);
     struct store *store = store_open(path);
     int64_t version = 0;
     const char *damage = store_find_damage(store);
@@ -90,9 +108,7 @@ static const char *try_open(const char *path, struct checkpoint *checkpoint)
 struct checkpoint checkpoint_open(const char *path)
 {
     struct checkpoint checkpoint;
-    const char *damage = reduce_any(ranks_is_root() && !file_exists(path))
-                             ? "there is no such file"
-                             : try_open(path, &checkpoint);
+    const char *damage = try_open(path, &checkpoint);
     if (damage)
         fail(STATUS_FAILED,
              "cannot restart from the checkpoint %s: %s. Name another, or use "

@@ -228,7 +228,7 @@ static json_t *results_json(const struct run *run, const struct results *results
 /* Restarting a finished run takes no steps, and must not replace its timings with zeros. */
 static bool is_written(const char *path, const json_t *results)
 {
-    static const char *const fields[] = {"step", "digest", "finished"};
+    static const char *const fields[] = {"step", "digest", "finished", "valid"};
     json_t *earlier = json_load_file(path, 0, NULL);
     bool same = true;
     for (int index = 0; index < LENGTH(fields); index++)

@@ -34,13 +34,13 @@ const char *sources_key(const struct input *input, int index)
 static uint64_t hash_of_file(const char *path)
 {
     lines_require_ordinary(path);
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
     uint64_t *words = memory_alloc(BLOCK_WORDS, sizeof *words), sum = 0;
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t bytes = BLOCK_BYTES;
     for (int64_t block = ranks_self(); bytes == BLOCK_BYTES; block += ranks_count()) {
         pulse_beat();
         memset(words, 0, BLOCK_BYTES);
-        bytes = pread(file, words, BLOCK_BYTES, block * BLOCK_BYTES);
+        bytes = file < 0 ? -1 : pread(file, words, BLOCK_BYTES, block * BLOCK_BYTES);
         if (bytes < 0)
             fail(STATUS_BAD_INPUT, "cannot read %s: %s.", path, strerror(errno));
         for (int64_t word = 0; word < divide_up(bytes, sizeof *words); word++)

@@ -224,6 +224,16 @@ def test_restarting_a_finished_run_changes_nothing(miniapp):
     assert {path.name: path.read_bytes() for path in first.folder.iterdir()} == before
 
 
+def test_a_restart_that_fails_at_once_does_not_leave_valid_results(md):
+    keys = {"md_lattice_cells": 4, "run_steps": 10**9}
+    assert md(run_max_walltime=1e-6, code=75, **keys).results["valid"]
+    assert not md(*RESUME, md_energy_tolerance=1e-14, code=3, **keys).results["valid"]
+
+
+def test_a_folder_is_not_taken_for_a_damaged_checkpoint(miniapp):
+    assert ": it is a folder. " in miniapp("--restart", ".", code=1).message
+
+
 def test_no_room_for_a_checkpoint_leaves_the_earlier_one(miniapp, tmp_path):
     keys = {"heat_cells": "2500 2500", "checkpoint_every": 1, "checkpoint_keep": 1}
     first = miniapp(run_steps=1, **keys)
