@@ -31,6 +31,12 @@ json_t *json_real_or_null(double value)
     return isfinite(value) ? json_checked(json_real(value)) : json_null();
 }
 
+json_t *json_text_or_null(const char *text)
+{
+    json_t *string = json_string(text);
+    return string ? string : json_null();
+}
+
 const char *json_text_at(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));

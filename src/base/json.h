@@ -13,6 +13,9 @@ void json_push(json_t *array, json_t *value);
 /* JSON has no NaN or infinity: they become null. */
 json_t *json_real_or_null(double value);
 
+/* So do NULL, and a text that is not UTF-8. */
+json_t *json_text_or_null(const char *text);
+
 /* The text under a name, or NULL. `object` may be NULL too. */
 const char *json_text_at(const json_t *object, const char *name);
 

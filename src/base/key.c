@@ -9,7 +9,6 @@
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 bool value_is_set(const struct value *value)
 {
@@ -55,18 +54,6 @@ bool key_has_name(const struct key *key, const char *name)
         return strcmp(key->name, name) == 0;
     return strncmp(key->name, name, strcspn(key->name, ".") + 1) == 0 &&
            strcmp(strrchr(key->name, '.'), strrchr(name, '.')) == 0;
-}
-
-/* Where `text` stands in a list of words, in any letter case, or NULL. */
-static const char *find_word(const char *words, const char *text)
-{
-    for (const char *word = words; word && *word;) {
-        const size_t length = strcspn(word, " ");
-        if (length == strlen(text) && strncasecmp(word, text, length) == 0)
-            return word;
-        word += length + (word[length] == ' ');
-    }
-    return NULL;
 }
 
 static void describe_numbers(const struct key *key, char **text)
@@ -165,15 +152,16 @@ static const char *parse_vector(const struct key *key, const char *text, struct 
 static const char *parse_flag(const char *text, struct value *value)
 {
     value->count = 1;
-    value->integer[0] = find_word("yes true on 1", text) != NULL;
-    return value->integer[0] || find_word("no false off 0", text) ? NULL : "is not a choice here";
+    value->integer[0] = text_find_word("yes true on 1", text) != NULL;
+    return value->integer[0] || text_find_word("no false off 0", text) ? NULL
+                                                                       : "is not a choice here";
 }
 
 static const char *parse(const struct key *key, const char *text, struct value *value)
 {
     if (!*text)
         return "has no value";
-    const char *word = find_word(key->words, text);
+    const char *word = text_find_word(key->words, text);
     if (word) {
         value->text = text_format("%.*s", (int)strlen(text), word);
         return NULL;
@@ -213,7 +201,7 @@ char *key_parse(const struct key *key, const char *text, const char *folder, str
     *value = (struct value){0};
     const char *problem = parse(key, text, value);
     if (!problem)
-        return key->type == KEY_PATH && value->text && !find_word(key->words, text)
+        return key->type == KEY_PATH && value->text && !text_find_word(key->words, text)
                    ? resolve_path(text, folder, value)
                    : NULL;
     char *allowed = key_describe(key);

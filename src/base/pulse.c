@@ -1,6 +1,15 @@
 #include "base/pulse.h"
 
+#include <time.h>
+
 struct pulse pulse = {.phase = "setup", .awaited = PULSE_NOBODY};
+
+double pulse_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
 
 void pulse_beat(void)
 {

@@ -20,6 +20,9 @@ struct pulse {
 
 extern struct pulse pulse;
 
+/* By a clock that never jumps. Unlike the timers, it serves any thread and signal handlers. */
+double pulse_seconds(void);
+
 /* Some work is done, or a wait has ended. */
 void pulse_beat(void);
 

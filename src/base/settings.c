@@ -64,13 +64,6 @@ static void release(struct setting *setting)
     free(setting->folder);
 }
 
-static char *lower_case(char *text)
-{
-    for (char *at = text; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return text;
-}
-
 static void check_setting(const struct setting *setting)
 {
     const char *dot = strrchr(setting->name, '.');
@@ -154,7 +147,7 @@ static int take_setting(void *context, const char *heading, const char *key, con
         lines_refuse(lines, "%s is outside any section. Put a heading such as [run] above it.",
                      key);
 
-    char *name = lower_case(text_format("%s.%s", section, key));
+    char *name = text_lower(text_format("%s.%s", section, key));
     const struct setting *earlier = settings_find(&reading->settings, name);
     if (earlier)
         lines_refuse(lines, "[%s] %s is already set at %s. Remove one of the two.", section, key,
@@ -202,7 +195,7 @@ void settings_override(struct settings *settings, const char *override)
     char *value = text_trim(equals + 1);
     const char *unquoted = is_quote(*value) ? bare_value(value) : NULL;
     const char *name = text_trim(copy);
-    put(settings, (struct setting){lower_case(text_copy(name)), text_copy(name),
+    put(settings, (struct setting){text_lower(text_copy(name)), text_copy(name),
                                    text_copy(unquoted ? unquoted : value),
                                    text_copy("command line"), text_copy("."), ORIGIN_COMMAND_LINE});
     free(copy);

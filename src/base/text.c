@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 char *text_format_list(const char *format, va_list arguments)
 {
@@ -50,6 +51,24 @@ char *text_trim(char *text)
     while (end > text && isspace((unsigned char)end[-1]))
         *--end = '\0';
     return text;
+}
+
+char *text_lower(char *text)
+{
+    for (char *at = text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return text;
+}
+
+const char *text_find_word(const char *words, const char *text)
+{
+    for (const char *word = words; word && *word;) {
+        const size_t length = strcspn(word, " ");
+        if (length == strlen(text) && strncasecmp(word, text, length) == 0)
+            return word;
+        word += length + (word[length] == ' ');
+    }
+    return NULL;
 }
 
 char *text_skip_bom(char *text)

@@ -15,6 +15,12 @@ void text_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Cut white space from both ends, in place. Returns the new start. */
 char *text_trim(char *text);
 
+/* In place. Returns the text. */
+char *text_lower(char *text);
+
+/* Where `text` stands among words that are separated by spaces, in any letter case, or NULL. */
+const char *text_find_word(const char *words, const char *text);
+
 /* Past a UTF-8 byte-order mark, if the text starts with one. */
 char *text_skip_bom(char *text);
 

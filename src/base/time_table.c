@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,26 +64,13 @@ static struct row next_row(struct lines *lines)
     return (struct row){0};
 }
 
-static bool is_listed(const char *list, const char *name)
-{
-    for (const char *at = list; *at; at += strspn(at, " ")) {
-        const size_t length = strcspn(at, " ");
-        if (length == strlen(name) && strncmp(at, name, length) == 0)
-            return true;
-        at += length;
-    }
-    return false;
-}
-
 static void read_heading(struct time_table *table, struct lines *lines, const char *allowed)
 {
     const struct row row = next_row(lines);
     if (row.count == 0)
         fail(STATUS_BAD_INPUT, "%s is empty. A time table needs a heading, and rows.", lines->path);
     for (int column = 0; column < row.count; column++) {
-        char *name = row.fields[column];
-        for (char *at = name; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
+        const char *name = text_lower(row.fields[column]);
         if (column == 0 && strcmp(name, "time") != 0)
             lines_refuse(lines,
                          "the first column is headed \"%.80s\". Begin the file with a heading of "
@@ -92,7 +78,7 @@ static void read_heading(struct time_table *table, struct lines *lines, const ch
                          name);
         if (time_table_find(table, name) >= 0)
             lines_refuse(lines, "two columns are headed \"%.80s\". Remove one.", name);
-        if (column > 0 && allowed && !is_listed(allowed, name))
+        if (column > 0 && allowed && !text_find_word(allowed, name))
             lines_refuse(lines, "a column is headed \"%.80s\". Those after time may be: %s.", name,
                          allowed);
         table->names[table->columns++] = text_copy(name);

@@ -29,10 +29,7 @@ int64_t *folder_checkpoints(const char *path, int *count)
         while (*count > 0 && steps[*count - 1] >= gone)
             --*count;
     }
-    reduce_broadcast(count, sizeof *count);
-    steps = memory_resize(steps, *count, sizeof *steps);
-    reduce_broadcast(steps, *count * (int)sizeof *steps);
-    return steps;
+    return reduce_share(steps, count, sizeof *steps);
 }
 
 static bool lies_in(const char *path, const char *file)

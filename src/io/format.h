@@ -1,5 +1,5 @@
 /* What a kind of file gives the writer. A format says where the arrays of a draft go in its file.
- * It sees only the draft and the writer's copy, never the live state. run/output.c has the table.
+ * It sees only the draft and the writer's copy, never the live state. run/saving.c has the table.
  */
 #pragma once
 

@@ -34,10 +34,7 @@ int64_t *snapshot_steps(const struct folder *folder, int64_t after, int *count)
     int64_t *steps = ranks_is_root()
                          ? catalog_readable_steps(folder_path(folder), FILE_SNAPSHOT, after, count)
                          : NULL;
-    reduce_broadcast(count, sizeof *count);
-    steps = memory_resize(steps, *count, sizeof *steps);
-    reduce_broadcast(steps, *count * (int)sizeof *steps);
-    return steps;
+    return reduce_share(steps, count, sizeof *steps);
 }
 
 struct store *snapshot_draft_again(const struct folder *folder, int64_t step)

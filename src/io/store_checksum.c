@@ -148,9 +148,7 @@ const char *store_find_damage(struct store *store)
                    attribute_get(store->file, STORE_CHECKSUM, H5T_NATIVE_UINT64, &expected, 1) &&
                    walk(&tally) && tally.sum == expected);
     const char *damage = sealed ? NULL : "its attributes do not match its checksum";
-    reduce_broadcast(&tally.count, sizeof tally.count);
-    tally.datasets = memory_resize(tally.datasets, tally.count, sizeof *tally.datasets);
-    reduce_broadcast(tally.datasets, tally.count * (int)sizeof *tally.datasets);
+    tally.datasets = reduce_share(tally.datasets, &tally.count, sizeof *tally.datasets);
     for (int index = 0; index < tally.count && !damage; index++)
         damage = find_damage_in(store, &tally.datasets[index]);
     free(tally.datasets);

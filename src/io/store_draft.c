@@ -13,14 +13,18 @@ static void *duplicate(const void *bytes, int64_t count)
     return memcpy(memory_resize(NULL, count, 1), bytes, (size_t)count);
 }
 
-struct store *store_draft(const struct folder *folder, struct file file)
+/* It takes the path. */
+static struct store *empty_draft(char *path)
 {
     struct store *store = memory_alloc(1, sizeof *store);
-    *store = (struct store){.path = catalog_path(folder_path(folder), file),
-                            .file = -1,
-                            .descriptor = -1,
-                            .is_draft = true,
-                            .name = file};
+    *store = (struct store){.path = path, .file = -1, .descriptor = -1, .is_draft = true};
+    return store;
+}
+
+struct store *store_draft(const struct folder *folder, struct file file)
+{
+    struct store *store = empty_draft(catalog_path(folder_path(folder), file));
+    store->name = file;
     return store;
 }
 
@@ -95,12 +99,8 @@ static void read_again(const void *owner, struct sink *sink)
 
 struct store *store_draft_again(struct store *source)
 {
-    struct store *store = memory_alloc(1, sizeof *store);
-    *store = (struct store){.path = text_copy(source->path),
-                            .file = -1,
-                            .descriptor = -1,
-                            .is_draft = true,
-                            .source = source};
+    struct store *store = empty_draft(text_copy(source->path));
+    store->source = source;
     int count;
     char *names = store_list_arrays(source, &count), *rest = names;
     for (const char *name; (name = strtok_r(rest, ", ", &rest));) {

@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_TARGETS = FILE_KINDS, ENCODING_BYTES = 256 << 10 };
@@ -42,13 +41,6 @@ struct writer {
     struct chore chore;
     double began, took;
 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 void target_add_piece(struct target *target, struct piece piece)
 {
@@ -135,7 +127,7 @@ static void flush_outlets(struct writer *writer)
             outlet->cause = errno;
         pulse_mark_disk();
     }
-    writer->took = now() - writer->began;
+    writer->took = pulse_seconds() - writer->began;
 }
 
 static void write_copy(void *context)
@@ -244,9 +236,7 @@ static void open_outlet(struct outlet *outlet)
     if (ranks_is_root())
         target->format->lay_out(target);
     reduce_broadcast(&target->file, sizeof target->file);
-    reduce_broadcast(&target->piece_count, sizeof target->piece_count);
-    target->pieces = memory_resize(target->pieces, target->piece_count, sizeof *target->pieces);
-    reduce_broadcast(target->pieces, target->piece_count * (int)sizeof *target->pieces);
+    target->pieces = reduce_share(target->pieces, &target->piece_count, sizeof *target->pieces);
 
     bool has_values = false;
     for (int array = 0; array < target->draft->entry_count; array++)
@@ -264,7 +254,7 @@ bool writer_start(struct writer *writer, bool steps_follow)
         copy_take(&writer->copy, writer->drafts, writer->draft_count);
     for (int index = 0; index < writer->outlet_count; index++)
         open_outlet(&writer->outlets[index]);
-    writer->began = now();
+    writer->began = pulse_seconds();
     if (hidden)
         chore_start(&writer->chore, write_copy, writer);
     else

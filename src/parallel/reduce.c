@@ -107,6 +107,14 @@ void reduce_broadcast(void *data, int bytes)
     MPI_WAIT(MPI_Bcast(data, bytes, MPI_BYTE, 0, ranks_communicator()));
 }
 
+void *reduce_share(void *items, int *count, int item_bytes)
+{
+    reduce_broadcast(count, sizeof *count);
+    items = memory_resize(items, *count, item_bytes);
+    reduce_broadcast(items, *count * item_bytes);
+    return items;
+}
+
 char *reduce_share_text(char *text)
 {
     int bytes = text ? (int)strlen(text) + 1 : 0;
@@ -164,6 +172,15 @@ void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, in
     free(sent);
     free(from_each);
     return mine;
+}
+
+void *reduce_to_root(const void *items, int given, int item_bytes, int *count)
+{
+    int32_t *to_each = memory_alloc(ranks_count(), sizeof *to_each);
+    to_each[0] = given;
+    void *all = reduce_deal(items, to_each, item_bytes, count);
+    free(to_each);
+    return all;
 }
 
 void reduce_barrier(void)

@@ -31,6 +31,10 @@ struct spread reduce_spread(double mine);
 /* Give all ranks the root's bytes. */
 void reduce_broadcast(void *data, int bytes);
 
+/* The same for the root's array and its count. The others pass NULL or an array that may grow, and
+ * all free what they get back. */
+void *reduce_share(void *items, int *count, int item_bytes);
+
 /* Give each rank its own copy of the root's text, which may be NULL. The others pass NULL. */
 char *reduce_share_text(char *text);
 
@@ -46,6 +50,9 @@ void reduce_all_to_all(const int32_t to_each[], int32_t from_each[]);
 /* Deal out items that are sorted by the rank that they are for. Returns those for this rank, which
  * the caller frees. */
 void *reduce_deal(const void *items, const int32_t to_each[], int item_bytes, int *count);
+
+/* The same, where all items are for the root. */
+void *reduce_to_root(const void *items, int given, int item_bytes, int *count);
 
 /* Wait for the root to finish what it does alone, such as writing a file. */
 void reduce_barrier(void);

@@ -94,9 +94,7 @@ struct span *trace_gather(int *count, bool *ran_out_of_room)
             mine[index].ends = device_seconds_between(trace.opened, traced->ended);
         }
     }
-    int32_t *to_each = memory_alloc(ranks_count(), sizeof *to_each);
-    to_each[0] = trace.count;
-    struct span *all = reduce_deal(mine, to_each, sizeof *mine, count);
+    struct span *all = reduce_to_root(mine, trace.count, sizeof *mine, count);
     *ran_out_of_room = reduce_any(trace.overflowed);
 
     for (struct traced *traced = trace.all; traced < trace.all + trace.room; traced++) {
@@ -106,7 +104,6 @@ struct span *trace_gather(int *count, bool *ran_out_of_room)
     device_event_destroy(trace.opened);
     free(trace.all);
     trace = (struct trace){0};
-    free(to_each);
     free(mine);
     return all;
 }

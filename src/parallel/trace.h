@@ -4,7 +4,7 @@
 
 #include "device.h"
 
-enum { TRACK_HOST, TRACK_STREAMS, TRACKS = TRACK_STREAMS + STREAM_COUNT };
+enum { TRACK_HOST, TRACK_STREAMS };
 
 struct span {
     char name[16];

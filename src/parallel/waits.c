@@ -9,7 +9,6 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct message_guard guard;
@@ -126,9 +125,7 @@ void waits_complete(MPI_Request *request, int rank)
 
 bool waits_go_on(struct waiting *waiting)
 {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    const double now = pulse_seconds();
     waiting->seconds += waiting->before > 0 ? fmin(now - waiting->before, 1) : 0;
     waiting->before = now;
     const double patience = waits_guard().patience;

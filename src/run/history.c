@@ -6,11 +6,6 @@
 #include "parallel/ranks.h"
 #include "run/sources.h"
 
-static json_t *path_json(const char *path)
-{
-    return path && json_takes_text(path) ? json_string(path) : json_null();
-}
-
 /* Where the job began: the changes of later jobs count from here. */
 static json_t *settings_json(const struct settings *settings)
 {
@@ -48,8 +43,8 @@ json_t *history_begin(const struct run *run, const struct checkpoint *restart)
     json_put(job, "ranks", json_integer(ranks_count()));
     json_put(job, "build",
              json_pack("{ss ss}", "version", BUILD_VERSION, "backend", device_backend()));
-    json_put(job, "input_file", path_json(run->options->input_path));
-    json_put(job, "parent", path_json(parent_of(run, restart)));
+    json_put(job, "input_file", json_text_or_null(run->options->input_path));
+    json_put(job, "parent", json_text_or_null(parent_of(run, restart)));
     if (json_array_size(history) == 0)
         json_put(job, "settings", settings_json(&run->settings));
     json_put(job, "changes", input_changes(run->input));

@@ -1,7 +1,6 @@
 #include "run/per_rank.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "parallel/ranks.h"
 
@@ -31,12 +30,8 @@ struct rank_record *per_rank_gather(const struct run *run)
         mine.compute[index] = run->spells.spell[index].compute;
     sched_getaffinity(0, sizeof mine.cpus, &mine.cpus);
 
-    int32_t *to_each = memory_alloc(ranks_count(), sizeof *to_each);
-    to_each[0] = 1;
     int count;
-    struct rank_record *all = reduce_deal(&mine, to_each, sizeof mine, &count);
-    free(to_each);
-    return all;
+    return reduce_to_root(&mine, 1, sizeof mine, &count);
 }
 
 /* Ranks that share a GPU read one counter. */
@@ -138,11 +133,6 @@ static json_t *spells_json(const struct spells *spells, const struct rank_record
     return all;
 }
 
-static json_t *text_or_null(const char *text)
-{
-    return text && json_takes_text(text) ? json_string(text) : json_null();
-}
-
 static json_t *job_json(const struct options *options, const struct rank_record *records)
 {
     char started[32];
@@ -150,9 +140,9 @@ static json_t *job_json(const struct options *options, const struct rank_record 
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&options->started, &parts));
     json_t *command = json_checked(json_array());
     for (char **word = options->command; *word; word++)
-        json_push(command, text_or_null(*word));
+        json_push(command, json_text_or_null(*word));
     return json_pack("{ss so so so}", "started", started, "command", command, "slurm_job_id",
-                     text_or_null(getenv("SLURM_JOB_ID")), "cpus",
+                     json_text_or_null(getenv("SLURM_JOB_ID")), "cpus",
                      for_each_rank(records, cpus_json));
 }
 

@@ -46,8 +46,8 @@ static struct checkpoint open_restart(const struct run *run, const struct asked 
 static void warn_of_inherited_end(const struct run *run, const char *kept, const char *typed)
 {
     const struct setting *old = settings_find(&run->settings, kept);
-    const struct setting *new = settings_find(&run->settings, typed);
-    if (old && new && old->origin == ORIGIN_CHECKPOINT &&new->origin == ORIGIN_COMMAND_LINE)
+    const struct setting *own = settings_find(&run->settings, typed);
+    if (old && own && old->origin == ORIGIN_CHECKPOINT && own->origin == ORIGIN_COMMAND_LINE)
         warn("the checkpoint's %s = %s also ends the run. Raise it if %s is to decide.", kept,
              old->text, typed);
 }

@@ -2,12 +2,12 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/pulse.h"
 #include "parallel/ranks.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const int INTERRUPTS[] = {SIGINT, SIGHUP, SIGXCPU};
@@ -31,9 +31,7 @@ static void interrupt(int signal_number)
     static const char NOTICE[] = "\nStopping with a checkpoint. Ctrl-C again ends at once.\n";
     static volatile double first = -1;
     const int earlier_errno = errno;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const double seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    const double seconds = pulse_seconds();
     if (first < 0) {
         first = seconds;
         ask_to_stop(signal_number);
