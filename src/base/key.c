@@ -126,12 +126,14 @@ static const char *parse_number(const struct key *key, const char *text, struct 
     return problem;
 }
 
-/* 1,5 could be one real number or two, and 2,048 one integer or two. */
+/* 1,5 could be one real number or two, and 2,048 one integer or two. So could the 1,500 of
+ * "1,500 800", where something else separates the numbers. */
 static bool has_ambiguous_comma(const struct key *key, const char *text)
 {
     for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
         if (comma > text && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]) &&
-            (key->type == KEY_REAL || comma[1] == '0'))
+            (key->type == KEY_REAL || comma[1] == '0' ||
+             (strspn(comma + 1, "0123456789") == 3 && strpbrk(text, " \txX"))))
             return true;
     return false;
 }

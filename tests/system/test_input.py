@@ -48,6 +48,7 @@ def test_ordinary_spellings_mean_the_same(miniapp, tmp_path, text):
         ("spacing = 1,5", "ambiguous comma"),
         ("spacing = 1 1 1", "2-D grid"),
         ("cells = 2,048", "ambiguous comma"),
+        ("cells = 1,500 80", "ambiguous comma"),
         ("cells = 40", "too few numbers"),
         ("cells = 4 4 4 4", "too many numbers"),
         ("cells = 4.5 4", "not a whole number"),
