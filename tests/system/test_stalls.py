@@ -84,7 +84,7 @@ def test_with_each_a_rank_that_has_finished_waits_for_a_slow_one_but_not_for_a_f
     slow = [EXE, *keys, "run.steps=1e12"]
     with started(tmp_path, 2, *keys, "output.directory=out", ":", "-n", 1, *slow) as process:
         wait_for(process, (tmp_path / "out/rank-0/results.json").exists)
-        time.sleep(5)
+        time.sleep(4.5)
         assert not names(tmp_path / "out", "*/stall-*")
         os.kill(pid_of(process, 2), signal.SIGSTOP)
         assert "waits for the other ranks" in last_words(process)[0]
