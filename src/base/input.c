@@ -123,20 +123,22 @@ void input_add_keys(struct input *input, const struct key *keys)
     }
 }
 
-/* The key's own name counts most, so that a right key in a wrong section finds its home. */
+/* The key's own name counts most, so that a right key in a wrong section finds its home. NULL if
+ * none is near. */
 static const char *nearest_key(const struct input *input, const char *name)
 {
-    const char *nearest = name;
+    const char *nearest = NULL, *typed = input_key_part(name);
+    const int length = (int)strlen(typed);
     int least = INT_MAX;
     for (int index = 0; index < input->count; index++) {
         const char *known = input->entries[index].name;
         const bool related =
-            strstr(known, input_key_part(name)) || strstr(name, input_key_part(known));
-        const int letters = text_distance(input_key_part(name), input_key_part(known));
+            length > 2 && (strstr(known, typed) || strstr(typed, input_key_part(known)));
+        const int letters = text_distance(typed, input_key_part(known));
         const int distance =
             4 * (related && letters > 2 ? 2 : letters) +
             text_distance(input_section_part(name).text, input_section_part(known).text);
-        if (distance < least) {
+        if (distance < least && (related || letters <= (length + 1) / 3)) {
             least = distance;
             nearest = known;
         }
@@ -151,6 +153,8 @@ void input_refuse_unknown(const struct input *input)
         if (lookup_find(input->by_name, name) >= 0)
             continue;
         const char *nearest = nearest_key(input, name);
+        if (!nearest)
+            input_refuse(input, name, "is an unknown key. --help lists the keys.");
         input_refuse(input, name, "is an unknown key. Did you mean [%s] %s? --help lists the keys.",
                      input_section_part(nearest).text, input_key_part(nearest));
     }

@@ -48,11 +48,23 @@ static struct row split(const struct lines *lines, char *line)
     return row;
 }
 
+/* Such as #N/A, #DIV/0! or ###, which would pass for a comment and hide its row. */
+static bool starts_with_cell_error(const char *line)
+{
+    const size_t length = strspn(line, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    return line[0] == '#' && length > 2 && line[1] != '0' && line[length] == ',' &&
+           strpbrk(line + length, "#0123456789");
+}
+
 /* Without fields after the last. */
 static struct row next_row(struct lines *lines)
 {
     char *line;
     while ((line = lines_next(lines))) {
+        if (starts_with_cell_error(line))
+            lines_refuse(lines,
+                         "the time is a spreadsheet's error, %.*s. Mend the row, or remove it.",
+                         (int)strcspn(line, ","), line);
         lines_cut_comment(line);
         if (strpbrk(line, ";\t") && !strchr(line, ','))
             lines_refuse(lines, "the columns are not separated by commas. Save the file as CSV "

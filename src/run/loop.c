@@ -234,6 +234,8 @@ static bool begin(struct run *run, struct loop *loop)
     timers_enter(TIMER_IO);
     if (!run->continues_output)
         output_series_row(run);
+    else if (ended || !valid)
+        output_series_row_if_missing(run);
     if (ended || !valid)
         output_workload_files(run, ended && valid);
     else

@@ -68,6 +68,12 @@ void output_series_row(const struct run *run)
         series_append(run->output, run->step, run->workload->time(run->state), &run->latest);
 }
 
+void output_series_row_if_missing(const struct run *run)
+{
+    if (ranks_is_root() && !series_has_step(run->output, run->step))
+        output_series_row(run);
+}
+
 void output_workload_files(const struct run *run, bool finished)
 {
     if (!run->workload->write_files)

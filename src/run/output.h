@@ -15,6 +15,7 @@ void output_open(struct run *run, const struct checkpoint *restart);
 
 /* For run->step. A row is of run->latest. */
 void output_series_row(const struct run *run);
+void output_series_row_if_missing(const struct run *run);
 void output_workload_files(const struct run *run, bool finished);
 
 /* So that the results of an earlier job are never taken for those of this one. */

@@ -110,6 +110,23 @@ static int lay_out(const struct folder *folder, const struct measurement *measur
     return heading.count;
 }
 
+bool series_has_step(const struct folder *folder, int64_t step)
+{
+    const struct file file = {.kind = FILE_SERIES};
+    if (catalog_owner(folder_path(folder), file) != OWNER_US)
+        return false;
+    char *path = catalog_path(folder_path(folder), file);
+    char *start = text_format("%" PRId64 ",", step);
+    struct lines lines = lines_open(path);
+    bool found = false;
+    for (const char *row; !found && (row = lines_next(&lines));)
+        found = strncmp(row, start, strlen(start)) == 0;
+    lines_close(&lines);
+    free(start);
+    free(path);
+    return found;
+}
+
 void series_append(const struct folder *folder, int64_t step, double time,
                    const struct measurement *measurement)
 {

@@ -3,5 +3,7 @@
 
 #include "workloads/workload.h"
 
+bool series_has_step(const struct folder *folder, int64_t step);
+
 void series_append(const struct folder *folder, int64_t step, double time,
                    const struct measurement *measurement);

@@ -427,6 +427,7 @@ def test_bad_input_gets_one_message_and_writes_nothing(case, keys):
 
 TABLES = {
     "time,flux\n0,1\n2,1\n1,1\n": "flux.csv:4: time = 1 is not later than the row before",
+    "time,flux\n#0,2\n0,1\n#N/A,5\n8,1\n": "flux.csv:4: the time is a spreadsheet's error, #N/A.",
     "0,1\n1,2\n": 'flux.csv:1: the first column is headed "0"',
     "time;flux\n0;1\n": "not separated by commas",
     "time,flux\n0,1,5\n": "flux.csv:2: this row has 3 values",
@@ -440,7 +441,7 @@ BAR = {
 BAR_KEYS = ["heat.method=implicit", "heat.theta=0.5", "heat.boundary=insulated", "run.steps=5"]
 
 
-@pytest.mark.parametrize("text", mostly_long(TABLES, list(TABLES)[:1]))
+@pytest.mark.parametrize("text", mostly_long(TABLES, list(TABLES)[:2]))
 def test_a_bad_time_table_is_refused_with_its_line(case, tmp_path, text):
     (tmp_path / "flux.csv").write_text(text)
     assert TABLES[text] in case(BAR, *BAR_KEYS, code=2).message

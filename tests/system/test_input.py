@@ -33,6 +33,7 @@ def test_ordinary_spellings_mean_the_same(miniapp, tmp_path, text):
     ("lines", "says"),
     [
         ("difusivity = 1", "Did you mean [heat] diffusivity?"),
+        ("h = 25", "is an unknown key. --help"),
         ("steps = 1", "Did you mean [run] steps?"),
         ("[heet]\ncells = 4 4", "Did you mean [heat] cells?"),
         (

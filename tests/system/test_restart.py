@@ -82,6 +82,13 @@ def test_going_back_replaces_later_output(miniapp):
     assert run.steps_of("snapshot") == [0, 5, 10, 20]
 
 
+def test_a_restart_that_ends_at_once_has_the_last_row_of_an_unbroken_run(miniapp):
+    keys = {"checkpoint_every": 10, "checkpoint_keep": 9, "output_report_every": 7}
+    back = miniapp(**keys).path_of("checkpoint", 10)
+    run = miniapp("--restart", back, run_steps=10, **keys)
+    assert run.series() == miniapp(out="unbroken", run_steps=10, **keys).series()
+
+
 def test_going_back_sets_later_checkpoints_aside(miniapp):
     keys = {"checkpoint_every": 10, "checkpoint_keep": 9}
     first = miniapp(**keys)
