@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "geometry/edges.h"
 #include "geometry/stl.h"
-#include "physics/rotation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,16 +57,11 @@ struct mesh mesh_read(const char *path, double scale, const double offset[3])
     return mesh;
 }
 
-void mesh_rotate(struct mesh *mesh, const double radians[3])
+void mesh_rotate(struct mesh *mesh, struct rotation turn)
 {
-    struct rotation turn = {.w = 1};
     double middle[3];
-    for (int axis = 0; axis < 3; axis++) {
-        double about[3] = {0};
-        about[axis] = radians[axis];
-        turn = rotation_after(rotation_by(about), turn);
+    for (int axis = 0; axis < 3; axis++)
         middle[axis] = (mesh->lo[axis] + mesh->hi[axis]) / 2;
-    }
     for (int64_t index = 0; index < 3 * mesh->count; index++) {
         double *x = mesh->triangles[index / 3].corner[index % 3];
         for (int axis = 0; axis < 3; axis++)

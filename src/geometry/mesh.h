@@ -1,6 +1,8 @@
 /* A closed surface of triangles. */
 #pragma once
 
+#include "physics/rotation.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -31,5 +33,5 @@ void mesh_destroy(struct mesh *mesh);
 /* Set lo and hi from the triangles. */
 void mesh_find_bounds(struct mesh *mesh);
 
-/* About x, then y, then z, through the middle of its bounds. */
-void mesh_rotate(struct mesh *mesh, const double radians[3]);
+/* About the middle of its bounds. */
+void mesh_rotate(struct mesh *mesh, struct rotation turn);

@@ -221,3 +221,22 @@ struct box span_sites(const struct solid_spans *spans, const struct raster *rast
     sites.hi[along] = raster_site_from(raster, along, span->to);
     return sites;
 }
+
+double spans_volume(const struct mesh *mesh, int dims)
+{
+    const int64_t lines = dims == 2 ? 4096 : 128;
+    const struct box window = {{0, 0, 0}, {lines, lines, dims == 2 ? 1 : lines}};
+    struct raster raster = {.dims = dims, .spacing = {1, 1, 1}};
+    for (int axis = 0; axis < dims; axis++) {
+        raster.lo[axis] = mesh->lo[axis];
+        raster.spacing[axis] = (mesh->hi[axis] - mesh->lo[axis]) / (double)lines;
+        if (raster.spacing[axis] == 0)
+            return 0;
+    }
+    const struct solid_spans spans = spans_find(&raster, mesh, window, (int[]){1, 2, 0});
+    double length = 0;
+    for (int64_t index = 0; index < spans.count; index++)
+        length += spans.items[index].to - spans.items[index].from;
+    free(spans.items);
+    return length * raster.spacing[1] * raster.spacing[2];
+}

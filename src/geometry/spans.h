@@ -40,3 +40,7 @@ struct solid_spans spans_find(const struct raster *raster, const struct mesh *me
 
 /* The sites of one span, which may be none. */
 struct box span_sites(const struct solid_spans *spans, const struct raster *raster, int64_t index);
+
+/* What a surface holds, as a few thousand lines sample it; in 2-D, its slice's area. It is 0 if
+ * they cross it too often. */
+double spans_volume(const struct mesh *mesh, int dims);

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from surfaces import ball, box, write_binary
+from surfaces import ball, box, inward, outward, write_binary
 
 GRAVITY = 9.81
 STILL = ["tank.max=0.6 0.6", "fluid.water.max=0.6 0.4", "sph.spacing=0.025"]
@@ -196,6 +196,34 @@ def test_what_is_free_in_a_turning_tank_stays_where_it_is_in_the_room(sph, tmp_p
     assert run.observables["a_angle"] == pytest.approx(-angle, abs=0.2)
 
 
+def test_a_tank_follows_a_table_of_a_few_straight_pieces(sph, tmp_path):
+    """A drop is left behind, and so shows where the tank is."""
+    table = {"time": [0, 0.5, 1], "x": [0, 0, 0.4]}
+    write_table(tmp_path / "push.csv", **table)
+    keys = ["fluid.water.min=1 0.5", "fluid.water.max=1.05 0.55", "probe.drop.kind=front"]
+    keys += ["sph.gravity=0", "tank.motion_file=push.csv", "output.report_every=10"]
+    run = sph(*keys, **until(1.3))
+    gone = np.interp(run.column("time"), table["time"], table["x"])
+    assert 1.05 - run.column("drop") == pytest.approx(gone, abs=0.03 * 0.4)
+
+
+@pytest.mark.parametrize("shaken", ["dam", "tank"])
+def test_a_quick_motion_meets_the_added_mass_of_westergaard(sph, shaken):
+    """At the sound speed that the depth alone asks for, the reservoir is near resonance."""
+    keys = ["tank.min=-4 0", "tank.max=50 12", "fluid.water.min=0 0", "fluid.water.max=50 10"]
+    keys += [*obstacle("a", min="-4 0", max="0 12"), "sph.spacing=1", "output.report_every=5"]
+    if shaken == "dam":
+        keys += obstacle("a", amplitude="0.001 0", period=0.25, ramp=0.25)
+    else:
+        keys += ["tank.shake_amplitude=0.001 0", "tank.shake_period=0.25"]
+    run = sph(*keys, **until(0.5))
+    phase, late = 8 * np.pi * run.column("time"), run.column("time") > 0.25
+    waves = np.column_stack([np.sin(phase), np.cos(phase), np.ones_like(phase), phase])
+    fit = np.linalg.lstsq(waves[late], run.column("a_force_x")[late], rcond=None)[0]
+    added = 0.543 * 1000 * 10**2
+    assert fit[int(shaken == "tank")] == pytest.approx(added * 0.001 * (8 * np.pi) ** 2, rel=0.1)
+
+
 # ---- Floating ----
 
 
@@ -264,6 +292,17 @@ def test_a_body_that_tumbles_keeps_its_angular_momentum(sph, tmp_path):
         spins.append((spin, (inertia + len(x) * 0.05**2 / 6 * np.eye(3)) @ spin))
     assert np.abs(spins[1][0] - spins[0][0]).max() > 0.05
     assert spins[1][1] == pytest.approx(spins[0][1], abs=1e-4 * np.abs(spins[0][1]).max())
+
+
+def test_a_given_inertia_turns_with_the_shape(sph):
+    keys = obstacle("a", min="0.2 0.35 0.4", max="0.8 0.65 0.6", rotate="20 -35 50", mass=40)
+    keys += obstacle("a", inertia="1 4 4.5", center_of_mass="0.55 0.45 0.5")
+    run = sph(*FULL_3D, *keys, run_steps=1, output_snapshot_every=0)
+    turn = about(0, 20) @ about(1, -35) @ about(2, 50)
+    torque = [run.column(f"a_torque_{axis}")[0] for axis in "xyz"]
+    spin_rate = np.linalg.solve(turn.T @ np.diag([1, 4, 4.5]) @ turn, torque)
+    angle = np.radians([run.observables[f"a_angle_{axis}"] for axis in "xyz"])
+    assert angle / (run.results["time"] ** 2 / 2) == pytest.approx(spin_rate, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -348,6 +387,19 @@ def test_a_restart_may_change_only_the_future_of_a_table(sph, tmp_path):
     assert sph(*keys, "obstacle.a.motion_file=longer.csv", run_steps=4).observables["a_x"] > 0
 
 
+def test_a_restart_does_not_let_the_tank_leap(sph, tmp_path):
+    for name, ahead in ("a", [0, 5, 5]), ("longer", [0, 5, 9]), ("other", [0, 6, 6]):
+        write_table(tmp_path / f"{name}.csv", time=[0, 1, 2], angle=ahead)
+    keys = ["checkpoint.every=9", "--restart", "auto"]
+    sph(*keys, run_steps=2, out="level")
+    refused = sph(*keys, tank_motion_file="a.csv", run_steps=4, out="level", code=2)
+    assert "puts the tank elsewhere" in refused.message
+    sph(*keys, tank_motion_file="a.csv", run_steps=2)
+    refused = sph(*keys, tank_motion_file="other.csv", run_steps=4, code=2)
+    assert "puts the tank elsewhere" in refused.message
+    assert sph(*keys, tank_motion_file="longer.csv", run_steps=4).results["first_step"] == 2
+
+
 # ---- Input ----
 
 BOX = {"min": "1 0.2", "max": "1.3 0.5"}
@@ -383,6 +435,44 @@ def test_bad_solids_are_refused(sph, tmp_path, keys, says):
     write_table(tmp_path / "back.csv", time=[0, 2, 1], x=[0, 1, 2])
     write_table(tmp_path / "roll.csv", time=[0, 1], angle=[0, 1])
     assert says in sph(*keys, code=2).message
+
+
+SEA = ["fluid.water.max=2 0.4"]
+SEA_3D = ["tank.max=2 1 1", "fluid.water.max=2 1 0.4"]
+BALLAST = ["fluid.water.max=2 0.2", "fluid.b.min=1.1 0.3", "fluid.b.max=1.4 0.4"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "says"),
+    [
+        (["run.seed=2"], "seed has no effect"),
+        (["sph.sound_speed=10"], "too soft"),
+        (["tank.motion_file=heeled.csv"], "the tank starts level"),
+        (obstacle("a", **BOX, motion_file="heeled.csv"), None),
+        (obstacle("a", **BOX, motion_file="still.csv"), "still.csv moves nothing"),
+        (obstacle("a", stl="mm.stl"), "150 times as large as the tank"),
+        (obstacle("a", stl="mm.stl", scale=0.001, offset="1 0.2", mass=50), None),
+        (obstacle("a", **BOX, mass=50, free="x y", inertia=1), "inertia has no effect"),
+        (obstacle("a", **BOX, mass=50, center_of_mass="0 -0.05"), "runs from 1 to 1.3 in x"),
+        (obstacle("a", **BOX, mass=50, center_of_mass="1.3 0.2"), None),
+        (obstacle("a", min="1 0.23", max="1.5 0.37", mass=60), "0.71 times the volume"),
+        (obstacle("a", min="1 0.2", max="1.5 0.21", rotate=0, mass=39), "5.00 times the volume"),
+        ([*SEA_3D, *obstacle("a", stl="plank.stl", mass=20)], "0.71 times the volume"),
+        ([*SEA_3D, *obstacle("a", shape="sphere", center="1 0.5 0.4", radius=0.3, mass=50)], None),
+        ([*SEA, *obstacle("a", stl="hollow.stl", mass=90)], "starts flooded"),
+        ([*SEA_3D, *obstacle("a", stl="hollow.stl", mass=90)], "starts flooded"),
+        ([*BALLAST, *obstacle("a", stl="hollow.stl", mass=90)], None),
+    ],
+)
+def test_what_is_likely_not_meant_gets_one_warning(sph, tmp_path, keys, says):
+    write_table(tmp_path / "heeled.csv", time=[0, 1], angle=[5, -5])
+    write_table(tmp_path / "still.csv", time=[0, 1], x=[0.1, 0.1])
+    write_binary(tmp_path / "mm.stl", box((1.5, 0, 0), (301.5, 300, 300)))
+    write_binary(tmp_path / "plank.stl", box((1, 0.2, 0.23), (1.5, 0.7, 0.37)))
+    hull, hold = box((1, 0.2, 0.2), (1.5, 0.7, 0.7)), box((1.1, 0.3, 0.3), (1.4, 0.6, 0.6))
+    write_binary(tmp_path / "hollow.stl", np.concatenate([outward(hull), inward(hold)]))
+    warnings = re.findall("miniapp: warning.*", sph(*keys, "--dry-run").stderr)
+    assert [says in warning for warning in warnings] == [True] * bool(says)
 
 
 def test_every_obstacle_has_its_columns_at_the_limit(sph):

@@ -45,6 +45,9 @@ static void *pipeline_configure(struct input *input, const struct checkpoint *re
     struct pipeline *pipeline = memory_alloc(1, sizeof *pipeline);
     pipeline->input = input;
     (void)variant_choose(input, "pipeline"); /* it has none */
+    if (!input_is(input, "pipeline.edges", "random"))
+        input_warn_idle(input, "run.seed", "pipeline.edges",
+                        "only [pipeline] edges = random draws numbers");
     /* Rows cannot start before their message has come. */
     input_resolve(input, "parallel.overlap", &(struct value){.count = 1});
     return pipeline;

@@ -32,6 +32,43 @@ static struct sph_pose saved_pose(const struct sph *sph, struct store *store, in
     return pose;
 }
 
+/* Its displacement, and the axis of its rotation times the angle. */
+static void find_tank(const struct sph *sph, double time, double place[SPH_FREEDOMS])
+{
+    const struct sph_motion *law = &sph->config.forcing.tank;
+    for (int axis = 0; axis < 3; axis++) {
+        place[axis] = motion_at(law, axis, time);
+        place[SPH_ABOUT + axis] = motion_at(law, MOTION_ANGLE, time) * law->axis[axis];
+    }
+}
+
+static void refuse_if_elsewhere(const struct sph *sph, const char *key, const char *what,
+                                double distance, struct store *store, double time)
+{
+    if (distance > SAME_PLACE * sph->config.scene.spacing[0])
+        input_refuse(sph->input, key,
+                     "puts the %s elsewhere than %s has it, at t = %g. Change only later rows, or "
+                     "start a new run.",
+                     what, store_path(store), time);
+}
+
+static void vet_tank(const struct sph *sph, struct store *store, double time)
+{
+    const char *key =
+        input_changed(sph->input, "tank.motion_file") ? "tank.motion_file" : "tank.axis";
+    double saved[SPH_FREEDOMS] = {0}, place[SPH_FREEDOMS];
+    if (!input_changed(sph->input, key))
+        return;
+    if (store_has_attribute(store, "tank_place"))
+        store_get_reals(store, "tank_place", saved, SPH_FREEDOMS);
+    find_tank(sph, time, place);
+    for (int part = 0; part < SPH_FREEDOMS; part++)
+        refuse_if_elsewhere(sph, key, "tank",
+                            fabs(place[part] - saved[part]) *
+                                (part < SPH_ABOUT ? 1 : sph->config.tank_reach),
+                            store, time);
+}
+
 /* A table may change after the checkpoint's time. */
 void sph_bodies_vet_changes(const void *self, const struct checkpoint *restart)
 {
@@ -40,6 +77,7 @@ void sph_bodies_vet_changes(const void *self, const struct checkpoint *restart)
     struct sph_solid *solids = solids_of_config(sph);
     double time;
     store_get_reals(restart->store, "time", &time, 1);
+    vet_tank(sph, restart->store, time);
     for (int index = 0; index < scene->obstacle_count; index++) {
         const char *key = input_key_in(sph->input, scene->obstacles[index].section, "motion_file");
         const bool has_table = input_given(sph->input, key);
@@ -51,13 +89,11 @@ void sph_bodies_vet_changes(const void *self, const struct checkpoint *restart)
         const struct sph_pose saved = saved_pose(sph, restart->store, index);
         sph_prescribe(solid, time);
         for (int axis = 0; axis < 3; axis++)
-            if (fabs(solid->pose.centre[axis] - saved.centre[axis]) +
-                    fabs(solid->pose.angle[axis] - saved.angle[axis]) * solid->reach >
-                SAME_PLACE * scene->spacing[axis])
-                input_refuse(sph->input, key,
-                             "puts the obstacle elsewhere than %s has it, at t = %g. Change only "
-                             "later rows, or start a new run.",
-                             store_path(restart->store), time);
+            refuse_if_elsewhere(sph, key, "obstacle",
+                                fabs(solid->pose.centre[axis] - saved.centre[axis]) +
+                                    fabs(solid->pose.angle[axis] - saved.angle[axis]) *
+                                        solid->reach,
+                                restart->store, time);
     }
     free(solids);
 }
@@ -128,6 +164,10 @@ void sph_bodies_save(const struct sph *sph, struct store *checkpoint)
             store_put_reals(checkpoint, pose_name(index).text, (const double *)&solids[index].pose,
                             POSE_NUMBERS);
     free(solids);
+    double place[SPH_FREEDOMS];
+    find_tank(sph, sph->clock.time, place);
+    if (sph->config.forcing.tank_moves)
+        store_put_reals(checkpoint, "tank_place", place, SPH_FREEDOMS);
 }
 
 /* The load on a body whose motion is prescribed goes to the spare words after the sums. */

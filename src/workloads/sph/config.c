@@ -1,6 +1,7 @@
 #include "workloads/sph/config.h"
 
 #include "workloads/sph/damping.h"
+#include "workloads/sph/doubts.h"
 #include "workloads/sph/obstacles.h"
 #include "workloads/sph/pace.h"
 #include "workloads/sph/shapes.h"
@@ -18,6 +19,12 @@ static const double USUAL_BULK_VISCOSITY = 0.5;
 
 /* A kink in the tank's motion is spread over at least twice as many. */
 static const double STEPS_PER_KINK = 8;
+
+/* Spread over twice this much of its phase, a kink leaves the tank within 3% of its stroke. */
+static const double RADIANS_PER_KINK = 1.0 / 3;
+
+/* At this share of the default sound speed, densities vary by 4% in still water. */
+static const double LEAST_SOUND = 0.25;
 
 static double real_or(struct input *input, const char *key, double fallback)
 {
@@ -63,7 +70,7 @@ static void read_tank_motion(struct sph_config *config, struct input *input)
 {
     const struct scene *scene = &config->scene;
     struct sph_forcing *forcing = &config->forcing;
-    config->tank_motion = motion_read(input, "tank", false);
+    config->tank_motion = motion_read(input, "tank", true);
     forcing->tank = config->tank_motion.law;
     forcing->tank_moves = input_given(input, "tank.motion_file");
     if (forcing->tank.table[MOTION_ANGLE].rows == 0)
@@ -71,6 +78,7 @@ static void read_tank_motion(struct sph_config *config, struct input *input)
     scene_middle(scene, box_of_shape(scene->inner), forcing->middle);
     scene_middle(scene, box_of_shape(scene->inner), forcing->pivot);
     scene_vector(input, "tank.pivot", forcing->pivot);
+    config->tank_reach = scene_reach(scene, box_of_shape(scene->inner), forcing->pivot);
     config->tank_turns = motion_turns(&forcing->tank);
     for (int axis = 0; axis < scene->dims && config->tank_turns; axis++)
         if (scene->periodic[axis] && fabs(forcing->tank.axis[axis]) != 1)
@@ -118,6 +126,10 @@ static void read_sound_speed(struct sph_config *config, struct input *input)
         input_refuse(input, "sph.sound_speed",
                      "cannot be worked out without gravity or a velocity. Set it to 10 times the "
                      "highest speed that the flow will reach.");
+    if (config->physics.sound_speed < LEAST_SOUND * SOUND_OVER_FLOW * highest)
+        warn("[sph] sound_speed = %g may make the fluid too soft for these depths and motions. "
+             "The default is %.4g.",
+             config->physics.sound_speed, SOUND_OVER_FLOW * highest);
 }
 
 static void read_stabilizers(struct sph_config *config, struct input *input)
@@ -156,6 +168,15 @@ static void read_bulk_viscosity(struct sph_config *config, struct input *input, 
             "is unstable with this density_diffusion and cfl. Lower it to %.2g, or lower those.",
             0.95 * most);
     physics->relaxation = viscosity * physics->smoothing / physics->sound_speed;
+}
+
+/* Differences over whole rows make a finely sampled motion smooth, but would round off a table of a
+ * few straight pieces. */
+static double tank_interval(const struct sph_config *config)
+{
+    const double frequency = motion_frequency(&config->forcing.tank, config->tank_reach);
+    return fmax(fmin(motion_row_interval(&config->tank_motion), RADIANS_PER_KINK / frequency),
+                STEPS_PER_KINK * sph_config_dt(config));
 }
 
 void sph_config_read(struct sph_config *config, struct input *input,
@@ -198,8 +219,10 @@ void sph_config_read(struct sph_config *config, struct input *input,
     for (int index = 0; index < config->solids.count; index++)
         floater_refuse_if_light(config->solids.hefts[index], input, physics);
     config->zones = damping_read(&config->scene, input, physics);
-    config->forcing.tank.interval =
-        fmax(motion_row_interval(&config->tank_motion), STEPS_PER_KINK * sph_config_dt(config));
+    config->forcing.tank.interval = tank_interval(config);
+    input_warn_idle(input, "run.seed", "run.workload", "nothing in SPH is random");
+    if (!restart->store)
+        doubts_warn(&config->scene, &config->solids);
 }
 
 void sph_config_destroy(struct sph_config *config)

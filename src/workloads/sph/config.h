@@ -18,6 +18,7 @@ struct sph_config {
     struct motion tank_motion;
     struct sph_forcing forcing; /* it borrows that motion's table */
     double expected_speed;      /* the highest at step 0 */
+    double tank_reach;          /* from its pivot */
     bool tank_turns, mixed, symplectic;
     double cfl, skin; /* the skin is a length */
 };

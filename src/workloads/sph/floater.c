@@ -2,6 +2,7 @@
 #include "workloads/sph/floater.h"
 
 #include "base/memory.h"
+#include "workloads/sph/shapes.h"
 
 #include <string.h>
 
@@ -83,17 +84,29 @@ static void read_freedoms(struct sph_solid *solid, const struct input *input, co
         solid->is_free[part] = chosen >> part & 1;
 }
 
-static void read_inertia(struct sph_solid *solid, const struct input *input, const char *key,
+/* Given moments are about the shape's own axes, which turn with it. */
+static void read_inertia(struct sph_solid *solid, const struct input *input, const char *section,
                          const struct moments *all)
 {
+    const char *key = input_key_in(input, section, "inertia");
+    const bool *turns = &solid->is_free[SPH_ABOUT];
+    if (!turns[0] && !turns[1] && !turns[2])
+        input_warn_idle(input, key, input_key_in(input, section, "free"),
+                        "the body is not free to turn");
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
             solid->inertia[row][column] = solid->mass / all->count * inertia_of(all, row, column);
     double moments[3] = {solid->inertia[0][0], solid->inertia[1][1], solid->inertia[2][2]};
-    const bool given = scene_about_axes(input, key, moments);
-    for (int row = 0; row < 3 && given; row++)
-        for (int column = 0; column < 3; column++)
-            solid->inertia[row][column] = (row == column) * moments[row];
+    if (!scene_about_axes(input, key, moments))
+        return;
+    const struct rotation turn = shapes_rotation(input, section);
+    for (int row = 0; row < 3; row++) {
+        double own[3] = {row == 0, row == 1, row == 2};
+        rotate(rotation_inverse(turn), own, own);
+        for (int axis = 0; axis < 3; axis++)
+            own[axis] *= moments[axis];
+        rotate(turn, own, solid->inertia[row]);
+    }
 }
 
 static struct heft heft_of(const struct sph_solid *solid, const struct input *input,
@@ -176,7 +189,7 @@ struct heft floater_read(struct sph_solid *solid, const struct obstacle *obstacl
         solid->pivot[axis] += all.first[axis] / all.count;
     scene_vector(input, input_key_in(input, section, "center_of_mass"), solid->pivot);
     read_freedoms(solid, input, input_key_in(input, section, "free"));
-    read_inertia(solid, input, input_key_in(input, section, "inertia"), &all);
+    read_inertia(solid, input, section, &all);
     read_velocity(solid, input, input_key_in(input, section, "velocity"));
     solid->contact_mass = contact_mass_of(solid, scene);
     return heft_of(solid, input, section, &skin, physics->density * physics->volume);

@@ -5,11 +5,16 @@
 
 static const char *const PARTS[MOTION_PARTS] = {"x", "y", "z", "angle"};
 
+/* In degrees. */
+static const double LEVEL = 0.1;
+
 /* A motion counts from where the table is at time 0. */
-static void read_table(struct motion *motion, const struct input *input, const char *key)
+static void read_table(struct motion *motion, const struct input *input, const char *key,
+                       bool of_tank)
 {
-    motion->table = time_table_read(input_get(input, key)->text,
-                                    scene_dims(input) == 2 ? "x y angle" : "x y z angle");
+    const char *path = input_get(input, key)->text;
+    motion->table = time_table_read(path, scene_dims(input) == 2 ? "x y angle" : "x y z angle");
+    bool tilted = false;
     for (int part = 0; part < MOTION_PARTS; part++) {
         const int column = time_table_find(&motion->table, PARTS[part]);
         if (column < 0)
@@ -19,7 +24,15 @@ static void read_table(struct motion *motion, const struct input *input, const c
         double *values = motion->table.values[column];
         for (int64_t row = 0; row < motion->table.rows; row++)
             values[row] = (values[row] - start) * (part == MOTION_ANGLE ? DEGREE : 1);
+        tilted = of_tank && part == MOTION_ANGLE && fabs(start) > LEVEL;
     }
+    if (tilted)
+        warn("%s: angles count from that at time 0, so the tank starts level. To start it tilted, "
+             "begin the table at 0 and turn [sph] gravity.",
+             path);
+    else if (motion_frequency(&motion->law, 1) == 0)
+        warn("%s moves nothing, as its values count from those at time 0. Add rows that differ.",
+             path);
 }
 
 static void read_sine(struct sph_motion *law, struct input *input, const char *section)
@@ -70,20 +83,20 @@ static void read_axis(struct sph_motion *law, struct input *input, const char *s
         law->axis[index] /= length;
 }
 
-struct motion motion_read(struct input *input, const char *section, bool has_sine)
+struct motion motion_read(struct input *input, const char *section, bool of_tank)
 {
     const char *file = input_key_in(input, section, "motion_file");
     struct motion motion = {0};
     if (input_given(input, file))
-        read_table(&motion, input, file);
-    if (input_given(input, file) && has_sine)
+        read_table(&motion, input, file, of_tank);
+    if (input_given(input, file) && !of_tank)
         input_exclude(input, input_key_in(input, section, "amplitude"), file,
                       "the table gives the motion");
-    if (has_sine)
+    if (!of_tank)
         read_sine(&motion.law, input, section);
     const bool has_angle =
         motion.law.table[MOTION_ANGLE].rows > 0 ||
-        (has_sine && input_get(input, input_key_in(input, section, "amplitude"))->count == 1);
+        (!of_tank && input_get(input, input_key_in(input, section, "amplitude"))->count == 1);
     read_axis(&motion.law, input, section, has_angle);
     return motion;
 }
@@ -117,6 +130,21 @@ double motion_peak_speed(const struct sph_motion *law, double reach)
                                               (column->times[row] - column->times[row - 1]));
     }
     return sqrt(length_squared(peak)) + peak[MOTION_ANGLE] * reach;
+}
+
+double motion_frequency(const struct sph_motion *law, double reach)
+{
+    double swing[MOTION_PARTS];
+    for (int part = 0; part < MOTION_PARTS; part++) {
+        double lowest = -fabs(law->amplitude[part]), highest = -lowest;
+        for (int64_t row = 0; row < law->table[part].rows; row++) {
+            lowest = fmin(lowest, law->table[part].values[row]);
+            highest = fmax(highest, law->table[part].values[row]);
+        }
+        swing[part] = (highest - lowest) / 2;
+    }
+    const double amplitude = sqrt(length_squared(swing)) + swing[MOTION_ANGLE] * reach;
+    return amplitude > 0 ? motion_peak_speed(law, reach) / amplitude : 0;
 }
 
 double motion_row_interval(const struct motion *motion)

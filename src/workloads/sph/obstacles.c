@@ -84,8 +84,7 @@ void obstacles_read(struct scene *scene, struct input *input, double reach,
         obstacle->moves = obstacle->floats || scene_given(input, section, "amplitude") ||
                           scene_given(input, section, "motion_file");
         if (!saved_scene_get_shape(restart, section, &obstacle->shape))
-            obstacle->shape =
-                shapes_read_obstacle(scene, input, section, window_of(scene, obstacle, reach));
+            shapes_read_obstacle(obstacle, scene, input, window_of(scene, obstacle, reach));
         if (scene->open)
             scene->top = max64(scene->top, obstacle->shape.sites.hi[scene->up]);
     }

@@ -3,6 +3,9 @@
 
 #include "physics/vector.h"
 
+/* In m/s. No more is needed to follow a motion, as water itself gives way then. */
+static const double SOUND_IN_WATER = 1480;
+
 static double speed_of(const struct block *block)
 {
     const double aspect = (block->hi[1] - block->lo[1]) / (block->hi[0] - block->lo[0]);
@@ -118,8 +121,28 @@ static double speed_of_tank(const struct sph_config *config)
     const struct box inside = box_of_shape(scene->inner);
     const double lift = 2 * scene_reach(scene, inside, forcing->middle) *
                         fmin(motion_extent(&forcing->tank, MOTION_ANGLE), 1);
-    return 2 * fmax(motion_peak_speed(&forcing->tank, scene_reach(scene, inside, forcing->pivot)),
+    return 2 * fmax(motion_peak_speed(&forcing->tank, config->tank_reach),
                     sqrt(sqrt(length_squared(forcing->steady)) * lift));
+}
+
+/* Sound rings between the floor and the surface, or between the ends of a full tank. At this speed
+ * it does so five times as fast as the quickest motion, and then adds 2% to that one's pressures.
+ */
+static double sound_against_ringing(const struct sph_config *config)
+{
+    const struct scene *scene = &config->scene;
+    const struct sph_forcing *forcing = &config->forcing;
+    double frequency = length_squared(forcing->shake_amplitude) > 0 ? forcing->shake_frequency : 0;
+    frequency = fmax(frequency, motion_frequency(&forcing->tank, config->tank_reach));
+    for (int index = 0; index < config->solids.count; index++) {
+        const struct sph_solid *solid = &config->solids.of[index];
+        frequency = fmax(frequency, motion_frequency(&solid->motion, solid->reach));
+    }
+    const struct box fluid = scene_fluid_sites(scene);
+    double quarter_wave = (double)box_size(fluid, scene->up) * scene->spacing[scene->up];
+    for (int axis = 0; axis < scene->up && !config->physics.free_surface; axis++)
+        quarter_wave = fmax(quarter_wave, (double)scene->inner[axis] * scene->spacing[axis] / 2);
+    return fmin(5 * frequency * quarter_wave / M_PI_2, SOUND_IN_WATER);
 }
 
 double pace_highest(const struct sph_config *config, double alpha, double sound_over_flow)
@@ -130,6 +153,7 @@ double pace_highest(const struct sph_config *config, double alpha, double sound_
         head = fmax(head, head_of(config, &scene->blocks[index]));
     double speed = fmax(pace_at_start(config), 2 * sqrt(head));
     speed = fmax(speed, fmax(speed_of_bodies(config), speed_of_tank(config)));
+    speed = fmax(speed, sound_against_ringing(config) / sound_over_flow);
 
     for (int axis = 0; axis < scene->dims; axis++) {
         const double drive = fabs(config->forcing.steady[axis]);

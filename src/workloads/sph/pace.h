@@ -10,5 +10,6 @@ double pace_at_start(const struct sph_config *config);
 double pace_reach(const struct sph_config *config);
 
 /* The highest speed that the flow will have, if the sound speed is `sound_over_flow` times that and
- * the artificial viscosity `alpha`. It needs the site_counts, solids and walls too. */
+ * the artificial viscosity `alpha`. A quick motion counts as a flow that needs as much. It needs
+ * the site_counts, solids and walls too. */
 double pace_highest(const struct sph_config *config, double alpha, double sound_over_flow);

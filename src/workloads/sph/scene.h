@@ -33,6 +33,7 @@ struct block {
 struct obstacle {
     const char *section;
     struct shape shape;
+    double volume; /* of a floater as it was drawn, in a new run */
     bool moves, floats;
 };
 

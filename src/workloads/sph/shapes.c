@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* A surface that is this many times as large as the tank is likely in other units. */
+static const double MOST_OVERSIZE = 10;
+
 /* A plate between two layers of sites takes the nearer. Against a wall it is of no account. */
 static struct box box_sites(const struct scene *scene, const double lo[3], const double hi[3],
                             struct box window)
@@ -25,12 +28,23 @@ static struct box box_sites(const struct scene *scene, const double lo[3], const
     return box_intersect(sites, window);
 }
 
-static struct mesh read_stl(const struct input *input, const char *section)
+static struct mesh read_stl(const struct scene *scene, const struct input *input,
+                            const char *section)
 {
-    double offset[3] = {0};
+    double offset[3] = {0}, surface = 0, tank = 0;
     scene_vector(input, input_key_in(input, section, "offset"), offset);
-    return mesh_read(input_get(input, input_key_in(input, section, "stl"))->text,
-                     input_real(input, input_key_in(input, section, "scale")), offset);
+    const struct mesh mesh =
+        mesh_read(input_get(input, input_key_in(input, section, "stl"))->text,
+                  input_real(input, input_key_in(input, section, "scale")), offset);
+    for (int axis = 0; axis < scene->dims; axis++) {
+        surface = fmax(surface, mesh.hi[axis] - mesh.lo[axis]);
+        tank = fmax(tank, scene_inner_hi(scene, axis) - scene->lo[axis]);
+    }
+    if (surface > MOST_OVERSIZE * tank && !scene_given(input, section, "scale"))
+        warn("the surface of [%s] is %.0f times as large as the tank. Set its scale: 0.001 if it "
+             "is in millimetres.",
+             section, surface / tank);
+    return mesh;
 }
 
 /* In 2-D, both are discs. */
@@ -51,12 +65,17 @@ static struct mesh read_round(const struct scene *scene, struct input *input, co
                                 : 4 * scene_reach(scene, scene_sites(scene), centre));
 }
 
-static void read_rotation(struct mesh *mesh, const struct input *input, const char *key)
+struct rotation shapes_rotation(const struct input *input, const char *section)
 {
     double degrees[3] = {0};
-    if (scene_about_axes(input, key, degrees))
-        mesh_rotate(mesh,
-                    (double[]){degrees[0] * DEGREE, degrees[1] * DEGREE, degrees[2] * DEGREE});
+    scene_about_axes(input, input_key_in(input, section, "rotate"), degrees);
+    struct rotation turn = {.w = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        double about[3] = {0};
+        about[axis] = degrees[axis] * DEGREE;
+        turn = rotation_after(rotation_by(about), turn);
+    }
+    return turn;
 }
 
 static struct shape fill(const struct scene *scene, const struct input *input, const char *section,
@@ -105,9 +124,10 @@ static enum form form_of(const struct scene *scene, struct input *input, const c
     return surface ? FORM_SURFACE : FORM_BOX;
 }
 
-struct shape shapes_read_obstacle(const struct scene *scene, struct input *input,
-                                  const char *section, struct box window)
+void shapes_read_obstacle(struct obstacle *obstacle, const struct scene *scene, struct input *input,
+                          struct box window)
 {
+    const char *section = obstacle->section;
     const enum form form = form_of(scene, input, section);
     const char *rotate = input_key_in(input, section, "rotate");
     struct shape shape = {0};
@@ -116,12 +136,15 @@ struct shape shapes_read_obstacle(const struct scene *scene, struct input *input
         scene_read_corners(input, section, lo, hi);
     if (form == FORM_BOX && !input_given(input, rotate)) {
         shape.sites = box_sites(scene, lo, hi, window);
+        obstacle->volume = (hi[0] - lo[0]) * (hi[1] - lo[1]) * (hi[2] - lo[2]);
     } else {
         struct mesh mesh = form == FORM_BOX     ? mesh_of_box(lo, hi)
                            : form == FORM_ROUND ? read_round(scene, input, section)
-                                                : read_stl(input, section);
-        read_rotation(&mesh, input, rotate);
+                                                : read_stl(scene, input, section);
+        if (input_given(input, rotate))
+            mesh_rotate(&mesh, shapes_rotation(input, section));
         shape = fill(scene, input, section, &mesh, window, true);
+        obstacle->volume = obstacle->floats ? spans_volume(&mesh, scene->dims) : 0;
         memcpy(lo, mesh.lo, sizeof lo);
         memcpy(hi, mesh.hi, sizeof hi);
         mesh_destroy(&mesh);
@@ -139,7 +162,7 @@ struct shape shapes_read_obstacle(const struct scene *scene, struct input *input
                              "has no particles at a spacing of %g. Lower the spacing to %.2g or "
                              "less, or see whether it lies in the tank.",
                              input_real(input, "sph.spacing"), scene_spacing_for(input, thinnest));
-    return shape;
+    obstacle->shape = shape;
 }
 
 void shapes_cut_blocks(struct scene *scene, struct input *input, const struct checkpoint *restart)
@@ -152,7 +175,7 @@ void shapes_cut_blocks(struct scene *scene, struct input *input, const struct ch
             continue;
         }
         if (!saved_scene_get_shape(restart, section, &block->shape)) {
-            struct mesh mesh = read_stl(input, section);
+            struct mesh mesh = read_stl(scene, input, section);
             block->shape = fill(scene, input, section, &mesh, block->shape.sites, false);
             mesh_destroy(&mesh);
         }

@@ -4,9 +4,13 @@
 #include "io/checkpoint.h"
 #include "workloads/sph/scene.h"
 
-/* The sites of `window` that an [obstacle.NAME] takes. Refuses one that takes none. */
-struct shape shapes_read_obstacle(const struct scene *scene, struct input *input,
-                                  const char *section, struct box window);
+/* Give an obstacle its volume, and the sites of `window` that it takes. Refuses one that takes
+ * none. */
+void shapes_read_obstacle(struct obstacle *obstacle, const struct scene *scene, struct input *input,
+                          struct box window);
+
+/* What the section's `rotate` does. */
+struct rotation shapes_rotation(const struct input *input, const char *section);
 
 /* Cut the blocks that have a surface down to it. Those that the checkpoint has come from there. */
 void shapes_cut_blocks(struct scene *scene, struct input *input, const struct checkpoint *restart);

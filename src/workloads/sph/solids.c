@@ -32,7 +32,7 @@ static void read_solid(struct solids *solids, const struct scene *scene, struct 
         scene_refuse_copies(input, section);
     solids->bodies += obstacle->moves;
 
-    solids->motions[index] = motion_read(input, section, true);
+    solids->motions[index] = motion_read(input, section, false);
     solid->motion = solids->motions[index].law;
     scene_vector(input, input_key_in(input, section, "pivot"), solid->pivot);
     solids->hefts[index] = floater_read(solid, obstacle, scene, input, physics);
