@@ -57,6 +57,12 @@ def test_random_edges_equal_a_plain_loop(pipeline, ranks, cells, rows, gpu_aware
     assert run.digest == f"{file_format.digest(wanted[1:, 1:]):016x}"
 
 
+def test_a_seed_gets_a_warning_unless_the_edges_are_random(pipeline):
+    keys = {"pipeline_cells": "20 20", "run_seed": 2}
+    assert "seed has no effect" in pipeline("--dry-run", **keys).stderr
+    assert "seed" not in pipeline("--dry-run", pipeline_edges="random", **keys).stderr
+
+
 def test_weak_run_on_three_ranks_goes_on_with_four(pipeline):
     keys = {"pipeline_edges": "random", "run_steps": 5}
     unbroken = pipeline(out="unbroken", pipeline_cells="450 40", **keys)

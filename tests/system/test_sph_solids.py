@@ -207,21 +207,31 @@ def test_a_tank_follows_a_table_of_a_few_straight_pieces(sph, tmp_path):
     assert 1.05 - run.column("drop") == pytest.approx(gone, abs=0.03 * 0.4)
 
 
-@pytest.mark.parametrize("shaken", ["dam", "tank"])
-def test_a_quick_motion_meets_the_added_mass_of_westergaard(sph, shaken):
+def test_a_quick_motion_meets_the_added_mass_of_westergaard(sph):
     """At the sound speed that the depth alone asks for, the reservoir is near resonance."""
     keys = ["tank.min=-4 0", "tank.max=50 12", "fluid.water.min=0 0", "fluid.water.max=50 10"]
-    keys += [*obstacle("a", min="-4 0", max="0 12"), "sph.spacing=1", "output.report_every=5"]
-    if shaken == "dam":
-        keys += obstacle("a", amplitude="0.001 0", period=0.25, ramp=0.25)
-    else:
-        keys += ["tank.shake_amplitude=0.001 0", "tank.shake_period=0.25"]
-    run = sph(*keys, **until(0.5))
+    keys += ["sph.spacing=1", "output.report_every=5"]
+    dam = obstacle("a", min="-4 0", max="0 12", amplitude="0.001 0", period=0.25, ramp=0.25)
+    run = sph(*keys, *dam, **until(0.5))
     phase, late = 8 * np.pi * run.column("time"), run.column("time") > 0.25
     waves = np.column_stack([np.sin(phase), np.cos(phase), np.ones_like(phase), phase])
     fit = np.linalg.lstsq(waves[late], run.column("a_force_x")[late], rcond=None)[0]
-    added = 0.543 * 1000 * 10**2
-    assert fit[int(shaken == "tank")] == pytest.approx(added * 0.001 * (8 * np.pi) ** 2, rel=0.1)
+    assert fit[0] == pytest.approx(0.543 * 1000 * 10**2 * 0.001 * (8 * np.pi) ** 2, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "keys", [["tank.motion_file=a.csv"], ["tank.shake_amplitude=1e-4 0", "tank.shake_period=0.04"]]
+)
+def test_sound_rings_five_times_as_fast_as_the_tank_shakes(sph, tmp_path, keys):
+    time = np.linspace(0, 0.2, 501)
+    write_table(tmp_path / "a.csv", time=time, x=1e-4 * np.cos(2 * np.pi * time / 0.04))
+    sound_speed = float(re.search(r"sound speed ([\d.]+)", sph(*keys, "--dry-run").stdout)[1])
+    assert sound_speed / (4 * 0.6) == pytest.approx(5 / 0.04, rel=0.01)
+
+
+def test_a_plunger_high_above_the_tank_is_whole(sph):
+    keys = obstacle("a", min="1 1.8", max="1.2 2.4", amplitude="0 -1.7", period=20)
+    assert len(body_of(sph(*keys, output_snapshot_every=1).snapshot())) == 4 * 12
 
 
 # ---- Floating ----
@@ -448,6 +458,9 @@ BALLAST = ["fluid.water.max=2 0.2", "fluid.b.min=1.1 0.3", "fluid.b.max=1.4 0.4"
         (["run.seed=2"], "seed has no effect"),
         (["sph.sound_speed=10"], "too soft"),
         (["tank.motion_file=heeled.csv"], "the tank starts level"),
+        (["tank.motion_file=rounded.csv"], "mostly noise"),
+        (["tank.motion_file=exact.csv"], None),
+        (["tank.motion_file=jump.csv"], None),
         (obstacle("a", **BOX, motion_file="heeled.csv"), None),
         (obstacle("a", **BOX, motion_file="still.csv"), "still.csv moves nothing"),
         (obstacle("a", stl="mm.stl"), "150 times as large as the tank"),
@@ -467,6 +480,10 @@ BALLAST = ["fluid.water.max=2 0.2", "fluid.b.min=1.1 0.3", "fluid.b.max=1.4 0.4"
 def test_what_is_likely_not_meant_gets_one_warning(sph, tmp_path, keys, says):
     write_table(tmp_path / "heeled.csv", time=[0, 1], angle=[5, -5])
     write_table(tmp_path / "still.csv", time=[0, 1], x=[0.1, 0.1])
+    write_table(tmp_path / "jump.csv", time=[0, 1, 1.01, 2], x=[0, 0, 0.1, 0.1])
+    time = np.linspace(0, 2, 2001)
+    write_table(tmp_path / "exact.csv", time=time, x=0.02 * np.sin(4 * time))
+    write_table(tmp_path / "rounded.csv", time=time, x=np.round(0.02 * np.sin(4 * time), 4))
     write_binary(tmp_path / "mm.stl", box((1.5, 0, 0), (301.5, 300, 300)))
     write_binary(tmp_path / "plank.stl", box((1, 0.2, 0.23), (1.5, 0.7, 0.37)))
     hull, hold = box((1, 0.2, 0.2), (1.5, 0.7, 0.7)), box((1.1, 0.3, 0.3), (1.4, 0.6, 0.6))

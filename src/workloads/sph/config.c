@@ -222,7 +222,7 @@ void sph_config_read(struct sph_config *config, struct input *input,
     config->forcing.tank.interval = tank_interval(config);
     input_warn_idle(input, "run.seed", "run.workload", "nothing in SPH is random");
     if (!restart->store)
-        doubts_warn(&config->scene, &config->solids);
+        doubts_warn(config);
 }
 
 void sph_config_destroy(struct sph_config *config)

@@ -5,6 +5,8 @@
 /* A share of a body's volume. */
 static const double MOST_ERROR = 0.1;
 
+enum { MOST_SAMPLES = 200000 };
+
 static void doubt_volume(const struct scene *scene, const struct obstacle *body)
 {
     double made = 0;
@@ -79,14 +81,39 @@ static void doubt_hollows(const struct scene *scene, const struct obstacle *body
     }
 }
 
-void doubts_warn(const struct scene *scene, const struct solids *solids)
+/* The changes of the tank's speed, added up, if its differences were so many times as wide. */
+static double speed_changes(const struct sph_config *config, double widening)
 {
+    const struct time_table *table = &config->tank_motion.table;
+    struct sph_motion law = config->forcing.tank;
+    const double step = law.interval, end = table->values[0][table->rows - 1];
+    law.interval *= widening;
+    double sum = 0;
+    for (int sample = 0; sample < MOST_SAMPLES && sample * step < end + law.interval; sample++)
+        for (int part = 0; part < MOTION_PARTS; part++)
+            sum += fabs(motion_acceleration(&law, part, sample * step)) * step *
+                   (part == MOTION_ANGLE ? config->tank_reach : 1);
+    return sum;
+}
+
+/* Wider differences keep all that a smooth motion or a kink gives, but a quarter of any noise. */
+static void doubt_noise(const struct sph_config *config)
+{
+    if (config->forcing.tank_moves && speed_changes(config, 1) > 1.5 * speed_changes(config, 2))
+        warn("[tank] motion_file is so rough that the tank's acceleration is mostly noise, which "
+             "the pressures will show. Give it more digits, smooth it, or thin out its rows.");
+}
+
+void doubts_warn(const struct sph_config *config)
+{
+    const struct scene *scene = &config->scene;
+    doubt_noise(config);
     for (int index = 0; index < scene->obstacle_count; index++) {
         const struct obstacle *body = &scene->obstacles[index];
         if (!body->floats)
             continue;
         doubt_volume(scene, body);
-        doubt_centre(scene, body, solids->of[index].pivot);
+        doubt_centre(scene, body, config->solids.of[index].pivot);
         doubt_hollows(scene, body);
     }
 }

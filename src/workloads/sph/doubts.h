@@ -1,6 +1,6 @@
-/* Floating bodies that can be run, but are likely not those that were meant. */
+/* Warnings of bodies and motions that can be run, but are likely not those that were meant. */
 #pragma once
 
-#include "workloads/sph/solids.h"
+#include "workloads/sph/config.h"
 
-void doubts_warn(const struct scene *scene, const struct solids *solids);
+void doubts_warn(const struct sph_config *config);

@@ -14,15 +14,19 @@ static const struct sph_barrier BEFORE_FACES = {0.3, 0.25}, BEHIND_STEPS = {0.75
 /* An obstacle is thin if a smaller share of its sites lies under its skin. */
 static const double LEAST_CORE = 0.25;
 
-/* One that floats must be whole, so its window reaches into the walls. */
-static struct box window_of(const struct scene *scene, const struct obstacle *obstacle,
-                            double reach)
+/* One that moves may come down from any height, unless it is a pier without ends. One that floats
+ * must be whole, so its window reaches into the walls. */
+static struct box window_of(const struct scene *scene, const struct input *input,
+                            const struct obstacle *obstacle, double reach)
 {
     const int up = scene->up;
+    const bool endless =
+        scene->dims == 3 && !scene_given(input, obstacle->section, "length") &&
+        input_is(input, input_key_in(input, obstacle->section, "shape"), "cylinder");
     struct box window = scene_window(scene);
     if (scene->open) {
         const double highest = HIGHEST_REACH * (double)scene->inner[up];
-        const double wanted = obstacle->floats ? INFINITY : reach / scene->spacing[up];
+        const double wanted = obstacle->moves && !endless ? INFINITY : reach / scene->spacing[up];
         window.hi[up] = max64(2 * scene->inner[up], (int64_t)fmin(wanted, highest));
     }
     return obstacle->floats ? box_grow(window, scene->dims, 1) : window;
@@ -84,7 +88,7 @@ void obstacles_read(struct scene *scene, struct input *input, double reach,
         obstacle->moves = obstacle->floats || scene_given(input, section, "amplitude") ||
                           scene_given(input, section, "motion_file");
         if (!saved_scene_get_shape(restart, section, &obstacle->shape))
-            shapes_read_obstacle(obstacle, scene, input, window_of(scene, obstacle, reach));
+            shapes_read_obstacle(obstacle, scene, input, window_of(scene, input, obstacle, reach));
         if (scene->open)
             scene->top = max64(scene->top, obstacle->shape.sites.hi[scene->up]);
     }

@@ -4,8 +4,8 @@
 #include "io/checkpoint.h"
 #include "workloads/sph/scene.h"
 
-/* Over an open tank, they go on as far above the floor as the fluid can `reach`. Those that the
- * checkpoint has come from there. */
+/* Over an open tank, fixed ones go on as far above the floor as the fluid can `reach`. Those that
+ * the checkpoint has come from there. */
 void obstacles_read(struct scene *scene, struct input *input, double reach,
                     const struct checkpoint *restart);
 
