@@ -136,7 +136,7 @@ static const char *nearest_key(const struct input *input, const char *name)
             length > 2 && (strstr(known, typed) || strstr(typed, input_key_part(known)));
         const int letters = text_distance(typed, input_key_part(known));
         const int distance =
-            4 * (related && letters > 2 ? 2 : letters) +
+            (related && letters > 2 ? 9 : 4 * letters) +
             text_distance(input_section_part(name).text, input_section_part(known).text);
         if (distance < least && (related || letters <= (length + 1) / 3)) {
             least = distance;
