@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from atoms import COPPER, DIAMOND, SILICON, shaken_crystal
-from lammps_runs import assert_follows, lammps, needs_lammps
+from lammps_runs import THERMO, assert_follows, lammps, needs_lammps
 
 STEPS = {"md_data_file": "start.data", "run_steps": 100, "output_report_every": 10}
 HOT = ["md.lattice_cells=4 4 7", "md.temperature=3", "md.dt=0.004", "md.rdf_every=9"]
@@ -157,3 +157,36 @@ def test_the_density_of_the_liquid_is_allen_and_tildesleys(md):
     keys += [*NOSE_HOOVER, "md.barostat=iso", "md.pressure=0.99", "md.pressure_damping=2"]
     run = md(*keys, run_steps=40000, output_report_every=20)
     assert run.column("density")[200:].mean() == pytest.approx(0.7501, abs=0.002)
+
+
+@pytest.mark.parametrize("staged", [False, True])
+def test_a_cold_crystal_swings_about_its_pressure(md, staged):
+    """Half a swing takes the pressure as far above the barostat's as it began below."""
+    keys = [f"md.eam_file={COPPER}", "md.lattice_cells=3", "md.barostat=iso", "md.pressure=1e4"]
+    keys += (
+        ["stage.cold.steps=100", "stage.cold.temperature=0.01"]
+        if staged
+        else ["md.temperature=0.01"]
+    )
+    pressure = md(*keys, run_steps=100, output_report_every=2).column("pressure")
+    assert (pressure.max() + pressure.min()) / 2 == pytest.approx(1e4, rel=0.02)
+
+
+@needs_lammps
+def test_a_steep_ramp_from_the_cold_validates_and_follows_lammps(md, tmp_path):
+    keys = [f"md.eam_file={COPPER}", "md.thermostat=nose-hoover", "md.temperature=10"]
+    md(*keys, md_lattice_cells=3, md_write_data="yes", run_steps=0, out="cold")
+    (tmp_path / "cold/final.data").rename(tmp_path / "start.data")
+    commands = f"pair_style eam/alloy\npair_coeff * * {COPPER} Cu"
+    wanted = lammps(tmp_path, "metal", "", commands, 0.001, "nvt temp 10 3000 0.1", steps=600)
+    run = md(*keys, md_temperature_end=3000, **STEPS | {"run_steps": 600})
+    assert_follows(run, wanted, 1e-6)
+
+
+@needs_lammps
+def test_a_strained_state_has_the_stress_that_lammps_finds_in_it(md, tmp_path):
+    keys = ["md.lattice_cells=4", "md.strain_rate=0.5 0 -0.2", "md.write_data=yes"]
+    found = md(*keys, run_steps=40).observables
+    style, data = "pair_style lj/cut 2.5", "out/final.data"
+    (wanted,) = lammps(tmp_path, "lj", style, "", 0.005, data=data, steps=0)
+    assert [found[name] for name in THERMO] == pytest.approx(wanted, rel=1e-10)

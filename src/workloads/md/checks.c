@@ -15,12 +15,19 @@ static const double COLD_SCALE = 1e-4;
 /* Forces cancel in pairs up to rounding. */
 static const double MOMENTUM_LIMIT_DOUBLE = 1e-9, MOMENTUM_LIMIT_MIXED = 1e-4;
 
+/* A chain's errors go with the energy that it aims at, which may be far above the atoms'. */
+static double aim_of_chain(const struct md *md)
+{
+    const struct chain_settings settings = md_chain_settings(md, md->step);
+    return md_has_chain(md) ? 0.5 * chain_target(&settings, 0) : 0;
+}
+
 static void check_conservation(const struct md *md, const struct md_totals *totals,
                                struct measurement *measurement)
 {
     const struct md_reference *reference = &md->reference;
     const double scale =
-        fmax(fmax(reference->kinetic, totals->of[MD_KINETIC]),
+        fmax(fmax(fmax(reference->kinetic, totals->of[MD_KINETIC]), aim_of_chain(md)),
              fmax(COLD_SCALE * fabs(totals->of[MD_POTENTIAL]), md->box.most_energy)) +
         1e-100;
     const double periods = fmax((double)(md->step - reference->step) / STEPS_PER_TOLERANCE, 1);

@@ -56,6 +56,21 @@ static void read_thermostat(struct md_stage *stage, const struct reading *readin
                      "needs a temperature above 0, and two atoms or more. Use langevin.");
 }
 
+/* The barostat's inertia goes with the temperature, and a box that is too light swings faster than
+ * the steps can follow. So the default keeps a cold run's inertia from falling further. */
+static double read_pressure_damping(const struct md_stage *stage, const struct reading *reading)
+{
+    struct input *input = reading->input;
+    const char *name = "pressure_damping";
+    const double usual = 1000 * input_real(input, "md.dt"),
+                 cold = input_is(input, "md.units", "metal") ? 100 : 0.1,
+                 hottest = fmax(stage->temperature, stage->temperature_end);
+    if (hottest == 0 || hottest >= cold || input_given(input, key_of(reading, name)))
+        return real_or(reading, name, usual);
+    return md_real_or(input, input_key_in(input, reading->section, name),
+                      usual * sqrt(cold / hottest), NULL);
+}
+
 static void read_box(struct md_stage *stage, const struct reading *reading)
 {
     struct input *input = reading->input;
@@ -85,8 +100,7 @@ static void read_box(struct md_stage *stage, const struct reading *reading)
                      "has no axis to hold, since strain_rate moves all three. Set it to none.");
     stage->pressure = real_or(reading, "pressure", 0);
     if (!stage->minimizes)
-        stage->pressure_damping =
-            real_or(reading, "pressure_damping", 1000 * input_real(input, "md.dt"));
+        stage->pressure_damping = read_pressure_damping(stage, reading);
 }
 
 static void read_stage(struct md_stage *stage, const struct reading *reading)
