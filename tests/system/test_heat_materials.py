@@ -122,6 +122,65 @@ def test_layers_are_exact_also_at_probes_and_in_the_flux(case):
     assert np.abs(run.snapshot()["heat_flux_x"]).max() < 1e-4
 
 
+@pytest.mark.parametrize("barrier", ["layer", "film"])
+def test_the_flow_through_a_barrier_is_right_by_default(case, barrier):
+    """Metal whose conductance is over 1e9 times the barrier's."""
+    heat = {"method": "steady", "cells": "211 53", "spacing": "0.001 0.01", "conductivity": 1e4}
+    sections = {"heat": heat | {"boundary": "insulated"}, "face.x_min": {"temperature": 1}}
+    if barrier == "layer":
+        sections["region.a"] = {"min": "0.05 0", "max": "0.15 1", "conductivity": 1e-5}
+        sections["face.x_max"] = {"temperature": 0}
+    else:
+        sections["face.x_max"] = {"ambient": 0, "transfer": 1e-4}
+    assert case(sections).observables["heat_flow_x_min"] == pytest.approx(0.53e-4, rel=5e-3)
+
+
+def test_boxes_whose_faces_cut_cells_keep_their_watts(case):
+    """The second takes a corner of the first, and reaches out of the grid. 8 W are the source's."""
+    sections = {
+        "heat": BLOCK | {"boundary": "insulated", "heat_capacity": 1, "source": 1},
+        "region.a": {"min": [0.13] * 3, "max": [1.24] * 3, "power": 10},
+        "region.b": {"min": [0.87] * 3, "max": [1.62, 1.62, 3], "power": 100},
+        "face.x_min": {"temperature": 0},
+    }
+    watts = 8 + 10 * (1.11**3 - 0.37**3) + 100 * 0.75**2 * 1.13
+    assert case(sections).observables["heat_flow_x_min"] == pytest.approx(-watts, rel=1e-8)
+
+
+def test_weak_scaling_repeats_the_regions(case):
+    """Between periodic faces, so each copy has the temperatures of the one."""
+    sections = {
+        "heat": BLOCK | {"boundary": "periodic"},
+        "region.chip": {"min": "0.2 0.3 0.4", "max": "0.9 3 1", "power": 10, "conductivity": 7},
+        "region.air": {"min": "1.5 0 1", "max": "2 1 2", "ambient": 20, "transfer": 5},
+    }
+    one = case(sections, out="one")
+    four = case(sections, ranks=4, run_scaling="weak", parallel_decomposition="2 2 1")
+    assert four.field() == pytest.approx(np.tile(one.field(), (2, 2, 1)), rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("second", "refused"),
+    [
+        ("1.03 0 0 / 2 2 2 / 50", "in x from 1 to 1.03"),  # a gap
+        ("0 0 0 / 1 1.94 2 / 7", "in y from 1.94 to 2"),  # a coat, at a face of the grid
+        ("1.001 0 0 / 2 2 2 / 50", None),  # rounded figures
+        ("1.03 0 0 / 2 2 2 / 1", None),  # as the background
+        ("0.97 0 0 / 2 2 2 / 7", None),  # an overlap
+    ],
+)
+def test_a_layer_that_boxes_leave_is_not_lost(case, second, refused):
+    sections = {
+        "heat": BLOCK,
+        "region.a": {"min": "0 0 0", "max": "1 2 2", "conductivity": 50},
+        "region.b": dict(zip(["min", "max", "conductivity"], second.split(" / "), strict=True)),
+    }
+    if refused:
+        assert f"thinner than a cell: {refused}" in case(sections, code=2).message
+    else:
+        assert "thinner" not in case(sections).stderr
+
+
 def two_halves(x, y):
     """A steady state of conductivities 1 and 1000 that meet at x = 1/2, with its flux continuous.
     Each half is harmonic and 0 at y = 0 and y = 1."""

@@ -126,6 +126,24 @@ static void read_rates(struct input *input, const struct checkpoint *restart,
     heat_warn_of_missed_tables(config, input, restart);
 }
 
+/* The best conductor sets the first residual, and the worst link the flow. So the error of a flow
+ * is about the tolerance times their ratio. */
+static double default_tolerance(const struct heat_config *config)
+{
+    const double usual = 1e-10, error_of_flows = 1e-4, least = 1e-16;
+    const double *spacing = config->spacing;
+    double best = 0, worst = INFINITY;
+    for (int index = 0; index < config->materials.count; index++) {
+        const struct heat_material *material = &config->materials.items[index];
+        const double conductivity = material->constant.conductivity,
+                     film = timed_largest(&material->transfer) *
+                            fmin(spacing[0], fmin(spacing[1], spacing[2]));
+        best = fmax(best, conductivity);
+        worst = fmin(worst, conductivity > 0 ? conductivity : film > 0 ? film : INFINITY);
+    }
+    return fmax(fmin(usual, error_of_flows * worst / best), least);
+}
+
 static void read_steps_per_pass(struct input *input, struct heat_config *config)
 {
     const char *key = "heat.steps_per_pass";
@@ -154,5 +172,7 @@ void heat_read_steps(struct input *input, const struct checkpoint *restart,
         read_steady(input, config);
     else
         read_rates(input, restart, config);
+    if (config->method != METHOD_EXPLICIT && !input_given(input, "heat.tolerance"))
+        input_resolve_number(input, "heat.tolerance", default_tolerance(config));
     read_steps_per_pass(input, config);
 }

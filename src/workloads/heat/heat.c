@@ -6,6 +6,7 @@
 #include "grid/halo.h"
 #include "grid/halo_plan.h"
 #include "parallel/ranks.h"
+#include "workloads/heat/boxes.h"
 #include "workloads/heat/state.h"
 #include "workloads/heat/volumes/volumes.h"
 
@@ -75,7 +76,8 @@ static struct plan heat_plan(void *self, int ranks, const struct checkpoint *res
              config->rates.dt, config->steps_per_pass, config->steps_per_pass > 1 ? "s" : "");
     if (!config->is_uniform)
         volumes_plan(heat, &largest, &middle, &plan);
-    heat_regions_check(&config->regions, plan.shape);
+    heat_regions_check(&config->regions);
+    heat_boxes_check_layers(&config->regions, &config->materials);
     heat->probes = heat_probes_read(heat->input, &config->materials, &largest, config->spacing);
     return plan;
 }

@@ -56,7 +56,9 @@ const struct key heat_keys[] = {
      .min = 1e-16,
      .max = 0.1,
      .fallback = "1e-10",
-     .help = "A solve ends when the 2-norm of its residual has fallen by this factor."},
+     .follows = "heat.conductivity region. face.",
+     .help = "A solve ends when the 2-norm of its residual has fallen by this factor. The default "
+             "is less where conductances are over 1e6 times apart."},
     {.name = "heat.max_iterations",
      .type = KEY_INTEGER,
      .min = 1,

@@ -50,10 +50,13 @@ static struct heat_region read_region(const struct heat_regions *regions, const 
     return region;
 }
 
-struct heat_regions heat_regions_read(const struct input *input, int dims, const double spacing[3])
+struct heat_regions heat_regions_read(const struct input *input, int dims, const double spacing[3],
+                                      const int64_t shape[3])
 {
     struct heat_regions regions = {
-        .input = input, .raster = {.dims = dims, .spacing = {spacing[0], spacing[1], spacing[2]}}};
+        .input = input,
+        .raster = {.dims = dims, .spacing = {spacing[0], spacing[1], spacing[2]}},
+        .shape = {shape[0], shape[1], shape[2]}};
     for (const char *section; (section = input_section(input, "region", regions.count));) {
         regions.items = memory_grow(regions.items, regions.count, sizeof *regions.items);
         regions.items[regions.count++] = read_region(&regions, section);
@@ -109,9 +112,9 @@ struct label heat_regions_place(const struct heat_regions *regions, const int64_
     return place;
 }
 
-static void check_axis(const struct heat_regions *regions, int index, const int64_t shape[3],
-                       int axis)
+static void check_axis(const struct heat_regions *regions, int index, int axis)
 {
+    const int64_t *shape = regions->shape;
     const struct heat_region *region = &regions->items[index];
     const double spacing = regions->raster.spacing[axis], end = (double)shape[axis] * spacing;
     const double slack = RASTER_ROUNDING * spacing;
@@ -136,13 +139,13 @@ static void check_axis(const struct heat_regions *regions, int index, const int6
 }
 
 /* A drawing in millimetres or inches can hold the whole domain, and so pass every other check. */
-static void warn_if_unscaled(const struct heat_regions *regions, int index, const int64_t shape[3])
+static void warn_if_unscaled(const struct heat_regions *regions, int index)
 {
     const struct heat_region *region = &regions->items[index];
     double times = INFINITY;
     for (int axis = 0; axis < regions->raster.dims; axis++)
         times = fmin(times, (region->hi[axis] - region->lo[axis]) /
-                                ((double)shape[axis] * regions->raster.spacing[axis]));
+                                ((double)regions->shape[axis] * regions->raster.spacing[axis]));
     if (region->mesh.count > 0 && times > 10 &&
         !input_given(regions->input, input_key_in(regions->input, region->section, "scale")))
         warn("the surface of [%s] is %.0f times as large as the domain. Set its scale: 0.001 if it "
@@ -150,12 +153,12 @@ static void warn_if_unscaled(const struct heat_regions *regions, int index, cons
              region->section, times);
 }
 
-void heat_regions_check(const struct heat_regions *regions, const int64_t shape[3])
+void heat_regions_check(const struct heat_regions *regions)
 {
     for (int index = 0; index < regions->count; index++) {
         for (int axis = 0; axis < regions->raster.dims; axis++)
-            check_axis(regions, index, shape, axis);
-        warn_if_unscaled(regions, index, shape);
+            check_axis(regions, index, axis);
+        warn_if_unscaled(regions, index);
     }
 }
 
@@ -192,6 +195,27 @@ static void paint_region(const struct heat_regions *regions, int index, const st
     free(spans.items);
 }
 
+static void paint_copies(const struct heat_regions *regions, const struct canvas *whole)
+{
+    const int64_t *shape = regions->shape;
+    struct box copies;
+    for (int axis = 0; axis < 3; axis++) {
+        copies.lo[axis] = whole->window.lo[axis] / shape[axis];
+        copies.hi[axis] = (whole->window.hi[axis] - 1) / shape[axis] + 1;
+    }
+    for (int64_t number = 0; number < box_cells(copies); number++) {
+        const struct box copy = box_tile(copies, (const int64_t[3]){1, 1, 1}, number);
+        struct canvas canvas = *whole;
+        for (int axis = 0; axis < 3; axis++) {
+            canvas.shift[axis] += copy.lo[axis] * shape[axis];
+            canvas.window = box_shift(canvas.window, axis, -copy.lo[axis] * shape[axis]);
+        }
+        canvas.window = box_intersect(canvas.window, box_of_shape(shape));
+        for (int index = 0; index < regions->count; index++)
+            paint_region(regions, index, &canvas);
+    }
+}
+
 uint8_t *heat_regions_paint(const struct heat_regions *regions,
                             const struct heat_materials *materials, const struct grid *grid)
 {
@@ -211,9 +235,8 @@ uint8_t *heat_regions_paint(const struct heat_regions *regions,
         canvas.window = box_intersect(canvas.window, box_of_shape(layout->shape));
         if (face >= 0)
             fill(&canvas, canvas.window, face);
-        for (int index = 0; face < 0 && box_cells(canvas.window) > 0 && index < regions->count;
-             index++)
-            paint_region(regions, index, &canvas);
+        else if (box_cells(canvas.window) > 0)
+            paint_copies(regions, &canvas);
     }
     return map;
 }

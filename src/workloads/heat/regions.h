@@ -13,6 +13,7 @@
 struct heat_regions {
     const struct input *input;
     struct raster raster;
+    int64_t shape[3]; /* the cells that they lie in, which weak scaling repeats */
     int count;
     struct heat_region {
         const char *section;
@@ -21,7 +22,8 @@ struct heat_regions {
     } * items;
 };
 
-struct heat_regions heat_regions_read(const struct input *input, int dims, const double spacing[3]);
+struct heat_regions heat_regions_read(const struct input *input, int dims, const double spacing[3],
+                                      const int64_t shape[3]);
 void heat_regions_destroy(struct heat_regions *regions);
 
 /* Those of its bounding box, which may reach outside the grid. */
@@ -35,8 +37,8 @@ struct solid_spans heat_region_spans(const struct heat_regions *regions, int ind
 struct label heat_regions_place(const struct heat_regions *regions, const int64_t shape[3],
                                 int64_t number);
 
-/* Refuse a region that is outside a grid of this shape, or too thin for its cells. */
-void heat_regions_check(const struct heat_regions *regions, const int64_t shape[3]);
+/* Refuse a region that is outside the grid, or too thin for its cells. */
+void heat_regions_check(const struct heat_regions *regions);
 
 /* The number of each cell's material, one layer of ghosts included, in the grid's layout. The
  * caller frees it. */
