@@ -172,6 +172,18 @@ def test_a_cold_crystal_swings_about_its_pressure(md, staged):
     assert (pressure.max() + pressure.min()) / 2 == pytest.approx(1e4, rel=0.02)
 
 
+@pytest.mark.parametrize("barostat", ["none", "iso"])
+@pytest.mark.parametrize(("cells", "cold"), [(4, 0.002), (14, 0.02)])
+def test_a_sudden_quench_keeps_the_chains_energy(md, barostat, cells, cold):
+    hot = ["stage.hot.steps=10", "stage.hot.temperature=1.44"]
+    quench = ["stage.cold.steps=60", f"stage.cold.temperature={cold}"]
+    keys = {"md_thermostat": "nose-hoover", "md_lattice_cells": cells, "md_barostat": barostat}
+    run = md(*hot, *quench, run_steps=70, output_report_every=10, **keys)
+    temperature = run.column("temperature")
+    assert run.results["valid"]
+    assert cold < temperature[-1] < temperature[1] / 1.2
+
+
 @needs_lammps
 def test_a_steep_ramp_from_the_cold_validates_and_follows_lammps(md, tmp_path):
     keys = [f"md.eam_file={COPPER}", "md.thermostat=nose-hoover", "md.temperature=10"]

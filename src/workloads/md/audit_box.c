@@ -95,20 +95,28 @@ static bool agrees(double factor, double logarithm, double doubt)
     return fabs(log(factor) - logarithm) <= 4 * doubt + 1e-9 * fabs(logarithm) + 1e-14;
 }
 
-/* A chain that changes by much within a step has lost the digits that would lead back. */
-static bool is_calm(const struct md *md, const struct md_baths_state *state)
+/* A chain that changes by much within a step takes it in pieces, and has lost the digits that would
+ * lead back. */
+static bool is_calm(const struct md *md, const struct md_baths_state *state, int64_t step)
 {
-    double fastest = 0;
-    for (int link = 0; link < CHAIN_LENGTH; link++)
-        fastest += fabs(state->chain.velocity[link]) + fabs(state->box.chain.velocity[link]);
-    return fastest * md->stage->dt < 1;
+    const struct chain_settings settings = md_chain_settings(md, step);
+    const struct md_barostat barostat = md_barostat(md, step);
+    struct chain of_atoms = state->chain, of_box = state->box.chain;
+    of_atoms.kinetic = of_box.kinetic = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        of_atoms.kinetic += state->box.twice_kinetic[axis] / 2;
+        of_box.kinetic += barostat.inertia * pow(state->box.rate[axis], 2) / 2;
+    }
+    const double with_margin = 2 * md->stage->dt;
+    return (!md_has_chain(md) || chain_can_follow(&of_atoms, &settings, with_margin)) &&
+           (!barostat.has_chain || chain_can_follow(&of_box, &barostat.chain, with_margin));
 }
 
 /* `sense` is 1 for the half step that opened `step`, and -1 for the one that closed it. */
 static void compare(const struct md *md, const struct md_baths_state *from, int64_t step, int sense,
                     struct audit *audit)
 {
-    if (!is_calm(md, from))
+    if (!is_calm(md, from, step))
         return;
     const struct md_factors *factors = &md_control(md)->factors;
     const int64_t age = MD_AUDIT_STEPS - 1 - (md->step - step);
