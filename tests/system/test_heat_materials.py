@@ -181,6 +181,15 @@ def test_a_layer_that_boxes_leave_is_not_lost(case, second, refused):
         assert "thinner" not in case(sections).stderr
 
 
+def test_a_coat_that_the_cells_round_gets_a_warning(case):
+    heat = {**BLOCK, "cells": "100 2 2", "spacing": 0.1}
+    core = {"min": "0.14 0 0", "max": "10 0.2 0.2", "conductivity": 50}
+    said = case({"heat": heat, "region.core": core}).stderr
+    assert (
+        "[region.core] leaves a layer that is 0.14 thick in x, and its cells make that 0.1." in said
+    )
+
+
 def two_halves(x, y):
     """A steady state of conductivities 1 and 1000 that meet at x = 1/2, with its flux continuous.
     Each half is harmonic and 0 at y = 0 and y = 1."""

@@ -154,25 +154,37 @@ static bool is_own_layer(const struct layers *layers, struct extent slab, int ax
     return found;
 }
 
-/* Between a face of one material's box and a higher face of another's. */
-static void check_between(const struct layers *layers, int low, int high, int axis)
+/* Between a face of one material's box and a higher face of another's. One warning is enough. */
+static void check_between(const struct layers *layers, int low, int high, int axis, bool *warned)
 {
     const struct heat_regions *regions = layers->regions;
     const struct extent *all = layers->all;
+    const char *section = layers->materials->items[max64(low, high)].section;
     const double spacing = regions->raster.spacing[axis], end = all->hi[axis];
     struct extent slab = overlap_of(all[low], all[high]);
     for (int sides = 0; sides < 4; sides++) {
         slab.lo[axis] = sides % 2 ? all[low].hi[axis] : all[low].lo[axis];
         slab.hi[axis] = sides / 2 ? all[high].hi[axis] : all[high].lo[axis];
         const double thickness = slab.hi[axis] - slab.lo[axis];
-        if (thickness <= HEAT_UNTOLD_CHANGE || thickness >= 1 - HEAT_UNTOLD_CHANGE ||
+        const double from = slab.lo[axis] * spacing, to = slab.hi[axis] * spacing;
+        if (thickness <= HEAT_UNTOLD_CHANGE ||
             (slab.hi[axis] == end && thickness < fmin(SPACING_ROUNDING * end, 0.5)) ||
             !is_own_layer(layers, slab, axis))
             continue;
-        input_refuse_section(regions->input, layers->materials->items[max64(low, high)].section,
-                             "leaves a layer that is thinner than a cell: in %c from %g to %g, "
-                             "where the spacing is %g. Use finer cells, or make the faces meet.",
-                             'x' + axis, slab.lo[axis] * spacing, slab.hi[axis] * spacing, spacing);
+        if (thickness < 1 - HEAT_UNTOLD_CHANGE)
+            input_refuse_section(
+                regions->input, section,
+                "leaves a layer that is thinner than a cell: in %c from %g to %g, "
+                "where the spacing is %g. Use finer cells, or make the faces meet.",
+                'x' + axis, from, to, spacing);
+        const double cells =
+            in_cells(regions, axis, to, true) - in_cells(regions, axis, from, true);
+        if (*warned || fabs(cells - thickness) <= HEAT_UNTOLD_CHANGE * thickness)
+            continue;
+        warn("[%s] leaves a layer that is %g thick in %c, and its cells make that %g. Choose a "
+             "spacing that puts its faces between cells.",
+             section, to - from, 'x' + axis, cells * spacing);
+        *warned = true;
     }
 }
 
@@ -180,9 +192,10 @@ void heat_boxes_check_layers(const struct heat_regions *regions,
                              const struct heat_materials *materials)
 {
     struct extent *all = extents_of(regions, false);
+    bool warned = false;
     for (int low = 0; low <= regions->count; low++)
         for (int high = 0; high <= regions->count; high++)
             for (int axis = 0; axis < regions->raster.dims && low != high; axis++)
-                check_between(&(struct layers){regions, materials, all}, low, high, axis);
+                check_between(&(struct layers){regions, materials, all}, low, high, axis, &warned);
     free(all);
 }

@@ -3,7 +3,8 @@
 
 #include "workloads/heat/regions.h"
 
-/* Refuse a gap between boxes, or a rest of one, that is thinner than a cell. */
+/* Refuse a gap between boxes, or a rest of one, that is thinner than a cell. Warn of one that
+ * the cells change. */
 void heat_boxes_check_layers(const struct heat_regions *regions,
                              const struct heat_materials *materials);
 
