@@ -122,6 +122,7 @@ def test_too_sharp_a_quench_names_the_damping(md):
     hot = md(md_write_data="yes", out="hot", **start).folder / "final.data"
     keys = {"md_data_file": hot, "md_thermostat": "nose-hoover", "md_temperature": 0.1}
     keys |= {"run_steps": 2000, "env": ONE_THREAD}
-    assert "damping is 4 dt" in md(md_damping=0.02, code=3, **keys).message
+    sharp = md(md_damping=0.02, md_energy_tolerance=1e-3, code=3, **keys)
+    assert "damping is 4 dt" in sharp.message
     gentle = md(md_damping=0.1, out="gentle", **keys)
     assert gentle.column("temperature")[5:].mean() == approx(0.1, rel=0.1)
