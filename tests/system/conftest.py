@@ -12,6 +12,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from plain_heat import ini_of
 
 ROOT = Path(__file__).resolve().parents[2]
 EXE = os.environ.get("MINIAPP_EXE", str(ROOT / "build/cpu/miniapp"))
@@ -169,6 +170,19 @@ def sph(miniapp, tmp_path):
     """As `miniapp`, from a column of water in a 2-D tank, with every default."""
     (tmp_path / "sph.ini").write_text(SMALL_TANK)
     return functools.partial(miniapp, ini="sph.ini")
+
+
+@pytest.fixture
+def case(miniapp, tmp_path):
+    """As `miniapp`, from a dictionary of sections."""
+
+    def run(sections, *more, **keys):
+        (tmp_path / "given.ini").write_text(
+            ini_of({"output": {"snapshot_every": 10**6}} | sections)
+        )
+        return miniapp(*more, ini="given.ini", **keys)
+
+    return run
 
 
 @pytest.fixture

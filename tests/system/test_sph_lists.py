@@ -4,8 +4,8 @@ import re
 
 import pytest
 from conftest import needs_gpu
+from sph_solids import busy_scene
 from test_sph_ranks import outcome
-from test_sph_solids import busy_scene
 
 
 def searching(run):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from conftest import needs_gpu, too_slow_sanitized
-from test_sph_solids import body_of, obstacle, until
+from sph_solids import body_of, obstacle, until
 from test_sph_validation import stated, table
 
 pytestmark = [too_slow_sanitized, pytest.mark.long]
