@@ -12,9 +12,8 @@ set(environment
   MINIAPP_EXE=$<TARGET_FILE:miniapp> MINIAPP_MPIEXEC=${MPIEXEC_EXECUTABLE}
   MINIAPP_CMAKE=${CMAKE_COMMAND} "MINIAPP_GPU_ARCH=${first_gpu}")
 if(MINIAPP_BACKEND MATCHES "cpu|emulated")
-  # Looking for networks doubles the time that Open MPI takes to start. Naming PCI devices, under
-  # ASan, makes it seven times as long.
-  list(APPEND environment OMPI_MCA_pml=ob1 HWLOC_COMPONENTS=-pci)
+  # Open MPI would spend most of its start looking for networks and PCI devices.
+  list(APPEND environment OMPI_MCA_pml=ob1 HWLOC_COMPONENTS=-pci,-linuxio HWLOC_PLUGINS_PATH=/dev/null)
 endif()
 if(MINIAPP_SANITIZE)
   # Telling our leaks from MPI's is slow, so test_leaks.py alone looks for them.

@@ -8,8 +8,13 @@
 #include "physics/summary.h"
 #include "queue.h"
 
-/* Constant arguments of such a function choose its code at compile time. */
+/* Constant arguments of such a function choose its code at compile time. With the sanitizers'
+ * checks in every copy, that would take minutes. */
+#ifdef __SANITIZE_ADDRESS__
+#define KERNEL_INLINE static inline
+#else
 #define KERNEL_INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("GCC unroll 4")
 #define UNROLL_ALL _Pragma("GCC unroll 8")
 
