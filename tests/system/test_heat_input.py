@@ -18,6 +18,57 @@ def test_boxes_whose_faces_cut_cells_keep_their_watts(case):
     assert case(sections).observables["heat_flow_x_min"] == pytest.approx(-watts, rel=1e-8)
 
 
+@pytest.mark.parametrize("dims", [2, 3])
+@pytest.mark.parametrize("drawn", ["a", "b", "ab"])
+def test_surfaces_keep_their_watts(case, tmp_path, dims, drawn):
+    """As above, with either box as a surface. Their cells alone would be over 10% off."""
+    boxes = {"a": ([0.16] * 3, [1.24] * 3, 10), "b": ([0.87] * 3, [1.64, 1.64, 3], 100)}
+    sections = {
+        "heat": BLOCK | {"cells": [20] * dims, "boundary": "insulated"},
+        "face.x_min": {"temperature": 0},
+    }
+    for name, (lo, hi, power) in boxes.items():
+        surfaces.write_binary(tmp_path / f"{name}.stl", surfaces.box(lo, hi))
+        shape = {"stl": f"{name}.stl"} if name in drawn else {"min": lo[:dims], "max": hi[:dims]}
+        sections[f"region.{name}"] = shape | {"power": power}
+    watts = 10 * (1.08**dims - 0.37**dims) + 100 * 0.77**2 * 1.13 ** (dims - 2)
+    assert case(sections).observables["heat_flow_x_min"] == pytest.approx(-watts, rel=1e-3)
+
+
+def test_a_slanting_surface_keeps_its_watts_on_any_ranks(case, tmp_path):
+    surfaces.write_binary(tmp_path / "gem.stl", surfaces.octahedron(1, 0.44))
+    sections = {
+        "heat": BLOCK | {"boundary": "insulated"},
+        "region.gem": {"stl": "gem.stl", "power": 1000},
+        "face.x_min": {"temperature": 0},
+    }
+    run = case(sections)
+    assert run.observables["heat_flow_x_min"] == pytest.approx(-4000 / 3 * 0.44**3, rel=1e-3)
+    assert case(sections, ranks=3, out="three").digest == run.digest
+
+
+def test_what_rounding_would_swamp_is_refused(case):
+    """Up to the limits, the answers are right."""
+    wall = {
+        "heat": BLOCK | {"cells": "20 20", "boundary": "insulated"},
+        "region.metal": {"min": "0 0", "max": "1 2", "conductivity": 1e9},
+        "face.x_min": {"temperature": 300},
+        "face.x_max": {"temperature": 301},
+    }
+    assert case(wall).observables["heat_flow_x_min"] == pytest.approx(-2, rel=2e-3)
+    said = case(wall, "region.metal.conductivity=1e12", out="contrast", code=2).message
+    assert "conductivity = 1e12 is too far from another solid's, 1:" in said
+
+    insulated = {
+        "run": {"steps": 2},
+        "heat": wall["heat"] | {"method": "implicit", "heat_capacity": 1, "initial": 300},
+        "region.hot": {"min": "0 0", "max": "1 1", "initial": 400},
+    }
+    run = case(insulated, heat_dt=2e11, out="long")
+    assert run.observables["mean_temperature"] == pytest.approx(325, abs=0.1)
+    assert "Set dt below 2.5e+11" in case(insulated, heat_dt=1e14, out="endless", code=2).message
+
+
 def test_weak_scaling_repeats_the_regions(case):
     """Between periodic faces, so each copy has the temperatures of the one."""
     sections = {

@@ -14,14 +14,6 @@ struct extent {
     double lo[3], hi[3];
 };
 
-static double in_cells(const struct heat_regions *regions, int axis, double x, bool rounded)
-{
-    const double exact = x / regions->raster.spacing[axis],
-                 whole = (double)raster_site_from(&regions->raster, axis, x);
-    return fmin(fmax(rounded || fabs(exact - whole) < RASTER_ROUNDING ? whole : exact, 0),
-                (double)regions->shape[axis]);
-}
-
 /* By material, so the domain comes first. The caller frees them. */
 static struct extent *extents_of(const struct heat_regions *regions, bool rounded)
 {
@@ -32,8 +24,10 @@ static struct extent *extents_of(const struct heat_regions *regions, bool rounde
         struct extent *own = &all[1 + index];
         *own = *all;
         for (int axis = 0; axis < regions->raster.dims; axis++) {
-            own->lo[axis] = in_cells(regions, axis, regions->items[index].lo[axis], rounded);
-            own->hi[axis] = in_cells(regions, axis, regions->items[index].hi[axis], rounded);
+            own->lo[axis] =
+                heat_regions_in_cells(regions, axis, regions->items[index].lo[axis], rounded);
+            own->hi[axis] =
+                heat_regions_in_cells(regions, axis, regions->items[index].hi[axis], rounded);
         }
     }
     return all;
@@ -82,21 +76,15 @@ static double uncovered(const struct heat_regions *regions, const struct extent 
     return volume;
 }
 
-void heat_boxes_keep_power(const struct heat_regions *regions, struct heat_materials *materials)
+double heat_boxes_true_share(const struct heat_regions *regions, int index)
 {
+    const int own = 1 + index;
     struct extent *exact = extents_of(regions, false), *rounded = extents_of(regions, true);
-    for (int own = 1; own <= regions->count; own++) {
-        const char *key = input_key_in(regions->input, materials->items[own].section, "power");
-        if (is_surface(regions, own) || !input_given(regions->input, key))
-            continue;
-        const double cells = uncovered(regions, rounded, own + 1, rounded[own]);
-        if (cells > 0)
-            materials->items[own].constant.power +=
-                input_real(regions->input, key) *
-                (uncovered(regions, exact, own + 1, exact[own]) / cells - 1);
-    }
+    const double cells = uncovered(regions, rounded, own + 1, rounded[own]);
+    const double share = cells > 0 ? uncovered(regions, exact, own + 1, exact[own]) / cells : 1;
     free(exact);
     free(rounded);
+    return share;
 }
 
 struct layers {
@@ -177,8 +165,8 @@ static void check_between(const struct layers *layers, int low, int high, int ax
                 "leaves a layer that is thinner than a cell: in %c from %g to %g, "
                 "where the spacing is %g. Use finer cells, or make the faces meet.",
                 'x' + axis, from, to, spacing);
-        const double cells =
-            in_cells(regions, axis, to, true) - in_cells(regions, axis, from, true);
+        const double cells = heat_regions_in_cells(regions, axis, to, true) -
+                             heat_regions_in_cells(regions, axis, from, true);
         if (*warned || fabs(cells - thickness) <= HEAT_UNTOLD_CHANGE * thickness)
             continue;
         warn("[%s] leaves a layer that is %g thick in %c, and its cells make that %g. Choose a "

@@ -8,5 +8,5 @@
 void heat_boxes_check_layers(const struct heat_regions *regions,
                              const struct heat_materials *materials);
 
-/* Give the cells of each box the watts of its true volume. */
-void heat_boxes_keep_power(const struct heat_regions *regions, struct heat_materials *materials);
+/* The volume that later boxes leave of a box, over that of its cells. */
+double heat_boxes_true_share(const struct heat_regions *regions, int index);

@@ -1,7 +1,7 @@
 #include "workloads/heat/config.h"
 
 #include "base/files.h"
-#include "workloads/heat/boxes.h"
+#include "workloads/heat/watts.h"
 
 #include <string.h>
 
@@ -121,7 +121,7 @@ struct heat_config heat_config_read(struct input *input, const struct checkpoint
     heat_read_method(input, &config);
     config.materials = heat_materials_read(input, config.dims, config.method == METHOD_STEADY);
     config.regions = heat_regions_read(input, config.dims, config.spacing, config.cells);
-    heat_boxes_keep_power(&config.regions, &config.materials);
+    heat_keep_watts(&config.regions, &config.materials);
     if (config.regions.count == 0)
         heat_config_require_background(&config, input);
     heat_read_faces(input, &config);

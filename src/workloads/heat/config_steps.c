@@ -92,6 +92,19 @@ static double default_dt(const struct heat_config *config, const struct input *i
     return end_time > 0 ? heat_dt_for_tables(config, input, restart, dt) : dt;
 }
 
+/* A cell's heat capacity must outweigh the rounding of its flows, or an insulated solid forgets
+ * how much heat it holds. */
+static void refuse_endless_step(const struct input *input, const struct heat_config *config)
+{
+    const double most_limits = 1e14;
+    const double longest = most_limits * heat_stability_limit(config, config->rates.diffusivity);
+    if (config->rates.dt > longest)
+        input_refuse(input, input_given(input, "heat.dt") ? "heat.dt" : "run.end_time",
+                     "makes a step so long that rounding would lose the heat that the solids "
+                     "hold. Set dt below %.3g, or use method = steady.",
+                     longest);
+}
+
 static void read_rates(struct input *input, const struct checkpoint *restart,
                        struct heat_config *config)
 {
@@ -116,6 +129,7 @@ static void read_rates(struct input *input, const struct checkpoint *restart,
                      "is unstable: the limit for this spacing and diffusivity = %g is %.10g. Lower "
                      "dt, leave it out to run at half the limit, or use method = implicit.",
                      rates->diffusivity, limit);
+    refuse_endless_step(input, config);
     if (config->real_bytes == sizeof(float) &&
         heat_weight_error(config, rates) > HEAT_ROUNDING_SHARE)
         input_refuse(

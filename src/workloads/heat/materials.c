@@ -11,6 +11,9 @@
 static const char *const FACE_NAMES[6] = {"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
 static const char *const SOLID_KEYS[] = {"conductivity", "heat_capacity", "power", "initial"};
 
+/* At this ratio of conductivities, a drop of 1 K in 300 gives a flow to about 0.1%. */
+static const double MOST_CONTRAST = 1e9;
+
 struct reading {
     struct input *input;
     bool steady;
@@ -190,6 +193,26 @@ static void add_source(const struct input *input, struct material *solid, bool s
     solid->capacity = steady ? 0 : solid->capacity;
 }
 
+static void refuse_great_contrast(const struct input *input, const struct heat_materials *all)
+{
+    const struct heat_material *best = NULL, *worst = NULL;
+    for (const struct heat_material *each = all->items; each <= all->items + all->regions; each++) {
+        const double conductivity = each->constant.conductivity;
+        if (each->constant.kind != MATERIAL_SOLID || isnan(conductivity))
+            continue;
+        best = best && best->constant.conductivity >= conductivity ? best : each;
+        worst = worst && worst->constant.conductivity <= conductivity ? worst : each;
+    }
+    if (!best || best->constant.conductivity <= MOST_CONTRAST * worst->constant.conductivity)
+        return;
+    const struct heat_material *later = best > worst ? best : worst;
+    input_refuse(input, input_key_in(input, later->section, "conductivity"),
+                 "is too far from another solid's, %g: beyond a ratio of %g, rounding swamps the "
+                 "heat flows. A ratio of 1e6 will do for a perfect conductor, and a void is a "
+                 "region with transfer = 0.",
+                 (later == best ? worst : best)->constant.conductivity, MOST_CONTRAST);
+}
+
 struct heat_materials heat_materials_read(struct input *input, int dims, bool steady)
 {
     const struct reading reading = {input, steady};
@@ -216,6 +239,7 @@ struct heat_materials heat_materials_read(struct input *input, int dims, bool st
         else
             read_solid(reading, region, &all.items->constant);
     }
+    refuse_great_contrast(input, &all);
     for (int index = 0; index <= all.regions; index++)
         if (all.items[index].constant.kind == MATERIAL_SOLID)
             add_source(input, &all.items[index].constant, steady);

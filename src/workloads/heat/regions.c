@@ -71,6 +71,14 @@ void heat_regions_destroy(struct heat_regions *regions)
     free(regions->items);
 }
 
+double heat_regions_in_cells(const struct heat_regions *regions, int axis, double x, bool rounded)
+{
+    const double exact = x / regions->raster.spacing[axis],
+                 whole = (double)raster_site_from(&regions->raster, axis, x);
+    return fmin(fmax(rounded || fabs(exact - whole) < RASTER_ROUNDING ? whole : exact, 0),
+                (double)regions->shape[axis]);
+}
+
 struct box heat_region_cells(const struct heat_regions *regions, int index)
 {
     const struct raster *raster = &regions->raster;

@@ -26,6 +26,10 @@ struct heat_regions heat_regions_read(const struct input *input, int dims, const
                                       const int64_t shape[3]);
 void heat_regions_destroy(struct heat_regions *regions);
 
+/* A coordinate in cells, within the domain. `rounded` moves it between cells, as a region's face
+ * is. */
+double heat_regions_in_cells(const struct heat_regions *regions, int axis, double x, bool rounded);
+
 /* Those of its bounding box, which may reach outside the grid. */
 struct box heat_region_cells(const struct heat_regions *regions, int index);
 
