@@ -44,6 +44,8 @@ check tersoff bench/tersoff_1m 12 md.lattice_cells=5 md.lattice_constant=4.2 md.
     md.dt=0.0002
 check minimiser copper_vacancy 6
 check floater floating_box 12 sph.spacing=0.02
+check film floating_box 12 sph.spacing=0.02 obstacle.box.rotate=0 "obstacle.box.min=0.8 0" \
+    "obstacle.box.max=1.2 0.2"
 check sph-without-list floating_box 12 sph.spacing=0.02 sph.list_memory=0
 check flume flume 12 sph.spacing=0.025
 check column column 6 sph.spacing=0.02 sph.precision=double "fluid.floor.max=1.6 0.305 0.02"

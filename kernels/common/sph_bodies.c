@@ -114,6 +114,15 @@ KERNEL_INLINE void advance_floater(const struct bodies_job *job, struct sph_soli
     pose->turn = rotation_after(rotation_by(&step[SPH_ABOUT]), pose->turn);
 }
 
+/* With fluid on one side only, about half of its pressure acts, as under a dam. */
+KERNEL_INLINE struct sph_film film_within(const uint64_t rim[SPH_RIM_WORDS])
+{
+    const double wet = (double)rim[SPH_RIM_WET], dry = (double)rim[SPH_RIM_DRY];
+    const struct sph_film film = {wet > dry ? (double)(int64_t)rim[SPH_RIM_HEAD] / wet : 0,
+                                  wet > dry ? (wet - dry) / (wet + dry) : 0};
+    return film;
+}
+
 KERNEL_INLINE void advance_bodies(const struct bodies_job *job, int32_t only)
 {
     (void)only;
@@ -121,10 +130,13 @@ KERNEL_INLINE void advance_bodies(const struct bodies_job *job, int32_t only)
         return;
     for (int index = 0; index < job->solids.obstacles; index++) {
         struct sph_solid *solid = &job->solids.of[index];
-        if (solid->floater >= 0)
+        if (solid->floater >= 0) {
             advance_floater(job, solid);
-        else if (solid->type >= SPH_BODY)
+            solid->pose.film =
+                film_within(job->solids.sums + sph_rim_words(&job->solids, solid->floater));
+        } else if (solid->type >= SPH_BODY) {
             sph_prescribe(solid, sph_time_after(job->control, job->stage));
+        }
     }
     for (int word = 0; word < sph_solid_words(&job->solids); word++)
         job->solids.sums[word] = 0;

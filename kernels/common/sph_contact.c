@@ -3,8 +3,7 @@
  * Each particle of a floater that has entered another solid meets a spring, a dashpot and friction.
  * The force between the two is the mean over those particles, weighted by their depths. So a corner
  * is as stiff as a face, and a face is as stable as a corner. */
-#include "each.h"
-#include "physics/sph_solid.h"
+#include "sph_load.h"
 
 #define DAMPING_RATIO 0.5
 #define FRICTION 0.5
@@ -97,9 +96,7 @@ KERNEL_INLINE void touch(const struct contact_job *job, int32_t i, const struct 
         atomic_add(&sums[SPH_CONTACT_OTHER_TORQUE + axis], words[SPH_ABOUT + axis]);
     vector_load(x, particles->view.position, i);
     const struct solid_place own = solid_locate(floater, physics, x);
-    load_words(floater, own.arm, force, words);
-    for (int part = 0; part < SPH_FREEDOMS; part++)
-        atomic_add(&sums[part], words[part]);
+    add_load(floater, own.arm, force, sums);
     atomic_add(&sums[SPH_CONTACT_WEIGHT], load_word(share));
 }
 

@@ -9,12 +9,19 @@
 /* Three along the axes, and three about them. */
 enum { SPH_ABOUT = 3, SPH_FREEDOMS = 6 };
 
+/* Of a floater's film (pairs/sph_film.h): its head, carried to the centre, and how much of that
+ * acts. */
+struct sph_film {
+    double head, share;
+};
+
 /* Where a solid is. A checkpoint has these doubles in this order. */
 struct sph_pose {
     double centre[3];     /* of mass, or the pivot */
     struct rotation turn; /* since step 0 */
     double angle[3];      /* the spin, summed over time */
     double velocity[SPH_FREEDOMS], earlier_rate[SPH_FREEDOMS];
+    struct sph_film film;
 };
 
 /* An obstacle, or the tank. It takes its part of the lattice with it as it moves. */
@@ -48,10 +55,13 @@ enum {
     SPH_CONTACT_WORDS
 };
 
+/* Sums over the faces around a floater's film. */
+enum { SPH_RIM_HEAD, SPH_RIM_WET, SPH_RIM_DRY, SPH_RIM_WORDS };
+
 struct sph_solids {
     struct sph_solid *of; /* the obstacles, and then the tank */
     int32_t obstacles, floaters;
-    uint64_t *sums;           /* of a stage: the load on each floater, and then the contacts */
+    uint64_t *sums;           /* of a stage: the load on each floater, the contacts, and the rims */
     double contact_frequency; /* in radians per second */
 };
 
@@ -62,9 +72,14 @@ SHARED_INLINE int sph_contact_words(const struct sph_solids *solids, int floater
            (floater * (floater + 1) / 2 + other + 1) * SPH_CONTACT_WORDS;
 }
 
+SHARED_INLINE int sph_rim_words(const struct sph_solids *solids, int floater)
+{
+    return sph_contact_words(solids, solids->floaters, -1) + floater * SPH_RIM_WORDS;
+}
+
 SHARED_INLINE int sph_solid_words(const struct sph_solids *solids)
 {
-    return sph_contact_words(solids, solids->floaters, -1);
+    return sph_rim_words(solids, solids->floaters);
 }
 
 SHARED_INLINE double sph_load_unit(const struct sph_physics *physics)
@@ -115,6 +130,11 @@ struct sph_solid_kernels {
      * the barrier inside a body to their rates. */
     void (*load)(const struct sph_pass *pass, int64_t rows, const struct sph_solids *solids,
                  int index, bool repels, uint64_t *sums);
+
+    /* Add the floaters' films to the solids' sums. With `report`, only add their loads there, in
+     * SPH_FREEDOMS sums for each obstacle. */
+    void (*films)(const struct sph_pass *pass, const struct sph_solids *solids,
+                  const int32_t *members, int64_t count, uint64_t *report);
 
     /* Add what those rows gain from all their neighbours, by their rates. */
     void (*gain)(const struct sph_pass *pass, int64_t rows, uint64_t *sums);

@@ -10,16 +10,6 @@ struct label_job {
     int index;
 };
 
-KERNEL_INLINE bool lies_in(const struct sph_solid *solid, const struct sph_physics *physics,
-                           const double x[3])
-{
-    const struct solid_place place = solid_locate(solid, physics, x);
-    int64_t nearest[3];
-    for (int axis = 0; axis < 3; axis++)
-        nearest[axis] = (int64_t)rint(place.site[axis]);
-    return solid_has_site(solid, physics->dims, nearest);
-}
-
 KERNEL_INLINE void join_body(const struct label_job *job, int32_t i)
 {
     const struct sph_particles *particles = &job->particles;

@@ -1,6 +1,7 @@
 /* The loads of the fluid on solids, and the momentum that it gains from them. */
 #include "sph_carry.h"
 #include "sph_drive.h"
+#include "sph_film.h"
 #include "sph_neighbours.h"
 #include "sph_terms.h"
 
@@ -111,11 +112,7 @@ KERNEL_INLINE void load_of_row(const struct load_job *job, int32_t row, bool lis
     if (job->repels && own.solid > BARRIER_END)
         atomic_lower(&job->pairs.pass.control->extremes.faulty[SPH_THROUGH_WALL],
                      (uint64_t)particles->view.id[i]);
-    uint64_t words[SPH_FREEDOMS];
-    load_words(job->solid, place.arm, force, words);
-    for (int part = 0; part < SPH_FREEDOMS; part++)
-        if (words[part] != 0)
-            atomic_add(&job->sums[part], words[part]);
+    add_load(job->solid, place.arm, force, job->sums);
 }
 
 KERNEL_INLINE void load_by_list(const struct load_job *job, int32_t row)
@@ -178,6 +175,6 @@ static void gain(const struct sph_pass *pass, int64_t rows, uint64_t *sums)
 
 struct sph_solid_kernels IN_PRECISION(sph_solid_kernels)(void)
 {
-    const struct sph_solid_kernels kernels = {label, load, gain, drive, carry};
+    const struct sph_solid_kernels kernels = {label, load, films, gain, drive, carry};
     return kernels;
 }

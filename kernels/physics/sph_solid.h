@@ -56,6 +56,16 @@ SHARED_INLINE bool solid_has_site(const struct sph_solid *solid, int dims, const
     return holds != (solid->type == SPH_WALL);
 }
 
+SHARED_INLINE bool lies_in(const struct sph_solid *solid, const struct sph_physics *physics,
+                           const double x[3])
+{
+    const struct solid_place place = solid_locate(solid, physics, x);
+    int64_t nearest[3];
+    for (int axis = 0; axis < 3; axis++)
+        nearest[axis] = (int64_t)rint(place.site[axis]);
+    return solid_has_site(solid, physics->dims, nearest);
+}
+
 /* The sites from a coordinate in a wall of the tank to the nearest one inside, or 0. */
 SHARED_INLINE double way_into_tank(const struct sph_solid *tank, int axis, double x)
 {

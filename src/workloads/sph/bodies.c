@@ -114,8 +114,8 @@ void sph_bodies_start(struct sph *sph, const struct checkpoint *restart)
                 solid->shape.runs, solid->shape.run_count * (int64_t)sizeof(struct solid_run));
         solid->shape.runs = bodies->runs[index].data;
     }
-    /* A released checkpoint does not say which sites its obstacles took. */
-    solids[count].has_strays = restart->store != NULL;
+    /* A released checkpoint does not say which sites its obstacles took. It has no floaters. */
+    solids[count].has_strays = restart->store && config->solids.floaters == 0;
     bodies->solids = buffer_upload(solids, (count + 1) * (int64_t)sizeof *solids);
     free(solids);
 
@@ -185,6 +185,8 @@ void sph_bodies_meet_fluid(struct sph *sph, struct gate gate)
             sph->solid_kernels.load(&pass, sph->particles->groups[ROWS_ACTIVE].count, view, index,
                                     true, view->sums + word);
     }
+    if (view->floaters > 0)
+        sph->solid_kernels.films(&pass, view, sph->particles->members, sph->particles->owned, NULL);
 }
 
 void sph_bodies_move(struct sph *sph, const struct sph_move *move)

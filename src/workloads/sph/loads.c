@@ -74,6 +74,15 @@ static void add_loads(const struct sph *sph, int solids, struct gate gate)
                                 (uint64_t *)sph->loads.tally.data + index * SPH_FREEDOMS);
 }
 
+/* No particle of fluid feels these, so the check of momentum leaves them out. */
+static void add_films(const struct sph *sph)
+{
+    const struct sph_pass pass = sph_pass(sph, (struct gate){0});
+    if (sph->config.solids.floaters > 0)
+        sph->solid_kernels.films(&pass, &sph->bodies.view, sph->particles->members,
+                                 sph->particles->owned, sph->loads.tally.data);
+}
+
 /* Of all ranks. It leaves zeros on the device. The caller frees it. */
 static uint64_t *take_tally(const struct sph *sph)
 {
@@ -104,6 +113,7 @@ void sph_loads_observe(const struct sph *sph, struct measurement *measurement)
         return;
     ghosts_refresh(sph->particles, sph_flow_columns(sph));
     add_loads(sph, config->solids.count, (struct gate){0});
+    add_films(sph);
     uint64_t *words = take_tally(sph);
     struct sph_solid *solids = sph_bodies_fetch(sph);
     const double unit = sph_load_unit(&config->physics) / (double)config->scene.copies;

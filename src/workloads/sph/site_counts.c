@@ -57,7 +57,8 @@ static void paint_shape(struct painter *painter, const struct shape *shape, int 
         paint(painter, scene_image(scene, scene_run_sites(scene, run), image), holds);
 }
 
-/* The core of a box is beyond the reach of the fluid, and needs no particles. */
+/* The core of a box is beyond the reach of the fluid, and needs no particles. A floater has more
+ * layers, so that its film does not take the core for a gap. */
 static void paint_obstacles(struct painter *painter)
 {
     const struct scene *scene = painter->scene;
@@ -72,7 +73,9 @@ static void paint_obstacles(struct painter *painter)
             const struct box sites =
                 box_intersect(scene_image(scene, obstacle->shape.sites, image), within);
             if (!obstacle->shape.runs)
-                paint(painter, box_grow(sites, scene->dims, -scene->layers), SITE_BURIED);
+                paint(painter,
+                      box_grow(sites, scene->dims, -scene->layers * (obstacle->floats ? 2 : 1)),
+                      SITE_BURIED);
         }
 }
 

@@ -1,6 +1,7 @@
 """A small run in the emulator, and the same on the CPU back end."""
 
 import os
+import shlex
 from dataclasses import dataclass
 from unittest import mock
 
@@ -27,12 +28,14 @@ class Case:
             "MINIAPP_EMULATOR_DEVICES": str(self.devices),
             "MINIAPP_EMULATOR_PROCESSORS": str(self.processors),
         }
-        return shipped(*self.command.split(), ranks=self.ranks, env=env, **keys)
+        return shipped(*shlex.split(self.command), ranks=self.ranks, env=env, **keys)
 
     def run_on_cpu(self, shipped):
         if self.command not in cpu_runs:
             with mock.patch.object(conftest, "EXE", os.environ["MINIAPP_CPU_EXE"]):
-                cpu_runs[self.command] = shipped(*self.command.split(), out="cpu", code=self.code)
+                cpu_runs[self.command] = shipped(
+                    *shlex.split(self.command), out="cpu", code=self.code
+                )
         return cpu_runs[self.command]
 
     def agree(self, found, wanted):
