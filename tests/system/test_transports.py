@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 
 import conftest
 import pytest
@@ -131,10 +132,12 @@ def two_nodes(tmp_path, monkeypatch):
         give_up = pytest.fail if os.environ.get("MINIAPP_REQUIRE_TOOLS") else pytest.skip
         give_up("needs Open MPI 4, and the right to run unshare -u")
     agent = tmp_path / "agent"
+    # A daemon outlives the agent that starts it, and its sockets need short paths.
+    folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     agent.write_text(
-        '#!/bin/sh\nhost=$1\nshift\nexport TMPDIR="$(mktemp -d)"\n'
+        f'#!/bin/sh\nhost=$1\nshift\nexport TMPDIR="$(mktemp -d -p {folder.name})"\n'
         "unset OMPI_MCA_orte_top_session_dir\n"
-        'unshare -u sh -c "hostname $host; $*"\nrm -r "$TMPDIR"\n'
+        'unshare -u sh -c "hostname $host; $*"\n'
     )
     agent.chmod(0o755)
     settings = {
@@ -155,6 +158,8 @@ def two_nodes(tmp_path, monkeypatch):
 
     monkeypatch.delenv("OMPI_MCA_orte_top_session_dir")
     monkeypatch.setattr(conftest, "launch_line", launch_line)
+    with folder:
+        yield
 
 
 @needs_cpu
