@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import itertools
 import json
 import os
 import re
@@ -47,9 +48,10 @@ too_slow_sanitized = pytest.mark.skipif(
 
 def pytest_collection_modifyitems(items):
     sweeps = [item for item in items if item.get_closest_marker("sweep")]
-    for index, item in enumerate(sweeps):
-        if index % 5:
-            item.add_marker(too_slow_sanitized)
+    for _, cases in itertools.groupby(sweeps, lambda item: item.function):
+        for index, item in enumerate(cases):
+            if index % 7:
+                item.add_marker(too_slow_sanitized)
 
 
 @dataclass

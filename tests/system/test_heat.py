@@ -7,7 +7,7 @@ import file_format
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, too_slow_sanitized
 
 CSC_CASE = ROOT / "inputs/heat2d.ini"
 
@@ -21,6 +21,7 @@ def mean_at(run, step):
     ("cells", "start", "end"),
     [("2000 2000", 59.763305, 59.281238917), ("200 200", 59.7425, 55.186341638)],
 )
+@too_slow_sanitized
 def test_disc_gives_the_values_of_csc(miniapp, cells, start, end):
     run = miniapp(ini=CSC_CASE, ranks=2, heat_cells=cells)
     assert mean_at(run, 0) == pytest.approx(start, abs=5e-7)

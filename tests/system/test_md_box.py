@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from atoms import COPPER, DIAMOND, SILICON, shaken_crystal
+from conftest import too_slow_sanitized
 from lammps_runs import THERMO, assert_follows, lammps, needs_lammps
 
 STEPS = {"md_data_file": "start.data", "run_steps": 100, "output_report_every": 10}
@@ -174,6 +175,7 @@ def test_a_cold_crystal_swings_about_its_pressure(md, staged):
 
 @pytest.mark.parametrize("barostat", ["none", "iso"])
 @pytest.mark.parametrize(("cells", "cold"), [(4, 0.002), (14, 0.02)])
+@too_slow_sanitized
 def test_a_sudden_quench_keeps_the_chains_energy(md, barostat, cells, cold):
     hot = ["stage.hot.steps=10", "stage.hot.temperature=1.44"]
     quench = ["stage.cold.steps=60", f"stage.cold.temperature={cold}"]

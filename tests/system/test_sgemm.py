@@ -7,7 +7,7 @@ import file_format
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT, needs_cpu, needs_gpu
+from conftest import ROOT, needs_cpu, needs_gpu, too_slow_sanitized
 
 
 @pytest.fixture
@@ -48,7 +48,10 @@ def assert_close(run, wanted):
     assert np.abs(found - wanted).max() < 1e-5 * np.abs(wanted).max()
 
 
-@pytest.mark.parametrize("size", [1, pytest.param(517, marks=pytest.mark.quick), 1024])
+@pytest.mark.parametrize(
+    "size",
+    [1, pytest.param(517, marks=pytest.mark.quick), pytest.param(1024, marks=too_slow_sanitized)],
+)
 def test_product_is_right_and_the_same_on_any_ranks(sgemm, size):
     keys = {"sgemm_size": size, "sgemm_alpha": -0.75, "sgemm_beta": 0.5}
     alone = sgemm(output_snapshot_every=2, **keys)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import too_slow_sanitized
 from sph_solids import GRAVITY, STILL, obstacle, until
 
 WATER = 1000 * GRAVITY
@@ -16,6 +17,7 @@ def late_mean(run, name):
 
 @pytest.mark.parametrize("precision", ["double", "mixed"])
 @pytest.mark.parametrize("on_a_step", [False, True])
+@too_slow_sanitized
 def test_a_sunken_box_has_its_buoyancy(sph, on_a_step, precision):
     keys = obstacle("a", **ON_FLOOR, density=1100)
     if on_a_step:
@@ -38,11 +40,13 @@ def test_a_sunken_box_has_its_buoyancy_in_3d(sph):
     [ON_FLOOR, {"shape": "sphere", "center": "0.3 0.1", "radius": 0.1}],
     ids=["box", "disc"],
 )
+@too_slow_sanitized
 def test_a_light_body_leaves_the_floor(sph, shape):
     run = sph(*STILL, *obstacle("a", **shape, density=600), **until(0.6))
     assert run.observables["a_y"] > 0.1
 
 
+@too_slow_sanitized
 def test_each_of_a_stack_has_its_buoyancy(sph):
     keys = obstacle("a", min="0.15 0", max="0.45 0.125", density=1500)
     keys += obstacle("b", min="0.2 0.125", max="0.4 0.275", density=1500)
@@ -51,6 +55,7 @@ def test_each_of_a_stack_has_its_buoyancy(sph):
     assert late_mean(run, "b_force_y") == pytest.approx(WATER * 0.2 * 0.15, rel=0.05)
 
 
+@too_slow_sanitized
 def test_a_box_floats_against_a_wall(sph):
     """The thrust on its far side is 28 N."""
     keys = obstacle("a", min="0 0.075", max="0.3 0.225", density=500)

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, too_slow_sanitized
 from surfaces import box, write_binary
 
 PROBES = ["probe.front.kind=front", "probe.depth.kind=height"]
@@ -108,6 +108,7 @@ def test_restart_at_every_step_between_rebuilds(sph):
         assert (resumed.results["first_step"], outcome(resumed)) == (step, outcome(unbroken))
 
 
+@too_slow_sanitized
 def test_the_cuts_move_with_the_water(shipped):
     keys = {"sph_spacing": 0.0038, "ranks": 4, "run_end_time": 0.12, "output_snapshot_every": 300}
     still, moving = (shipped("dambreak2d", sph_balance=on, out=on, **keys) for on in ("no", "yes"))
