@@ -105,7 +105,7 @@ static double sampled_volume(const struct heat_regions *regions, int index, int6
     double volume = 0;
     for (int pass = 0; pass < passes; pass++) {
         struct heat_regions moved = *regions;
-        for (int axis = 1; axis < regions->raster.dims; axis++)
+        for (int axis = 1; axis < 3 && axis < regions->raster.dims; axis++)
             moved.raster.lo[axis] += regions->raster.spacing[axis] *
                                      ((pass * stride[axis] % passes + 0.5) / passes - 0.5);
         volume += one_pass(&moved, index, every, false);
