@@ -26,6 +26,26 @@ __device__ static inline int vector_load_x(const heat_pass<real> &pass, int x)
     return min(x, (pass.cells.hi[0] + pass.steps - 1) & -vector<real>::CELLS);
 }
 
+/* A bit for each cell of a patch of one vector by some rows. */
+struct patch_masks {
+    unsigned live, written;
+};
+
+template <int ROWS, typename real>
+__device__ static inline patch_masks masks_of_patch(const heat_pass<real> &pass,
+                                                    const local_box &tile, int x, int y)
+{
+    constexpr int CELLS = vector<real>::CELLS;
+    patch_masks masks = {};
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        masks.live |= (box_spans(pass.live, 1, y + r) ? column_mask<CELLS>(pass.live, x) : 0)
+                      << r * CELLS;
+        masks.written |= (box_spans(tile, 1, y + r) ? vector_mask(pass, tile, x) : 0) << r * CELLS;
+    }
+    return masks;
+}
+
 /* How long to make tiles along the streaming axis.
  *
  * Every tile spends `idle_rows` on filling its pipeline, which favours long tiles. But the GPU runs

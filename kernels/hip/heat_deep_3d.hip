@@ -3,7 +3,7 @@
  * A block streams a column of planes along z. Each thread holds a patch of one vector by ROWS rows
  * for every time level. Its x neighbours come by shuffle, its z neighbours are its own registers,
  * and only the first and last row of a patch go through shared memory to the groups beside it. */
-#include "async_copy.h"
+#include "code_version.h"
 #include "heat_deep.h"
 
 /* At 4 steps, the border rows of 12 groups fill 48 KiB of shared memory. NVIDIA gives that many
@@ -27,65 +27,6 @@ __host__ __device__ constexpr int patch_rows(int steps, int version)
 }
 
 static_assert(HEAT_MAX_STEPS_3D == 4, "heat_launch_deep_3d() has a case per step count");
-
-/* Loads run ahead of their use, to cover the latency of memory. One plane waits in registers, or,
- * where the GPU has room for it, a few wait in a queue in shared memory. That frees the registers
- * to take three planes per loop, after which every level is back in its place without a move. */
-constexpr int QUEUED_PLANES = 3;
-constexpr int QUEUE_BYTES = QUEUED_PLANES * threads(USUAL_ROWS) * USUAL_ROWS * (int)sizeof(int4);
-
-template <typename real, int ROWS>
-__device__ static inline vector<real> *queued_row(int place, int row)
-{
-    HIP_DYNAMIC_SHARED(int4, queue)
-    const int group = (int)threadIdx.y, lane = (int)threadIdx.x;
-    return (vector<real> *)queue + group * ROWS * GROUP_LANES + lane +
-           place * threads(ROWS) * ROWS + row * GROUP_LANES;
-}
-
-template <typename real, int ROWS>
-__device__ static inline void queue_plane(int place, const real *from,
-                                          const int64_t (&row_offset)[ROWS])
-{
-#pragma unroll
-    for (int r = 0; r < ROWS; r++)
-        async_copy(queued_row<real, ROWS>(place, r), (const vector<real> *)(from + row_offset[r]));
-    async_end_group();
-}
-
-template <bool QUEUED, typename real, int ROWS>
-__device__ static inline void start_loads(vector<real> (&ahead)[ROWS], int64_t (&row_offset)[ROWS],
-                                          const real **from, int y, int last_y,
-                                          const int64_t *stride)
-{
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-        row_offset[r] = min(y + r, last_y) * stride[1];
-        if (!QUEUED)
-            ahead[r] = *(const vector<real> *)(*from + row_offset[r]);
-    }
-#pragma unroll
-    for (int place = 0; QUEUED && place < QUEUED_PLANES; place++) {
-        *from += place > 0 ? stride[2] : 0;
-        queue_plane(place, *from, row_offset);
-    }
-}
-
-/* Registers are loaded again at once. A place in the queue is refilled after the plane's steps. */
-template <bool QUEUED, typename real, int ROWS>
-__device__ static inline void take_plane(vector<real> (&plane)[ROWS], vector<real> (&ahead)[ROWS],
-                                         int place, const real *from,
-                                         const int64_t (&row_offset)[ROWS])
-{
-    if (QUEUED)
-        async_wait<QUEUED_PLANES - 1>();
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-        plane[r] = QUEUED ? *queued_row<real, ROWS>(place, r) : ahead[r];
-        if (!QUEUED)
-            ahead[r] = *(const vector<real> *)(from + row_offset[r]);
-    }
-}
 
 template <typename real, int ROWS>
 struct patch_borders {
@@ -137,7 +78,7 @@ __device__ static inline void step_patch(const real *weight, vector<real> (&belo
     }
 }
 
-template <typename real, int STEPS, int ROWS, bool QUEUED>
+template <typename real, int STEPS, int ROWS>
 __global__ static void __launch_bounds__(threads(ROWS))
     heat_deep_3d(heat_pass<real> pass, tiling tiles)
 {
@@ -148,37 +89,36 @@ __global__ static void __launch_bounds__(threads(ROWS))
     __shared__ patch_borders<real, ROWS> borders[STEPS];
     const local_box tile = tiling_tile(tiles, blockIdx.x);
     constexpr int CELLS = vector<real>::CELLS, HALF = STEPS / 2;
-    constexpr int AHEAD = QUEUED ? QUEUED_PLANES : 1, UNROLL = QUEUED ? QUEUED_PLANES : 2;
     const int lane = (int)threadIdx.x, group = (int)threadIdx.y;
     const int x = tile.lo[0] - margin_x<real>(STEPS) + lane * CELLS;
     const int y = tile.lo[1] - STEPS + group * ROWS;
     const int first = tile.lo[2] - STEPS, last = tile.hi[2] + STEPS - 1;
     const int64_t dy = pass.stride[1], dz = pass.stride[2];
-
-    /* One bit per cell of the patch. */
-    unsigned live = 0, written = 0;
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-        live |= (box_spans(pass.live, 1, y + r) ? column_mask<CELLS>(pass.live, x) : 0)
-                << r * CELLS;
-        written |= (box_spans(tile, 1, y + r) ? vector_mask(pass, tile, x) : 0) << r * CELLS;
-    }
+    const patch_masks masks = masks_of_patch<ROWS>(pass, tile, x, y);
 
     const real *from = pass.u + first * dz + vector_load_x(pass, x);
     real *to = pass.next + (first - STEPS) * dz + y * dy + x;
     int64_t row_offset[ROWS];
-    vector<real> ahead[ROWS];
-    start_loads<QUEUED>(ahead, row_offset, &from, y, tile.hi[1] + STEPS - 1, pass.stride);
+    vector<real> ahead[ROWS]; /* loaded a plane before its use, to cover the latency of memory */
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        row_offset[r] = min(y + r, tile.hi[1] + STEPS - 1) * dy;
+        ahead[r] = *(const vector<real> *)(from + row_offset[r]);
+    }
 
     vector<real> below[STEPS][ROWS] = {}, centre[STEPS][ROWS] = {};
     share_borders(borders, centre, 0, HALF);
 #pragma unroll 1
     for (int z = first; z <= last;) {
 #pragma unroll
-        for (int turn = 0; turn < UNROLL; turn++, z++, to += dz) {
+        for (int turn = 0; turn < 2; turn++, z++, to += dz) {
             vector<real> plane[ROWS];
-            from += z + (AHEAD - 1) < last ? dz : 0;
-            take_plane<QUEUED>(plane, ahead, turn, from, row_offset);
+            from += z < last ? dz : 0;
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                plane[r] = ahead[r];
+                ahead[r] = *(const vector<real> *)(from + row_offset[r]);
+            }
 
             /* Each half of the levels shares its borders while the other half computes. */
 #pragma unroll
@@ -190,25 +130,21 @@ __global__ static void __launch_bounds__(threads(ROWS))
                 step_patch(pass.weight, below[level], centre[level], plane,
                            borders[level].last[max(group - 1, 0)][lane],
                            borders[level].first[min(group + 1, groups(ROWS) - 1)][lane],
-                           box_spans(pass.live, 2, z - level - 1) ? live : 0);
+                           box_spans(pass.live, 2, z - level - 1) ? masks.live : 0);
             }
 
-            if (QUEUED)
-                queue_plane(turn, from, row_offset);
-            const unsigned mask = box_spans(tile, 2, z - STEPS) ? written : 0;
+            const unsigned mask = box_spans(tile, 2, z - STEPS) ? masks.written : 0;
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 vector_store<false>(to + r * dy, plane[r], mask >> r * CELLS & ((1U << CELLS) - 1));
         }
     }
-    if (QUEUED)
-        async_wait<0>();
 }
 
 template <typename real>
 static int rows_for(int steps)
 {
-    return patch_rows(steps, code_version<heat_deep_3d<real, 2, USUAL_ROWS, false>>());
+    return patch_rows(steps, code_version<heat_deep_3d<real, 2, USUAL_ROWS>>());
 }
 
 template <typename real>
@@ -219,11 +155,10 @@ void heat_section_deep_3d(int steps, int64_t size[2])
     size[1] = rows * groups(rows) - 2 * steps;
 }
 
-template <typename real, int STEPS, int ROWS = USUAL_ROWS, bool QUEUED = false>
+template <typename real, int STEPS, int ROWS = USUAL_ROWS>
 static void launch(heat_pass<real> pass, stream queue)
 {
-    static const int64_t resident =
-        resident_blocks(heat_deep_3d<real, STEPS, ROWS, QUEUED>, threads(ROWS));
+    static const int64_t resident = resident_blocks(heat_deep_3d<real, STEPS, ROWS>, threads(ROWS));
     int64_t section[2];
     heat_section_deep_3d<real>(STEPS, section);
     const auto cut = [&](int length) {
@@ -233,23 +168,16 @@ static void launch(heat_pass<real> pass, stream queue)
     const int planes = pass.cells.hi[2] - pass.cells.lo[2];
     const tiling tiles =
         cut(best_tile_length(planes, tiling_count(cut(planes)), resident, 2 * STEPS));
-    LAUNCH_SHARING((heat_deep_3d<real, STEPS, ROWS, QUEUED>), tiling_count(tiles),
-                   dim3(GROUP_LANES, groups(ROWS)), QUEUED ? QUEUE_BYTES : 0, queue, pass, tiles);
+    LAUNCH((heat_deep_3d<real, STEPS, ROWS>), tiling_count(tiles), dim3(GROUP_LANES, groups(ROWS)),
+           queue, pass, tiles);
 }
 
-/* In single precision the queue is slower. */
 template <typename real>
 static void launch_deepest(heat_pass<real> pass, stream queue)
 {
     if constexpr (!ON_AMD) {
         if (rows_for<real>(4) == TALL_ROWS)
             return launch<real, 4, TALL_ROWS>(pass, queue);
-    }
-    if constexpr (!ON_AMD && sizeof(real) == sizeof(double)) {
-        static const bool can_queue =
-            async_prepare<heat_deep_3d<real, 4, USUAL_ROWS, true>>(QUEUE_BYTES);
-        if (can_queue)
-            return launch<real, 4, USUAL_ROWS, true>(pass, queue);
     }
     launch<real, 4>(pass, queue);
 }

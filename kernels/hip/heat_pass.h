@@ -93,9 +93,14 @@ template <typename real>
 void heat_launch_deep_2d(heat_pass<real> pass, stream queue);
 template <typename real>
 void heat_launch_deep_3d(heat_pass<real> pass, stream queue);
+void heat_launch_queued_3d(heat_pass<double> pass, stream queue);
+
+/* Whether this GPU can run heat_launch_queued_3d(), for so many steps. */
+bool heat_can_queue_3d(int steps);
 
 /* Set the cells across the streaming axis that one tile of a deep kernel writes. */
 template <typename real>
 void heat_section_deep_2d(int steps, int64_t size[1]);
 template <typename real>
 void heat_section_deep_3d(int steps, int64_t size[2]);
+void heat_section_queued_3d(int64_t size[2]);

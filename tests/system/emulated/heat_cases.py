@@ -11,6 +11,10 @@ def passes(precision):
         "heat 2-D, 11 and 3 steps": Case(f"{flat}=11 run.steps=14"),
         "heat 2-D, 1 step": Case(f"{flat}=1 run.steps=3 heat.boundary=periodic"),
         "heat 3-D, 4 and 3 steps": Case(f"{solid}=4 run.steps=7", processors=13),
+        "heat 3-D, columns whole and cut": Case(
+            f"heat3d heat.cells=125x45x17 {heat}=4 heat.boundary_y_max=insulated run.steps=4",
+            processors=5,
+        ),
         "heat 3-D, 2 and 1 steps": Case(f"{solid}=2 run.steps=3"),
         "heat 3-D, V100": Case(f"{solid}=4 run.steps=4", gpu="V100"),
     }

@@ -33,5 +33,5 @@ def test_those_runs_launched_every_kernel(idle_log):
     symbols = subprocess.check_output(["nm", "--demangle", "--defined-only", EXE], text=True)
     names = {int(line[:16], 16): line[19:] for line in symbols.splitlines()}
     # A GPU with little shared memory gets this one, and the wave64 build runs it.
-    spared = [] if WIDE else ["void heat_deep_3d<double, 4, 3, false>(heat_pass<double>, tiling)"]
+    spared = [] if WIDE else ["void heat_deep_3d<double, 4, 3>(heat_pass<double>, tiling)"]
     assert sorted(names[int(address, 16)] for address in idle) == spared

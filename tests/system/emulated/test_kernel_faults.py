@@ -146,6 +146,15 @@ OF_32_LANES = Fault(
     "heat 2-D, 11 and 3 steps, double",
 )
 
+# AMD's GPUs have too little shared memory for this kernel.
+OF_THE_QUEUE = Fault(
+    "a plane is read before all have copied their rows",
+    "heat_queued_3d.hip",
+    "            __syncthreads();\n",
+    "",
+    "heat 3-D, 4 and 3 steps, double",
+)
+
 
 def build_with(fault):
     folder = BUILD / "broken"
@@ -181,7 +190,7 @@ def test_every_file_with_a_kernel_has_a_fault():
     files = [
         path for path in (ROOT / "kernels/hip").glob("*.*") if "__global__" in path.read_text()
     ]
-    assert {fault.file for fault in FAULTS} == {path.name for path in files}
+    assert {fault.file for fault in [*FAULTS, OF_THE_QUEUE]} == {path.name for path in files}
 
 
 @pytest.mark.skipif(not WIDE, reason="runs in the wave64 build")
@@ -192,3 +201,8 @@ def test_a_fault_shows(fault, shows):
 
 def test_an_assumption_of_32_lanes_shows_only_with_64(shows):
     assert shows(OF_32_LANES) == WIDE
+
+
+@pytest.mark.skipif(WIDE, reason="runs in the wave32 build")
+def test_a_fault_in_the_queue_shows(shows):
+    assert shows(OF_THE_QUEUE)
