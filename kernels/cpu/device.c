@@ -91,6 +91,17 @@ void device_free(void *memory)
     free(memory);
 }
 
+uint64_t device_texture_create(void *array, int64_t count, int item_bytes)
+{
+    (void)array, (void)count, (void)item_bytes;
+    return 0;
+}
+
+void device_texture_destroy(uint64_t texture)
+{
+    (void)texture;
+}
+
 void *device_alloc_pinned(int64_t bytes)
 {
     return device_alloc(bytes);

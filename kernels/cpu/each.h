@@ -39,6 +39,10 @@ enum { EACH_THREADED_ITEMS = 1024 };
             body(job, item);                                                                       \
     } while (0)
 
+/* On a GPU this allows as many registers as leave room for so many blocks on a processor. With 0
+ * the compiler chooses, and may save registers by making loads wait for each other. */
+#define FOR_EACH_TUNED(blocks, ...) FOR_EACH(__VA_ARGS__)
+
 #pragma omp declare reduction(merge                                                                \
                               : struct summary                                                     \
                               : summary_merge(&omp_out, &omp_in))                                  \
@@ -153,3 +157,13 @@ KERNEL_INLINE bool holds_in_step(bool condition)
 
 /* Load 16 bytes that should not push anything else out of the cache. */
 #define READ_ONCE(at) (*(at))
+
+/* Start such a value on its way from memory, where the hardware would not by itself. */
+#define read_soon(at) (void)(at)
+
+/* Whether device_texture_create() has given one. Choose by it between two copies of a loop: a test
+ * at each load would stall the others. */
+#define IS_TEXTURE(texture) ((void)(texture), false)
+
+/* Item i of an array that has such a texture, and that the kernel does not write to. */
+#define READ_BY_TEXTURE(texture, array, i) ((array)[i])

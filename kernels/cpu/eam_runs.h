@@ -92,28 +92,25 @@ KERNEL_INLINE void sum_run(struct pass_kind kind, const struct eam_run *run, int
 }
 
 KERNEL_INLINE void add_eam_row(const struct md_pairs *job, struct pass_kind kind, int32_t row,
-                               const site *centre, const struct stretch *stretch,
-                               struct atom_sums *sums)
+                               const struct row_atom *centre, struct atom_sums *sums)
 {
     const struct neighbours *list = &job->atoms.list;
     const struct quad *quads = neighbour_row(list, row);
-    const int32_t i = list->owned[row];
     for (int left = list->quads_used[row]; left > 0; left -= RUN_QUADS, quads += RUN_QUADS) {
         const int count = left < RUN_QUADS ? left : RUN_QUADS;
         struct eam_run run;
-        fetch_run(job, kind, centre, stretch, quads, count, &run);
+        fetch_run(job, kind, &centre->at, &centre->stretch, quads, count, &run);
         int entries = count * QUAD;
         for (int k = 1; k < QUAD; k++) /* the last quad is filled up with the atom itself */
-            entries -= quads[count - 1].index[k] == i;
+            entries -= quads[count - 1].index[k] == centre->i;
         sift_run(&job->potential, kind, entries, &run);
         for (int at = 0; at < run.count; at++) {
             const uint32_t entry = run.entry[at];
-            const int32_t atom[2] = {i, ((const int32_t *)quads)[entry]};
-            const int32_t type[2] = {centre->type,
-                                     site_of(&job->atoms.view, atom[1], kind.typed).type};
+            const int32_t j = ((const int32_t *)quads)[entry];
+            const int32_t type = site_of(&job->atoms.view, j, kind.typed).type;
             const struct eam_distance distance = {is_density(kind) ? 0 : run.inverse[at],
                                                   {run.interval[at], run.within[at]}};
-            const struct pair_terms terms = eam_terms_of(job, kind, atom, type, distance);
+            const struct pair_terms terms = eam_terms_of(job, kind, centre, j, type, distance);
             if (!is_density(kind))
                 run.force_over_r[entry] = terms.force_over_r;
             if (needs_energy(kind))

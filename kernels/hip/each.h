@@ -6,6 +6,7 @@
 #include "physics/summary.h"
 
 #include <string.h>
+#include <type_traits>
 
 #define KERNEL_INLINE __device__ static __forceinline__
 #define UNROLL _Pragma("unroll")
@@ -16,8 +17,8 @@
 
 constexpr int EACH_THREADS = 128;
 
-template <auto body, typename job_type>
-__global__ static void __launch_bounds__(EACH_THREADS) each(const job_type job, int64_t count)
+template <auto body, int BLOCKS, typename job_type>
+__global__ static void LAUNCH_BOUNDS(EACH_THREADS, BLOCKS) each(const job_type job, int64_t count)
 {
     const int64_t item = (int64_t)blockIdx.x * EACH_THREADS + threadIdx.x;
     await_earlier_kernels();
@@ -25,15 +26,16 @@ __global__ static void __launch_bounds__(EACH_THREADS) each(const job_type job, 
         body(&job, (int32_t)item);
 }
 
-template <auto body, typename job_type>
+template <auto body, int BLOCKS, typename job_type>
 static void launch_each(const job_type *job, int64_t count, stream queue)
 {
     if (count > 0)
-        launch_early<each<body, job_type>>((unsigned)divide_up(count, EACH_THREADS), EACH_THREADS,
-                                           queue, *job, count);
+        launch_early<each<body, BLOCKS, job_type>>((unsigned)divide_up(count, EACH_THREADS),
+                                                   EACH_THREADS, queue, *job, count);
 }
 
-#define FOR_EACH(body, job, count, queue) launch_each<body>(job, count, queue)
+#define FOR_EACH(...) FOR_EACH_TUNED(0, __VA_ARGS__)
+#define FOR_EACH_TUNED(blocks, body, job, count, queue) launch_each<body, blocks>(job, count, queue)
 
 /* One row of blocks per quantity. */
 template <auto term, typename job_type>
@@ -211,3 +213,29 @@ KERNEL_INLINE value read_once(const value *at)
 }
 
 #define READ_ONCE(at) read_once(at)
+
+KERNEL_INLINE void read_soon([[maybe_unused]] const void *at)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+template <typename value>
+KERNEL_INLINE value read_by_texture(uint64_t texture, const value * /* array */, int32_t i)
+{
+    using words = std::conditional_t<sizeof(value) == sizeof(int4), int4, int2>;
+    static_assert(sizeof(value) == sizeof(words), "for 8- and 16-byte values");
+    const words fetched = tex1Dfetch<words>(texture, i);
+    value result;
+    memcpy(&result, &fetched, sizeof result);
+    return result;
+}
+
+#define IS_TEXTURE(texture) ((texture) != 0)
+#define READ_BY_TEXTURE read_by_texture
+#else
+#define IS_TEXTURE(texture) ((void)(texture), false)
+#define READ_BY_TEXTURE(texture, array, i) ((array)[i])
+#endif

@@ -30,16 +30,15 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
     __shared__ real of_quad[2][TEAM_MOST_MEMBERS][3][TEAM_ITEMS];
     const bool densities = kind.pass == MD_PASS_DENSITY;
     const neighbours *list = &job->atoms.list;
-    const int32_t row = job->first_row + me.item, i = list->owned[row];
+    const int32_t row = job->first_row + me.item;
     const int used = list->quads_used[row];
     const quad *quads = neighbour_row(list, row);
     quad ahead = quads[(int64_t)min(me.member, list->quads_per_row - 1) * NEIGHBOUR_GROUP];
-    const site centre = site_of(&job->atoms.view, i, kind.typed);
+    const row_atom centre = atom_of_row(job, kind, row);
     if (gate_is_closed(job->gate))
         return;
 
     atom_sums sums = no_sums();
-    const struct stretch stretch = stretch_of(job, false);
     bool goes_on = true;
     for (int first = 0, turn = 0; goes_on; first += me.members, turn ^= 1) {
         const int next = first + me.members + me.member;
@@ -48,7 +47,7 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
             ahead = quads[(int64_t)next * NEIGHBOUR_GROUP];
         atom_sums part = no_sums();
         if (first + me.member < used)
-            add_quad(job, kind, i, &centre, &stretch, &mine, &part);
+            add_quad(job, kind, &centre, &mine, false, &part);
         for (int axis = 0; axis < (densities ? 1 : 3); axis++)
             of_quad[turn][me.member][axis][me.team] =
                 (real)(densities ? part.energy : part.force[axis]);
@@ -60,9 +59,9 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
                     of_quad[turn][member][axis][me.team];
     }
     if (me.member == 0 && !me.is_spare)
-        finish_row(job, kind, i, centre.type, &sums);
+        finish_row(job, kind, &centre, &sums);
     if (kind.pass == MD_PASS_FORCE && job->adds_kinetic)
-        add_kinetic_of_block(job, me, i);
+        add_kinetic_of_block(job, me, centre.i);
 }
 
 template <md_pass PASS, bool EAM, bool TYPED>

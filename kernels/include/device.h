@@ -61,6 +61,13 @@ C_LINKAGE void device_close(void);
 C_LINKAGE void *device_alloc(int64_t bytes);
 C_LINKAGE void device_free(void *memory);
 
+/* NVIDIA's texture unit is a second way to the L1 cache, so a kernel that is bound by scattered
+ * loads gains by sending some of them there. This makes an array of 8- or 16-byte items readable
+ * so, with READ_BY_TEXTURE. It returns 0 on other devices, and for too long an array. Destroying 0
+ * does nothing. */
+C_LINKAGE uint64_t device_texture_create(void *array, int64_t count, int item_bytes);
+C_LINKAGE void device_texture_destroy(uint64_t texture);
+
 /* Host memory that the device can copy to and from while it computes, and kernels can write. */
 C_LINKAGE void *device_alloc_pinned(int64_t bytes);
 C_LINKAGE void device_free_pinned(void *memory);

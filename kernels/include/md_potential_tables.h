@@ -76,9 +76,10 @@ struct md_potential {
 
     const void *triplets; /* [element][element][element][TRIPLET_NUMBERS] */
 
-    /* With one type, its numbers come with the kernel's arguments, where they cost no load. */
+    /* With one type, the numbers of its pair or triplet come with the kernel's arguments, where
+     * they cost no load. */
     union {
-        double only_triplet_double[TRIPLET_NUMBERS];
-        float only_triplet_mixed[TRIPLET_NUMBERS];
+        double of_only_type_double[TRIPLET_NUMBERS];
+        float of_only_type_mixed[TRIPLET_NUMBERS];
     };
 };

@@ -17,7 +17,8 @@ struct particle_view {
     double *position[3], *anchor[3];
     int32_t *image[3], *type;
     struct point *point;
-    int32_t *bin, *place, *order; /* working columns */
+    int32_t *bin, *place, *order;      /* working columns */
+    uint64_t z_texture, point_texture; /* of position[2] and point */
 };
 
 SHARED_INLINE int32_t particle_cell(const struct particle_view *view, int32_t i, int axis)

@@ -46,7 +46,7 @@ KERNEL_INLINE const real *triplet_of(const struct md_pairs *job, const struct ce
     const int elements = job->potential.elements;
     const int triplet = (centre->element * elements + partner) * elements + third;
     if (!centre->kind.typed)
-        return job->potential.IN_PRECISION(only_triplet);
+        return job->potential.IN_PRECISION(of_only_type);
     return (const real *)job->potential.triplets + (int64_t)triplet * TRIPLET_NUMBERS;
 }
 

@@ -13,27 +13,35 @@
 #define RAN_IN_TEAMS(...) false
 #endif
 
+KERNEL_INLINE void add_row(const struct md_pairs *job, struct pass_kind kind, int32_t row,
+                           const struct row_atom *centre, bool by_texture, struct atom_sums *sums)
+{
+    for (struct row_reader reader = row_open(&job->atoms.list, row); reader.left > 0;) {
+        const struct quad quad = row_next(&reader);
+        add_quad(job, kind, centre, &quad, by_texture, sums);
+    }
+}
+
 KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pass_kind kind)
 {
-    const struct neighbours *list = &job->atoms.list;
-    const int32_t row = job->first_row + item, i = list->owned[row];
-    const site centre = site_of(&job->atoms.view, i, kind.typed);
-    const struct stretch stretch = stretch_for(job, kind);
+    const int32_t row = job->first_row + item;
+    const struct row_atom centre = atom_of_row(job, kind, row);
     struct atom_sums sums = no_sums();
     if (gate_is_closed(job->gate))
         return;
 #ifdef EACH_HAS_LANES
     if (kind.eam)
-        add_eam_row(job, kind, row, &centre, &stretch, &sums);
+        add_eam_row(job, kind, row, &centre, &sums);
     else
-        add_row_in_lanes(job, kind, row, &centre, &stretch, &sums);
+        add_row_in_lanes(job, kind, row, &centre.at, &centre.stretch, &sums);
 #else
-    for (struct row_reader reader = row_open(list, row); reader.left > 0;) {
-        const struct quad quad = row_next(&reader);
-        add_quad(job, kind, i, &centre, &stretch, &quad, &sums);
-    }
+    /* In mixed precision a neighbour is one load, which a texture only slows. */
+    if (sizeof(real) == sizeof(double) && sites_have_texture(&job->atoms.view))
+        add_row(job, kind, row, &centre, true, &sums);
+    else
+        add_row(job, kind, row, &centre, false, &sums);
 #endif
-    finish_row(job, kind, i, centre.type, &sums);
+    finish_row(job, kind, &centre, &sums);
 }
 
 KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
@@ -62,8 +70,8 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
     }
 }
 
-/* A kernel for one type and one for several. */
-#define DEFINE_PASS(name, pass, eam)                                                               \
+/* A kernel for one type, with the `blocks` that were fastest on an H200, and one for several. */
+#define DEFINE_PASS(name, pass, eam, blocks)                                                       \
     KERNEL_INLINE void name##_one_type(const struct md_pairs *job, int32_t item)                   \
     {                                                                                              \
         const struct pass_kind kind = {pass, eam, false};                                          \
@@ -83,21 +91,21 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
         if (typed)                                                                                 \
             FOR_EACH(name##_typed, job, rows, stream);                                             \
         else                                                                                       \
-            FOR_EACH(name##_one_type, job, rows, stream);                                          \
+            FOR_EACH_TUNED(blocks, name##_one_type, job, rows, stream);                            \
         if (job->adds_kinetic)                                                                     \
             md_add_kinetic(job, rows, stream);                                                     \
     }
 
-DEFINE_PASS(lj_force, MD_PASS_FORCE, false)
-DEFINE_PASS(lj_tally, MD_PASS_TALLY, false)
-DEFINE_PASS(lj_continue, MD_PASS_CONTINUE, false)
-DEFINE_PASS(lj_stress, MD_PASS_STRESS, false)
-DEFINE_PASS(eam_densities, MD_PASS_DENSITY, true)
-DEFINE_PASS(eam_force, MD_PASS_FORCE, true)
-DEFINE_PASS(eam_tally, MD_PASS_TALLY, true)
-DEFINE_PASS(eam_continue, MD_PASS_CONTINUE, true)
-DEFINE_PASS(eam_stretched_densities, MD_PASS_STRETCHED_DENSITY, true)
-DEFINE_PASS(eam_stress, MD_PASS_STRESS, true)
+DEFINE_PASS(lj_force, MD_PASS_FORCE, false, 7)
+DEFINE_PASS(lj_tally, MD_PASS_TALLY, false, 0)
+DEFINE_PASS(lj_continue, MD_PASS_CONTINUE, false, 7)
+DEFINE_PASS(lj_stress, MD_PASS_STRESS, false, 0)
+DEFINE_PASS(eam_densities, MD_PASS_DENSITY, true, 0)
+DEFINE_PASS(eam_force, MD_PASS_FORCE, true, 1)
+DEFINE_PASS(eam_tally, MD_PASS_TALLY, true, 0)
+DEFINE_PASS(eam_continue, MD_PASS_CONTINUE, true, 1)
+DEFINE_PASS(eam_stretched_densities, MD_PASS_STRETCHED_DENSITY, true, 0)
+DEFINE_PASS(eam_stress, MD_PASS_STRESS, true, 0)
 
 void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64_t rows,
                             enum stream stream)

@@ -33,53 +33,72 @@ KERNEL_INLINE bool is_density(struct pass_kind kind)
     return kind.pass == MD_PASS_DENSITY || kind.pass == MD_PASS_STRETCHED_DENSITY;
 }
 
-KERNEL_INLINE struct stretch stretch_for(const struct md_pairs *job, struct pass_kind kind)
-{
-    return stretch_of(job, virials_of(kind) > 0 || kind.pass == MD_PASS_STRETCHED_DENSITY);
-}
-
 KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct pass_kind kind)
 {
     return atoms->species[kind.typed ? type : 0].element;
 }
 
-/* Of two atoms within the cutoff. */
+/* The atom whose row it is, with all that its pairs need of it. */
+struct row_atom {
+    int32_t i;
+    site at;
+    struct stretch stretch;
+    int element; /* these two are for EAM */
+    real slope;
+};
+
+KERNEL_INLINE struct row_atom atom_of_row(const struct md_pairs *job, struct pass_kind kind,
+                                          int32_t row)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const int32_t i = atoms->list.owned[row];
+    const site at = site_of(&atoms->view, i, kind.typed);
+    const struct row_atom atom = {
+        i, at, stretch_of(job, virials_of(kind) > 0 || kind.pass == MD_PASS_STRETCHED_DENSITY),
+        kind.eam ? element_of(atoms, at.type, kind) : 0,
+        kind.eam && !is_density(kind) ? ((const real *)atoms->slope)[i] : 0};
+    return atom;
+}
+
+/* With a neighbour j within the cutoff. */
 KERNEL_INLINE struct pair_terms eam_terms_of(const struct md_pairs *job, struct pass_kind kind,
-                                             const int32_t atom[2], const int32_t type[2],
+                                             const struct row_atom *centre, int32_t j, int32_t type,
                                              struct eam_distance distance)
 {
     const struct md_potential *potential = &job->potential;
-    const int element[2] = {element_of(&job->atoms, type[0], kind),
-                            element_of(&job->atoms, kind.typed ? type[1] : type[0], kind)};
+    const int element[2] = {centre->element,
+                            kind.typed ? element_of(&job->atoms, type, kind) : centre->element};
     if (is_density(kind)) {
         const struct pair_terms terms = {
             0, eam_density(potential, element[1], element[0], distance.place).value, 0};
         return terms;
     }
-    const real *slopes = (const real *)job->atoms.slope;
-    const real slope[2] = {slopes[atom[0]], slopes[atom[1]]};
+    const real slope[2] = {centre->slope, ((const real *)job->atoms.slope)[j]};
     return eam_terms(potential, element, slope, distance);
 }
 
 /* Zeros beyond the cutoff. They are selected and not branched to, so that a quad's loads all start
  * before its arithmetic. */
 KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct pass_kind kind,
-                                              const int32_t atom[2], const int32_t type[2], real r2)
+                                              const struct row_atom *centre, int32_t j,
+                                              int32_t type, real r2)
 {
     const struct md_potential *potential = &job->potential;
     const struct pair_terms none = {0, 0, 0};
     if (!kind.eam) {
+        const struct lennard_jones *pairs = (const struct lennard_jones *)potential->lennard_jones;
+        const real *only = potential->IN_PRECISION(of_only_type);
+        const struct lennard_jones of_only_type = {only[0], only[1], only[2], only[3]};
         const struct lennard_jones pair =
-            ((const struct lennard_jones *)
-                 potential->lennard_jones)[kind.typed ? type[0] * potential->types + type[1] : 0];
+            kind.typed ? pairs[centre->at.type * potential->types + type] : of_only_type;
         const struct pair_terms near = lennard_jones_terms(&pair, r2);
-        return ((r2 < pair.cutoff_squared) & (atom[0] != atom[1])) ? near : none;
+        return ((r2 < pair.cutoff_squared) & (j != centre->i)) ? near : none;
     }
 
     /* Here a branch pays: it saves reading the tables. */
-    if (r2 >= (real)potential->cutoff_squared || atom[0] == atom[1])
+    if (r2 >= (real)potential->cutoff_squared || j == centre->i)
         return none;
-    return eam_terms_of(job, kind, atom, type, eam_distance_of(potential, r2));
+    return eam_terms_of(job, kind, centre, j, type, eam_distance_of(potential, r2));
 }
 
 struct quad_terms {
@@ -111,18 +130,23 @@ KERNEL_INLINE void sum_quad(struct pass_kind kind, const struct quad_terms *quad
     sums->cut_energy += cut_energy;
 }
 
-KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind, int32_t i,
-                            const site *centre, const struct stretch *stretch,
-                            const struct quad *quad, struct atom_sums *sums)
+KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind,
+                            const struct row_atom *centre, const struct quad *quad, bool by_texture,
+                            struct atom_sums *sums)
 {
+    const struct particle_view *view = &job->atoms.view;
+    site others[QUAD];
+    UNROLL
+    for (int k = 0; k < QUAD; k++)
+        others[k] = by_texture ? site_by_texture(view, quad->index[k], kind.typed)
+                               : site_of(view, quad->index[k], kind.typed);
     struct quad_terms all;
     UNROLL
     for (int k = 0; k < QUAD; k++) {
-        const site other = site_of(&job->atoms.view, quad->index[k], kind.typed);
-        const int32_t atom[2] = {i, quad->index[k]}, type[2] = {centre->type, other.type};
         real between[3];
-        const real r2 = separate_truly(&job->atoms.view, stretch, centre, &other, between);
-        const struct pair_terms terms = pair_terms_of(job, kind, atom, type, r2);
+        const real r2 = separate_truly(view, &centre->stretch, &centre->at, &others[k], between);
+        const struct pair_terms terms =
+            pair_terms_of(job, kind, centre, quad->index[k], others[k].type, r2);
         for (int axis = 0; axis < 3; axis++)
             all.apart[axis][k] = between[axis];
         all.force_over_r[k] = terms.force_over_r;
@@ -151,12 +175,12 @@ KERNEL_INLINE void store_energies(const struct md_pairs *job, int32_t i, double 
     job->atoms.cut_energy[i] = (float)(0.5 * (cut_energy - shift));
 }
 
-KERNEL_INLINE void finish_row(const struct md_pairs *job, struct pass_kind kind, int32_t i,
-                              int32_t its_type, const struct atom_sums *sums)
+KERNEL_INLINE void finish_row(const struct md_pairs *job, struct pass_kind kind,
+                              const struct row_atom *centre, const struct atom_sums *sums)
 {
-    const int32_t type = kind.typed ? its_type : 0;
+    const int32_t i = centre->i, type = kind.typed ? centre->at.type : 0;
     if (is_density(kind)) {
-        finish_density(job, i, element_of(&job->atoms, type, kind), sums->energy);
+        finish_density(job, i, centre->element, sums->energy);
         return;
     }
     if (kind.pass == MD_PASS_TALLY)

@@ -4,7 +4,7 @@
 #include "each.h"
 #include "particle_kernels.h"
 
-/* The list streams from memory, so each quad is asked for a turn ahead. */
+/* The list streams from memory, so each quad is loaded a turn ahead, and announced two. */
 struct row_reader {
     const struct quad *at;
     struct quad ahead;
@@ -22,6 +22,8 @@ KERNEL_INLINE struct row_reader row_open(const struct neighbours *list, int32_t 
 KERNEL_INLINE struct quad row_next(struct row_reader *reader)
 {
     const struct quad quad = reader->ahead;
+    if (reader->left > 2)
+        read_soon(reader->at + (int64_t)2 * NEIGHBOUR_GROUP);
     reader->at += NEIGHBOUR_GROUP;
     if (--reader->left > 0)
         reader->ahead = READ_ONCE(reader->at);

@@ -5,7 +5,8 @@
 #include "sph_terms.h"
 
 /* Walls get their pressure from the fluid (Adami, Hu and Adams 2012). */
-KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item, bool listed)
+KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item, bool listed,
+                                       bool by_texture)
 {
     const struct sph_particles *particles = &job->pass.particles;
     const struct sph_physics *physics = &particles->physics;
@@ -19,7 +20,7 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item,
     FOR_EACH_QUAD (quad, particles, row, SEEKING_AS_PASSIVE, listed) {
         UNROLL
         for (int k = 0; k < QUAD; k++) {
-            const struct particle fluid = particle_at(particles, quad.index[k]);
+            const struct particle fluid = neighbour_of(particles, quad.index[k], by_texture);
             real apart[3];
             const real r = real_sqrt(separate_in_units(&wall, &fluid, apart));
             const real w =
@@ -45,12 +46,15 @@ KERNEL_INLINE void extrapolate_to_wall(const struct pair_job *job, int32_t item,
 
 KERNEL_INLINE void walls_by_list(const struct pair_job *job, int32_t item)
 {
-    extrapolate_to_wall(job, item, true);
+    if (sites_have_texture(&job->pass.particles.view))
+        extrapolate_to_wall(job, item, true, true);
+    else
+        extrapolate_to_wall(job, item, true, false);
 }
 
 KERNEL_INLINE void walls_by_search(const struct pair_job *job, int32_t item)
 {
-    extrapolate_to_wall(job, item, false);
+    extrapolate_to_wall(job, item, false, false);
 }
 
 static void walls(const struct sph_pass *pass, int64_t rows, enum stream stream)
@@ -86,7 +90,7 @@ KERNEL_INLINE void add_quad(const struct pair_job *job, enum pair_kind kind,
 }
 
 KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair_kind kind,
-                             bool listed)
+                             bool listed, bool by_texture)
 {
     const struct sph_particles *particles = &job->pass.particles;
     const int32_t row = job->pass.first_row + item, i = particles->list.owned[row];
@@ -98,7 +102,7 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair
         struct particle others[QUAD];
         UNROLL
         for (int k = 0; k < QUAD; k++)
-            others[k] = particle_at(particles, quad.index[k]);
+            others[k] = neighbour_of(particles, quad.index[k], by_texture);
         add_quad(job, kind, &centre, others, &sums);
     }
     store_rates(job, i, &centre.flow, &sums);
@@ -107,11 +111,14 @@ KERNEL_INLINE void sum_rates(const struct pair_job *job, int32_t item, enum pair
 #define DEFINE_RATES(name, kind)                                                                   \
     KERNEL_INLINE void name##_by_list(const struct pair_job *job, int32_t item)                    \
     {                                                                                              \
-        sum_rates(job, item, kind, true);                                                          \
+        if (sites_have_texture(&job->pass.particles.view))                                         \
+            sum_rates(job, item, kind, true, true);                                                \
+        else                                                                                       \
+            sum_rates(job, item, kind, true, false);                                               \
     }                                                                                              \
     KERNEL_INLINE void name##_by_search(const struct pair_job *job, int32_t item)                  \
     {                                                                                              \
-        sum_rates(job, item, kind, false);                                                         \
+        sum_rates(job, item, kind, false, false);                                                  \
     }                                                                                              \
     static void name(const struct pair_job *job, int64_t rows, enum stream stream)                 \
     {                                                                                              \

@@ -58,6 +58,15 @@ KERNEL_INLINE struct particle particle_at(const struct sph_particles *particles,
     return particle;
 }
 
+KERNEL_INLINE struct particle neighbour_of(const struct sph_particles *particles, int32_t j,
+                                           bool by_texture)
+{
+    struct particle particle = particle_at(particles, j);
+    if (by_texture)
+        particle.where = site_by_texture(&particles->view, j, true);
+    return particle;
+}
+
 /* As separate(), in SITE_UNIT. */
 KERNEL_INLINE real separate_in_units(const struct particle *a, const struct particle *b,
                                      real apart[3])

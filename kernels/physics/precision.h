@@ -30,6 +30,19 @@ KERNEL_INLINE site site_of(const struct particle_view *view, int32_t i, bool typ
     return particle;
 }
 
+KERNEL_INLINE bool sites_have_texture(const struct particle_view *view)
+{
+    return IS_TEXTURE(view->z_texture);
+}
+
+/* Where they have, this is site_of() with some of its loads sent there. */
+KERNEL_INLINE site site_by_texture(const struct particle_view *view, int32_t i, bool typed)
+{
+    site particle = site_of(view, i, typed);
+    particle.at[2] = READ_BY_TEXTURE(view->z_texture, view->position[2], i);
+    return particle;
+}
+
 #define SITE_UNIT(space) 1.0
 
 KERNEL_INLINE real units_apart(const site *a, const site *b, int axis)
@@ -56,6 +69,17 @@ KERNEL_INLINE site site_of(const struct particle_view *view, int32_t i, bool typ
 {
     (void)typed;
     return view->point[i];
+}
+
+KERNEL_INLINE bool sites_have_texture(const struct particle_view *view)
+{
+    return IS_TEXTURE(view->point_texture);
+}
+
+KERNEL_INLINE site site_by_texture(const struct particle_view *view, int32_t i, bool typed)
+{
+    (void)typed;
+    return READ_BY_TEXTURE(view->point_texture, view->point, i);
 }
 
 #define SITE_UNIT(space) ((space)->tick)

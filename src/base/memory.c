@@ -61,10 +61,10 @@ struct buffer buffer_create(enum memory_space space, int64_t bytes)
 {
     require_room((double)bytes, space == MEMORY_DEVICE && device_is_gpu());
     if (space == MEMORY_PINNED)
-        return (struct buffer){device_alloc_pinned(bytes), bytes, space};
+        return (struct buffer){device_alloc_pinned(bytes), bytes, space, 0};
     device_bytes += bytes;
     peak_device_bytes = max64(peak_device_bytes, device_bytes);
-    return (struct buffer){device_alloc(bytes), bytes, space};
+    return (struct buffer){device_alloc(bytes), bytes, space, 0};
 }
 
 void buffer_destroy(struct buffer *buffer)
@@ -74,6 +74,7 @@ void buffer_destroy(struct buffer *buffer)
     if (buffer->space == MEMORY_PINNED) {
         device_free_pinned(buffer->data);
     } else {
+        device_texture_destroy(buffer->texture);
         device_free(buffer->data);
         device_bytes -= buffer->bytes;
     }

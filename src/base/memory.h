@@ -24,6 +24,7 @@ struct buffer {
     void *data;
     int64_t bytes;
     enum memory_space space;
+    uint64_t texture; /* 0 unless its owner has made one, which goes with the buffer */
 };
 
 /* Device buffers start zeroed. Destroying a buffer that is all zeros does nothing. */

@@ -197,6 +197,15 @@ bool particles_reserve_list(struct particles *particles)
     return true;
 }
 
+/* Columns of one width change places, so each has a texture. */
+static struct buffer create_column(int64_t capacity, int bytes)
+{
+    struct buffer column = buffer_create(MEMORY_DEVICE, capacity * bytes);
+    if (bytes >= 8)
+        column.texture = device_texture_create(column.data, capacity, bytes);
+    return column;
+}
+
 void particles_add_columns(struct particles *particles, struct columns columns)
 {
     assert(columns.first + columns.count <= PARTICLE_MAX_COLUMNS);
@@ -205,8 +214,7 @@ void particles_add_columns(struct particles *particles, struct columns columns)
     for (int column = columns.first; column < columns.first + columns.count; column++) {
         assert(particles->bytes[column] == 0);
         particles->bytes[column] = columns.bytes;
-        particles->columns[column] =
-            buffer_create(MEMORY_DEVICE, particles->capacity * columns.bytes);
+        particles->columns[column] = create_column(particles->capacity, columns.bytes);
     }
     particles->travelling |= columns.travel ? COLUMNS(columns.first, columns.count) : 0;
 }
@@ -253,7 +261,9 @@ struct particle_view particles_view(const struct particles *particles)
                                  .point = particles_column(particles, PARTICLE_POINT),
                                  .bin = particles_column(particles, PARTICLE_BIN),
                                  .place = particles_column(particles, PARTICLE_PLACE),
-                                 .order = particles_column(particles, PARTICLE_SPARE_4)};
+                                 .order = particles_column(particles, PARTICLE_SPARE_4),
+                                 .z_texture = particles->columns[PARTICLE_POSITION + 2].texture,
+                                 .point_texture = particles->columns[PARTICLE_POINT].texture};
     for (int axis = 0; axis < 3; axis++) {
         view.position[axis] = particles_column(particles, PARTICLE_POSITION + axis);
         view.anchor[axis] = particles_column(particles, PARTICLE_ANCHOR + axis);
@@ -285,10 +295,10 @@ void particles_reserve(struct particles *particles, int64_t count)
         release_list(particles);
     particles->capacity = memory_with_slack(count);
     for (int column = 0; column < PARTICLE_MAX_COLUMNS; column++) {
-        const int64_t bytes = particles->bytes[column];
+        const int bytes = particles->bytes[column];
         if (bytes == 0)
             continue;
-        const struct buffer grown = buffer_create(MEMORY_DEVICE, particles->capacity * bytes);
+        const struct buffer grown = create_column(particles->capacity, bytes);
         device_copy(grown.data, particles_column(particles, column), particles->count * bytes,
                     STREAM_MAIN);
         device_wait(STREAM_MAIN);

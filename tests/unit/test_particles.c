@@ -93,7 +93,7 @@ static void draw_particles(struct trial *trial, struct particles *particles)
 static void *to_host(const void *device, int64_t bytes)
 {
     void *host = memory_alloc(bytes, 1);
-    buffer_download(host, &(struct buffer){(void *)device, bytes, MEMORY_DEVICE});
+    buffer_download(host, &(struct buffer){(void *)device, bytes, MEMORY_DEVICE, 0});
     return host;
 }
 

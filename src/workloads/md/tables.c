@@ -23,6 +23,16 @@ static struct buffer upload(const struct md_config *config, entry *entries, int6
     return buffer;
 }
 
+static void keep_for_only_type(struct md_potential *potential, const struct md_config *config,
+                               const double *numbers, int count)
+{
+    for (int at = 0; at < count; at++)
+        if (config->mixed)
+            potential->of_only_type_mixed[at] = narrowed(numbers[at]);
+        else
+            potential->of_only_type_double[at] = numbers[at];
+}
+
 void md_lennard_jones_tabulate(struct md_tables *tables, const struct md_config *config)
 {
     const int64_t types = config->source.types;
@@ -35,6 +45,7 @@ void md_lennard_jones_tabulate(struct md_tables *tables, const struct md_config 
         entries[at][2] = pair->epsilon > 0 ? pair->cutoff * pair->cutoff : 0;
         entries[at][3] = 4 * pair->epsilon * at_cutoff * (at_cutoff - 1);
     }
+    keep_for_only_type(&tables->potential, config, entries[0], LENGTH(entries[0]));
     tables->lennard_jones = upload(config, entries, types * types);
     tables->potential.lennard_jones = tables->lennard_jones.data;
 }
@@ -141,13 +152,8 @@ void md_triplets_tabulate(struct md_tables *tables, const struct md_config *conf
             fmax(of_bond[TRIPLET_CUTOFF_SQUARED], as_third[TRIPLET_CUTOFF_SQUARED]);
     }
     const int first = config->element[0];
-    for (int at = 0; at < TRIPLET_NUMBERS; at++) {
-        const double number = triplet_in(numbers, elements, first, first, first)[at];
-        if (config->mixed)
-            tables->potential.only_triplet_mixed[at] = narrowed(number);
-        else
-            tables->potential.only_triplet_double[at] = number;
-    }
+    keep_for_only_type(&tables->potential, config,
+                       triplet_in(numbers, elements, first, first, first), TRIPLET_NUMBERS);
     tables->triplets = upload(config, (entry *)numbers, triplets * ENTRIES);
     tables->potential.triplets = tables->triplets.data;
     tables->potential.elements = elements;
