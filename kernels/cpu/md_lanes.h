@@ -16,8 +16,9 @@ struct fetched_quad {
     real repulsion[QUAD], attraction[QUAD], cutoff_squared[QUAD], energy_at_cutoff[QUAD];
 };
 
-struct lane_sums {
-    double force[3][QUAD], energy[QUAD], virial[TENSOR][QUAD], cut_energy[QUAD];
+/* The forces are apart from these, or the compiler would keep them in memory. */
+struct lane_tallies {
+    double energy[QUAD], virial[TENSOR][QUAD], cut_energy[QUAD];
 };
 
 /* `partners` has the centre's coefficients with each type; only several types need them fetched. */
@@ -42,7 +43,8 @@ KERNEL_INLINE void fetch_quad(const struct particle_view *view, bool typed, cons
 }
 
 KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct pass_kind kind,
-                             struct lennard_jones plain, struct lane_sums *lanes)
+                             struct lennard_jones plain, double force[3][QUAD],
+                             struct lane_tallies *lanes)
 {
     PRAGMA(GCC unroll 1) /* unrolled, it would not be vectorised */
     for (int k = 0; k < QUAD; k++) {
@@ -54,7 +56,7 @@ KERNEL_INLINE void add_lanes(const struct fetched_quad *quad, struct pass_kind k
         const struct pair_terms near = lennard_jones_terms(&pair, r2), none = {0, 0, 0};
         const struct pair_terms terms = r2 < pair.cutoff_squared ? near : none;
         for (int axis = 0; axis < 3; axis++)
-            lanes->force[axis][k] = fma(terms.force_over_r, apart[axis], lanes->force[axis][k]);
+            force[axis][k] = fma(terms.force_over_r, apart[axis], force[axis][k]);
         if (kind.pass == MD_PASS_TALLY) {
             lanes->energy[k] += terms.energy;
             lanes->cut_energy[k] += terms.cut_energy;
@@ -76,7 +78,8 @@ KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct pass_kind
         (int64_t)centre->type * job->potential.types;
     const real beyond = (real)(2 * job->atoms.view.space.range);
     const struct quad *next = neighbour_row(list, row);
-    struct lane_sums lanes = {0};
+    double force[3][QUAD] = {0};
+    struct lane_tallies lanes = {0};
     for (int left = list->quads_used[row]; left > 0; left -= RUN_QUADS) {
         const int count = left < RUN_QUADS ? left : RUN_QUADS;
         struct fetched_quad run[RUN_QUADS];
@@ -88,11 +91,11 @@ KERNEL_INLINE void add_row_in_lanes(const struct md_pairs *job, struct pass_kind
         for (int k = 1; k < QUAD; k++)
             run[count - 1].apart[0][k] += beyond * (real)(next[-1].index[k] == list->owned[row]);
         for (int q = 0; q < count; q++)
-            add_lanes(&run[q], kind, *partners, &lanes);
+            add_lanes(&run[q], kind, *partners, force, &lanes);
     }
     for (int k = 0; k < QUAD; k++) {
         for (int axis = 0; axis < 3; axis++)
-            sums->force[axis] += lanes.force[axis][k];
+            sums->force[axis] += force[axis][k];
         sums->energy += lanes.energy[k];
         for (int at = 0; at < virials_of(kind); at++)
             sums->virial[at] += lanes.virial[at][k];
