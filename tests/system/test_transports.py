@@ -75,6 +75,27 @@ def test_the_vendors_library(same_bits, miniapp, case):
         assert kinds_of_links(same_bits(case, "parallel.transport=ccl", ranks=ranks)) == {"ccl"}
 
 
+# So large that even the edges are too many for teams, and are read by texture.
+BY_TEXTURE = {
+    "lj": "bench/lj_4m md.lattice_cells=64",
+    "two types": "kob_andersen md.lattice_cells=64 md.rdf_every=0",
+    "eam": "bench/eam_1m",
+    "sph": "bench/dambreak_1m tank.periodic=y",
+    "sph-double": "bench/dambreak_1m tank.periodic=y sph.precision=double",
+}
+
+
+@needs_gpu
+@pytest.mark.parametrize("case", BY_TEXTURE)
+def test_textures_show_the_ghosts_that_arrive_beside_the_interior(shipped, case):
+    """The interior fills the cache meanwhile. The plain kernels use no texture."""
+    keys = [*BY_TEXTURE[case].split(), "run.steps=200", "output.snapshot_every=0", "--overwrite"]
+    alone = shipped(*keys, run_kernels="tuned" if case == "eam" else "plain")
+    sent = shipped(*keys, parallel_loopback="yes", parallel_overlap="yes", parallel_delay=2e-5)
+    assert sent.results["overlapped"]
+    assert sent.digest == alone.digest
+
+
 @needs_cpu
 def test_the_cpu_build_refuses_the_vendors_library(miniapp):
     run = miniapp(parallel_transport="ccl", code=2)
