@@ -183,12 +183,17 @@ def test_a_cancelled_job_stays_cancelled(lab):
     assert {"JobState": "CANCELLED", "Restarts": "0"}.items() <= job_fields(job).items()
 
 
+def process_of(job, rank):
+    tasks = (line.split() for line in execute("scontrol", "listpids", f"{job}.0").splitlines())
+    (process,) = (int(task[0]) for task in tasks if task[-1] == str(rank))
+    return process
+
+
 def test_a_job_with_a_frozen_rank_ends_and_frees_its_allocation(lab):
     keys = ["run.steps=1e12", "run.stall_timeout=3"]
     job = submit("requeue.sh", "heat.ini", *keys, options=["--ntasks-per-node=3"])
     wait_for(lambda: "Halo transport" in log_of(job), "the start")
-    tasks = (line.split() for line in execute("scontrol", "listpids", f"{job}.0").splitlines())
-    (frozen,) = (int(task[0]) for task in tasks if task[-1] == "1")
+    frozen = process_of(job, rank=1)
     os.kill(frozen, SIGSTOP)
     wait_until_gone(job)
     assert re.search(r"Rank 1 on \S+ did not arrive", log_of(job))
@@ -202,9 +207,13 @@ def test_a_job_that_slurm_suspends_has_not_stalled(lab):
     keys = ["run.steps=1e12", "run.stall_timeout=3"]
     job = submit("slurm.sh", "heat.ini", *keys, options=["--ntasks-per-node=2"])
     wait_for(lambda: "Halo transport" in log_of(job), "the start")
+    status = Path(f"/proc/{process_of(job, rank=0)}/status")
     execute("scontrol", "suspend", job)
-    time.sleep(7)  # Slurm takes two seconds to stop the tasks
+    wait_for(lambda: "(stopped)" in status.read_text(), "the tasks to stop")
+    time.sleep(5)
     execute("scontrol", "resume", job)
+    # Until they go on, Slurm drops signals.
+    wait_for(lambda: "(stopped)" not in status.read_text(), "the tasks to go on")
     execute("scancel", "--signal=USR1", job)
     wait_until_gone(job)
     assert job_fields(job)["ExitCode"] == "75:0"
