@@ -5,14 +5,7 @@
 
 #ifdef EACH_HAS_LANES
 #include "eam_runs.h"
-#endif
-
-#ifdef EACH_HAS_TEAMS
-#include "md_teams.h"
 #else
-#define RAN_IN_TEAMS(...) false
-#endif
-
 KERNEL_INLINE void add_row(const struct md_pairs *job, struct pass_kind kind, int32_t row,
                            const struct row_atom *centre, bool by_texture, struct atom_sums *sums)
 {
@@ -21,6 +14,13 @@ KERNEL_INLINE void add_row(const struct md_pairs *job, struct pass_kind kind, in
         add_quad(job, kind, centre, &quad, by_texture, sums);
     }
 }
+#endif
+
+#ifdef EACH_HAS_TEAMS
+#include "md_teams.h"
+#else
+#define RAN_IN_TEAMS(...) false
+#endif
 
 KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pass_kind kind)
 {
