@@ -75,9 +75,9 @@ __device__ static inline void step_plane(const heat_pass<real> &pass, const patc
                                          unsigned written)
 {
     constexpr int CELLS = vector<real>::CELLS;
-    const int lane = own.lane, group = own.group;
-    const auto *newest = own.shared->queue[own.place % PLACES] + 1 + group * ROWS;
-    const auto *before = own.shared->queue[(own.place + PLACES - 1) % PLACES] + 1 + group * ROWS;
+    const int lane = own.lane, group = own.group, rows_before = group * ROWS;
+    const auto *newest = own.shared->queue[own.place % PLACES] + 1 + rows_before;
+    const auto *before = own.shared->queue[(own.place + PLACES - 1) % PLACES] + 1 + rows_before;
     auto &borders = own.shared->borders;
     centre[0][0] = before[0][lane];
 #pragma unroll
