@@ -91,20 +91,18 @@ KERNEL_INLINE void atomic_add(uint64_t *sum, uint64_t term)
     __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
 }
 
-KERNEL_INLINE void atomic_raise(int32_t *highest, int32_t value)
-{
-    int32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
-    while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true,
-                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    }
-}
-
 KERNEL_INLINE void atomic_raise_word(uint64_t *highest, uint64_t value)
 {
     uint64_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
     while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true,
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
+}
+
+/* The same for a word that stays below 2^32. A GPU needs this where all threads raise one word. */
+KERNEL_INLINE void atomic_raise_low_half(uint64_t *highest, uint32_t value)
+{
+    atomic_raise_word(highest, value);
 }
 
 /* Returns the value before. */

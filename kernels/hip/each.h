@@ -113,10 +113,11 @@ KERNEL_INLINE void atomic_add(uint64_t *sum, uint64_t term)
     atomicAdd((unsigned long long *)sum, term);
 }
 
-KERNEL_INLINE void atomic_raise(int32_t *highest, int32_t value)
+/* The compiler joins a warp's maxima into one atomic, but only those of 32 bits. */
+KERNEL_INLINE void atomic_raise_low_half(uint64_t *highest, uint32_t value)
 {
     if (*highest < value)
-        atomicMax(highest, value);
+        atomicMax((uint32_t *)highest, value);
 }
 
 KERNEL_INLINE void atomic_raise_word(uint64_t *highest, uint64_t value)

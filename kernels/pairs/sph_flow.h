@@ -69,5 +69,5 @@ KERNEL_INLINE void publish_position(const struct sph_particles *particles, int32
 KERNEL_INLINE void raise_to(uint64_t *highest, double value)
 {
     const float narrow = (float)fmin(value, 1e38);
-    atomic_raise_word(highest, (uint32_t)hash_bits(&narrow, sizeof narrow, 0));
+    atomic_raise_low_half(highest, (uint32_t)hash_bits(&narrow, sizeof narrow, 0));
 }

@@ -110,6 +110,7 @@ static inline void __threadfence_system()
     ATOMIC(atomicMin, type, std::min(old, given))                                                  \
     ATOMIC(atomicMax, type, std::max(old, given))
 ATOMICS(int)
+ATOMICS(unsigned)
 ATOMICS(unsigned long long)
 #undef ATOMICS
 #undef ATOMIC
