@@ -140,8 +140,8 @@ def test_sloshing_follows_faltinsen(shipped, reference):
     assert stated("error, RMS", rms(error)) < 0.4 * rms(heights)
 
 
-# The RMS errors that docs/sph.md reports, in m and Pa. Splashing is chaotic, so another GPU's may
-# be a quarter larger.
+# The RMS errors without bulk viscosity, and with probes that ignore the air, in m and Pa. Splashing
+# is chaotic, so a run's may be a quarter larger.
 SPHERIC_2_ERRORS = {"H1": 0.076, "H2": 0.040, "H3": 0.019, "H4": 0.005}
 SPHERIC_2_ERRORS |= {"P1": 1142, "P2": 802, "P3": 823, "P4": 1537}
 SPHERIC_2_ERRORS |= {"P5": 623, "P6": 469, "P7": 640, "P8": 995}
@@ -167,5 +167,5 @@ def test_spheric_2_follows_the_experiment(shipped, reference):
         peak(time, run.column("P1")) / peak(times, measured),
     )
     assert abs(stated("impact at P1", time[run.column("P1").argmax()]) - 0.415) < 0.03
-    shares = {name: errors[name] / reported for name, reported in SPHERIC_2_ERRORS.items()}
+    shares = {name: errors[name] / usual for name, usual in SPHERIC_2_ERRORS.items()}
     assert all(share < 1.25 for share in shares.values()), shares
