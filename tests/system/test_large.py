@@ -18,7 +18,8 @@ def test_more_than_2_to_the_32_cells_on_one_rank(miniapp, cells, precision):
     run = miniapp(heat_mode=100, **keys)
     assert run.results["checks"]["analytic_solution"]["passed"]
     counts = [int(count) for count in cells.split()]
-    decay = (sum(math.cos(100 * math.pi / (count + 1)) for count in counts) / len(counts)) ** 37
+    at_the_limit = sum(math.cos(100 * math.pi / (count + 1)) for count in counts) / len(counts)
+    decay = ((1 + at_the_limit) / 2) ** 37  # the default step is half the stability limit
     assert run.results["observables"]["max_temperature"] == pytest.approx(decay, rel=2e-5)
     assert miniapp(heat_mode=100, heat_steps_per_pass=1, **keys).digest == run.digest
 
