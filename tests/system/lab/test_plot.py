@@ -182,9 +182,7 @@ def test_a_part_gets_its_regions_flow_probes_and_convergence(lab):
     (probe,) = drawn["probes"].axes[0].lines
     assert (probe.axes.get_xlabel(), probe.get_linestyle()) == ("step", "None")
     drawn["convergence"].canvas.draw()
-    assert 1 in [
-        float(label.get_text()) for label in drawn["convergence"].axes[0].get_yticklabels()
-    ]
+    assert "1" in [label.get_text() for label in drawn["convergence"].axes[0].get_yticklabels()]
     last = Path("out/heat/snapshot-000000001.h5")
     scene = fields.TemperatureMap([last])
     scene.show(last)
