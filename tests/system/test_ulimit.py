@@ -29,6 +29,7 @@ def limited(tmp_path):
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
+            errors="replace",
             timeout=600,
         )
         assert done.returncode == code, done.stdout + done.stderr
