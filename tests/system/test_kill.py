@@ -53,18 +53,16 @@ def newest_checkpoint(folder):
 
 
 def stop_while_writing(process, folder, stem, draw):
+    """Look only while the run stands still: a write can take less time than listing the folder."""
     pids = processes_of(process.pid)
 
-    def is_writing():
-        return any(folder.glob(f"{stem}-*.tmp"))
-
-    while True:
-        wait_for(process, is_writing)
+    def stops_in_a_write():
+        send(pids, signal.SIGCONT)
         time.sleep(draw.uniform(0, 0.003))
         send(pids, signal.SIGSTOP)
-        if is_writing():
-            return
-        send(pids, signal.SIGCONT)
+        return any(folder.glob(f"{stem}-*.tmp"))
+
+    wait_for(process, stops_in_a_write)
 
 
 def run_and_kill(folder, ranks, moment, draw):
