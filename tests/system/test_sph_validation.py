@@ -140,8 +140,8 @@ def test_sloshing_follows_faltinsen(shipped, reference):
     assert stated("error, RMS", rms(error)) < 0.4 * rms(heights)
 
 
-# The RMS errors without bulk viscosity, and with probes that ignore the air, in m and Pa. Splashing
-# is chaotic, so a run's may be a quarter larger.
+# The RMS errors without bulk viscosity, with probes that ignore the air and a row every 50 steps,
+# in m and Pa. Splashing is chaotic, so a run's may be a quarter larger.
 SPHERIC_2_ERRORS = {"H1": 0.076, "H2": 0.040, "H3": 0.019, "H4": 0.005}
 SPHERIC_2_ERRORS |= {"P1": 1142, "P2": 802, "P3": 823, "P4": 1537}
 SPHERIC_2_ERRORS |= {"P5": 623, "P6": 469, "P7": 640, "P8": 995}
