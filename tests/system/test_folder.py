@@ -297,7 +297,7 @@ def test_a_file_past_the_size_limit_is_an_error_that_names_it(md, tmp_path, name
     """The limit comes once MPI has made its own, larger files."""
     os.mkfifo(tmp_path / "late.ini")
     line = launch_line(1, "late.ini", "md.lattice_cells=8", "run.steps=20", *keys)
-    with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, errors="replace") as process:
         with open(tmp_path / "late.ini", "w") as late:
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
             late.write("[run]\nworkload = md\n")

@@ -104,6 +104,7 @@ def test_an_unwritable_folder_is_found_before_the_first_step(miniapp, tmp_path):
         cwd=tmp_path,
         capture_output=True,
         text=True,
+        errors="replace",
         timeout=120,
     )
     first.folder.chmod(0o755)

@@ -257,6 +257,7 @@ def test_no_room_for_a_checkpoint_leaves_the_earlier_one(miniapp, tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40 << 20, 40 << 20)),
         capture_output=True,
         text=True,
+        errors="replace",
     )
     assert full.returncode == 1
     assert "cannot write out/checkpoint-000000002.h5" in full.stderr
