@@ -6,6 +6,20 @@
 #ifdef EACH_HAS_LANES
 #include "eam_runs.h"
 #else
+/* What apply_force() reads then comes from memory while the pairs are summed. */
+KERNEL_INLINE void announce_step(const struct md_pairs *job, struct pass_kind kind, int32_t i)
+{
+    const struct md_atoms *atoms = &job->atoms;
+    const bool moves = kind.pass == MD_PASS_CONTINUE;
+    for (int axis = 0; axis < 3 && !is_density(kind); axis++) {
+        read_soon(atoms->velocity[axis] + i);
+        if (moves && sizeof(real) < sizeof(double))
+            read_soon(atoms->view.position[axis] + i);
+        if (moves && job->next.stale_squared > 0)
+            read_soon(atoms->view.anchor[axis] + i);
+    }
+}
+
 KERNEL_INLINE void add_row(const struct md_pairs *job, struct pass_kind kind, int32_t row,
                            const struct row_atom *centre, bool by_texture, struct atom_sums *sums)
 {
@@ -35,6 +49,7 @@ KERNEL_INLINE void visit_row(const struct md_pairs *job, int32_t item, struct pa
     else
         add_row_in_lanes(job, kind, row, &centre.at, &centre.stretch, &sums);
 #else
+    announce_step(job, kind, centre.i);
     /* In mixed precision a neighbour is one load, which a texture only slows. */
     if (sizeof(real) == sizeof(double) && sites_have_texture(&job->atoms.view))
         add_row(job, kind, row, &centre, true, &sums);
