@@ -6,7 +6,15 @@ import sys
 
 import numpy as np
 import pytest
-from atoms import COPPER, Atoms, cleri_rosato_energy, lennard_jones, separations, shaken_crystal
+from atoms import (
+    COPPER,
+    Atoms,
+    cleri_rosato_energy,
+    five_a_line,
+    lennard_jones,
+    separations,
+    shaken_crystal,
+)
 from conftest import ROOT, too_slow_sanitized
 
 approx = pytest.approx
@@ -107,6 +115,21 @@ def test_eam_follows_its_formula(md, tmp_path, precision, error):
             cleri_rosato_energy(atoms.position + n, atoms.length) for n in (nudge, -nudge)
         )
         assert force[axis] == approx((behind - ahead) / 2e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize(("precision", "error"), [("double", 1e-8), ("mixed", 1e-5)])
+@pytest.mark.parametrize("strength", [-1, 0.01, 1], ids=["below", "within", "above"])
+def test_a_straight_embedding_holds_outside_its_table(md, tmp_path, strength, precision, error):
+    """It makes a pair potential of the density, which is a parabola."""
+    knots = np.arange(101) * 0.04
+    functions = [-0.01 * knots, strength * (4 - knots) ** 2, 0 * knots]
+    heading = ["made up", "for", "a test", "1 Cu", "101 0.04 101 0.04 4", "29 63.546 3.615 fcc"]
+    (tmp_path / "straight.alloy").write_text("\n".join([*heading, *map(five_a_line, functions), ""]))
+    keys = {"md_eam_file": "straight.alloy", "md_precision": precision}
+    found = md(md_lattice_cells=3, md_temperature=0, run_steps=2, **keys).observables
+    count, r = 108 * np.array([12, 6]), 3.615 * np.array([0.5**0.5, 1])
+    assert found["potential_energy"] == approx(-0.01 * strength * count @ (4 - r) ** 2, rel=error)
+    assert found["virial"] == approx(-0.02 * strength * count @ (r * (4 - r)), rel=error)
 
 
 def test_shipped_copper_has_the_published_cohesion(md):

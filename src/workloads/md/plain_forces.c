@@ -2,6 +2,7 @@
 
 #include "physics/vector.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* Of the size of each term. */
@@ -158,7 +159,14 @@ static struct blurred embed(const struct plain_loop *loop, const struct sampled 
         at[side] = interpolate(file, file->density, table, rho);
         at[side].value += at[side].slope * fmax(rho - highest, 0);
     }
-    return blur(loop->config, at);
+
+    /* Below the table the first cubic goes on, and magnifies the rounding of its coefficients. */
+    const double below = fmax(-density.value / file->density.spacing, 0);
+    const double magnified = 64 * DBL_EPSILON * (fabs(table[0]) + fabs(table[1])) * below * below;
+    struct blurred embedding = blur(loop->config, at);
+    embedding.value.doubt += magnified * below;
+    embedding.slope.doubt += 3 * magnified / file->density.spacing;
+    return embedding;
 }
 
 static struct estimate embedding_slope(struct plain_loop *loop, const struct sampled *atom)
