@@ -31,6 +31,7 @@ check heat-3d heat3d 5 heat.cells=70x45x33 heat.boundary=periodic
 check lj kob_andersen 25 md.lattice_cells=6 md.thermostat=langevin md.rdf_every=20
 check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose-hoover \
     md.rebuild_every=5
+check eam-large eam_copper 4 md.lattice_cells=24 parallel.overlap=yes
 check lj-staged lj_melt 25 md.lattice_cells=6 md.thermostat=nose-hoover parallel.gpu_aware=no
 check lj-large lj_melt 12 md.lattice_cells=30 md.temperature=4 parallel.overlap=yes
 check sph-2d cavity 6 sph.spacing=0.04 sph.integrator=symplectic sph.precision=double

@@ -2,7 +2,7 @@
  *
  * Whether a neighbour is within the cutoff is a toss-up, and a core pays dearly for each wrong
  * guess. So a run of neighbours is sifted without a branch. Those that are left get their roots in
- * vector lanes and then their tables, and the terms are added in the order of a GPU's thread. */
+ * vector lanes, and then their terms are added one after another. */
 #pragma once
 
 #include "md_lanes.h"
@@ -11,7 +11,6 @@ enum { RUN_PAIRS = RUN_QUADS * QUAD, RUN_VECTOR = 8 };
 
 struct eam_run {
     real apart[3][RUN_PAIRS], all_r2[RUN_PAIRS];
-    real force_over_r[RUN_PAIRS], energy[RUN_PAIRS];
 
     /* Those within the cutoff. */
     int count;
@@ -20,9 +19,10 @@ struct eam_run {
     int interval[RUN_PAIRS];
 };
 
-KERNEL_INLINE bool needs_energy(struct pass_kind kind)
+/* With one type, a density needs only the distances. */
+KERNEL_INLINE bool needs_entries(struct pass_kind kind)
 {
-    return is_density(kind) || kind.pass == MD_PASS_TALLY;
+    return kind.typed || !is_density(kind);
 }
 
 KERNEL_INLINE void fetch_run(const struct md_pairs *job, struct pass_kind kind, const site *centre,
@@ -39,10 +39,6 @@ KERNEL_INLINE void fetch_run(const struct md_pairs *job, struct pass_kind kind, 
                 separate_truly(&job->atoms.view, stretch, centre, &other, apart);
             for (int axis = 0; axis < 3 && !is_density(kind); axis++)
                 run->apart[axis][q * QUAD + k] = apart[axis];
-            if (!is_density(kind))
-                run->force_over_r[q * QUAD + k] = 0;
-            if (needs_energy(kind))
-                run->energy[q * QUAD + k] = 0;
         }
     }
 }
@@ -55,7 +51,8 @@ KERNEL_INLINE void sift_run(const struct md_potential *eam, struct pass_kind kin
     UNROLL
     for (int entry = 0; entry < entries; entry++) {
         const real r2 = run->all_r2[entry];
-        run->entry[count] = (uint32_t)entry;
+        if (needs_entries(kind))
+            run->entry[count] = (uint32_t)entry;
         run->r2[count] = r2;
         count += r2 < cutoff_squared;
     }
@@ -73,21 +70,24 @@ KERNEL_INLINE void sift_run(const struct md_potential *eam, struct pass_kind kin
     }
 }
 
-KERNEL_INLINE void sum_run(struct pass_kind kind, const struct eam_run *run, int count,
-                           struct atom_sums *sums)
+KERNEL_INLINE void sum_run(const struct md_pairs *job, struct pass_kind kind,
+                           const struct row_atom *centre, const struct quad *quads,
+                           const struct eam_run *run, struct atom_sums *sums)
 {
-    for (int64_t q = 0; q < count; q++) {
-        struct quad_terms quad = {0};
-        UNROLL
-        for (int k = 0; k < QUAD; k++) {
-            for (int axis = 0; axis < 3 && !is_density(kind); axis++)
-                quad.apart[axis][k] = run->apart[axis][q * QUAD + k];
-            if (!is_density(kind))
-                quad.force_over_r[k] = run->force_over_r[q * QUAD + k];
-            if (needs_energy(kind))
-                quad.energy[k] = run->energy[q * QUAD + k];
-        }
-        sum_quad(kind, &quad, sums);
+    for (int at = 0; at < run->count; at++) {
+        const uint32_t entry = needs_entries(kind) ? run->entry[at] : 0;
+        const int32_t j = ((const int32_t *)quads)[entry];
+        const int32_t type = site_of(&job->atoms.view, j, kind.typed).type;
+        const struct eam_distance distance = {is_density(kind) ? 0 : run->inverse[at],
+                                              {run->interval[at], run->within[at]}};
+        const struct pair_terms terms = eam_terms_of(job, kind, centre, j, type, distance, false);
+        sums->energy += terms.energy;
+        for (int axis = 0; axis < 3 && !is_density(kind); axis++)
+            sums->force[axis] = fma(terms.force_over_r, run->apart[axis][entry], sums->force[axis]);
+        UNROLL_ALL
+        for (int k = 0; k < virials_of(kind); k++)
+            sums->virial[k] = fma(terms.force_over_r * run->apart[tensor_row(k)][entry],
+                                  run->apart[tensor_column(k)][entry], sums->virial[k]);
     }
 }
 
@@ -104,18 +104,6 @@ KERNEL_INLINE void add_eam_row(const struct md_pairs *job, struct pass_kind kind
         for (int k = 1; k < QUAD; k++) /* the last quad is filled up with the atom itself */
             entries -= quads[count - 1].index[k] == centre->i;
         sift_run(&job->potential, kind, entries, &run);
-        for (int at = 0; at < run.count; at++) {
-            const uint32_t entry = run.entry[at];
-            const int32_t j = ((const int32_t *)quads)[entry];
-            const int32_t type = site_of(&job->atoms.view, j, kind.typed).type;
-            const struct eam_distance distance = {is_density(kind) ? 0 : run.inverse[at],
-                                                  {run.interval[at], run.within[at]}};
-            const struct pair_terms terms = eam_terms_of(job, kind, centre, j, type, distance);
-            if (!is_density(kind))
-                run.force_over_r[entry] = terms.force_over_r;
-            if (needs_energy(kind))
-                run.energy[entry] = terms.energy;
-        }
-        sum_run(kind, &run, count, sums);
+        sum_run(job, kind, centre, quads, &run, sums);
     }
 }

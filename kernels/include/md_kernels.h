@@ -45,7 +45,8 @@ struct md_atoms {
     /* Half of each pair's share. `cut_energy` is what a shift would still take off the energy. */
     double *energy, *virial[TENSOR];
     float *cut_energy;
-    void *slope; /* of the embedding function, in the precision of the forces */
+    void *slope;            /* of the embedding function, in the precision of the forces */
+    uint64_t slope_texture; /* in double precision */
 
     /* Three-body forces as integers, which the atoms around add to in any order. */
     uint64_t *force_sum[3];

@@ -38,6 +38,13 @@ KERNEL_INLINE int element_of(const struct md_atoms *atoms, int32_t type, struct 
     return atoms->species[kind.typed ? type : 0].element;
 }
 
+KERNEL_INLINE real slope_of(const struct md_atoms *atoms, int32_t i, bool by_texture)
+{
+    if (by_texture)
+        return (real)READ_BY_TEXTURE(atoms->slope_texture, (const double *)atoms->slope, i);
+    return ((const real *)atoms->slope)[i];
+}
+
 /* The atom whose row it is, with all that its pairs need of it. */
 struct row_atom {
     int32_t i;
@@ -56,14 +63,14 @@ KERNEL_INLINE struct row_atom atom_of_row(const struct md_pairs *job, struct pas
     const struct row_atom atom = {
         i, at, stretch_of(job, virials_of(kind) > 0 || kind.pass == MD_PASS_STRETCHED_DENSITY),
         kind.eam ? element_of(atoms, at.type, kind) : 0,
-        kind.eam && !is_density(kind) ? ((const real *)atoms->slope)[i] : 0};
+        kind.eam && !is_density(kind) ? slope_of(atoms, i, false) : 0};
     return atom;
 }
 
 /* With a neighbour j within the cutoff. */
 KERNEL_INLINE struct pair_terms eam_terms_of(const struct md_pairs *job, struct pass_kind kind,
                                              const struct row_atom *centre, int32_t j, int32_t type,
-                                             struct eam_distance distance)
+                                             struct eam_distance distance, bool by_texture)
 {
     const struct md_potential *potential = &job->potential;
     const int element[2] = {centre->element,
@@ -73,7 +80,7 @@ KERNEL_INLINE struct pair_terms eam_terms_of(const struct md_pairs *job, struct 
             0, eam_density(potential, element[1], element[0], distance.place).value, 0};
         return terms;
     }
-    const real slope[2] = {centre->slope, ((const real *)job->atoms.slope)[j]};
+    const real slope[2] = {centre->slope, slope_of(&job->atoms, j, by_texture)};
     return eam_terms(potential, element, slope, distance);
 }
 
@@ -81,7 +88,7 @@ KERNEL_INLINE struct pair_terms eam_terms_of(const struct md_pairs *job, struct 
  * before its arithmetic. */
 KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct pass_kind kind,
                                               const struct row_atom *centre, int32_t j,
-                                              int32_t type, real r2)
+                                              int32_t type, real r2, bool by_texture)
 {
     const struct md_potential *potential = &job->potential;
     const struct pair_terms none = {0, 0, 0};
@@ -98,7 +105,7 @@ KERNEL_INLINE struct pair_terms pair_terms_of(const struct md_pairs *job, struct
     /* Here a branch pays: it saves reading the tables. */
     if (r2 >= (real)potential->cutoff_squared || j == centre->i)
         return none;
-    return eam_terms_of(job, kind, centre, j, type, eam_distance_of(potential, r2));
+    return eam_terms_of(job, kind, centre, j, type, eam_distance_of(potential, r2), by_texture);
 }
 
 struct quad_terms {
@@ -146,7 +153,7 @@ KERNEL_INLINE void add_quad(const struct md_pairs *job, struct pass_kind kind,
         real between[3];
         const real r2 = separate_truly(view, &centre->stretch, &centre->at, &others[k], between);
         const struct pair_terms terms =
-            pair_terms_of(job, kind, centre, quad->index[k], others[k].type, r2);
+            pair_terms_of(job, kind, centre, quad->index[k], others[k].type, r2, by_texture);
         for (int axis = 0; axis < 3; axis++)
             all.apart[axis][k] = between[axis];
         all.force_over_r[k] = terms.force_over_r;

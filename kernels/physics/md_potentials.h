@@ -55,12 +55,12 @@ struct table_value {
     real value, slope; /* the slope is per interval */
 };
 
-/* Beyond the last knot, the value and the slope stay those of the last knot. */
+/* Of a number that is not negative. Beyond the last knot, the value and the slope stay those of the
+ * last knot. */
 KERNEL_INLINE struct table_place table_find(real in_intervals, int intervals)
 {
     const real last = (real)(intervals - 1);
-    const int interval =
-        in_intervals < last ? in_intervals > 0 ? (int)in_intervals : 0 : intervals - 1;
+    const int interval = (int)(in_intervals < last ? in_intervals : last);
     const real within = in_intervals - (real)interval;
     const struct table_place place = {interval, within > 1 ? 1 : within};
     return place;
@@ -101,9 +101,11 @@ KERNEL_INLINE struct eam_distance eam_distance_of(const struct md_potential *eam
 KERNEL_INLINE struct table_value eam_embedding(const struct md_potential *eam, int element,
                                                real density)
 {
-    struct table_value embedding =
-        table_read(eam->embedding, element, eam->density_intervals,
-                   table_find(density * (real)eam->per_density, eam->density_intervals));
+    const real in_intervals = density * (real)eam->per_density;
+    const struct table_place before_the_first = {0, in_intervals};
+    struct table_value embedding = table_read(
+        eam->embedding, element, eam->density_intervals,
+        in_intervals < 0 ? before_the_first : table_find(in_intervals, eam->density_intervals));
     embedding.slope *= (real)eam->per_density;
     if (density > (real)eam->highest_density)
         embedding.value =

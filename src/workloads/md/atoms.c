@@ -42,7 +42,8 @@ struct md_atoms md_atoms(const struct md *md)
                              .next_point = particles_column(particles, ATOM_NEXT_POINT),
                              .energy = particles_column(particles, ATOM_ENERGY),
                              .cut_energy = particles_column(particles, ATOM_CUT_ENERGY),
-                             .slope = particles_column(particles, ATOM_SLOPE)};
+                             .slope = particles_column(particles, ATOM_SLOPE),
+                             .slope_texture = particles->columns[ATOM_SLOPE].texture};
     const int next_position = md->config.mixed ? PARTICLE_POSITION : ATOM_NEXT_POSITION;
     for (int axis = 0; axis < 3; axis++) {
         atoms.velocity[axis] = particles_column(particles, ATOM_VELOCITY + axis);
