@@ -124,7 +124,8 @@ def test_a_straight_embedding_holds_outside_its_table(md, tmp_path, strength, pr
     knots = np.arange(101) * 0.04
     functions = [-0.01 * knots, strength * (4 - knots) ** 2, 0 * knots]
     heading = ["made up", "for", "a test", "1 Cu", "101 0.04 101 0.04 4", "29 63.546 3.615 fcc"]
-    (tmp_path / "straight.alloy").write_text("\n".join([*heading, *map(five_a_line, functions), ""]))
+    lines = [*heading, *map(five_a_line, functions), ""]
+    (tmp_path / "straight.alloy").write_text("\n".join(lines))
     keys = {"md_eam_file": "straight.alloy", "md_precision": precision}
     found = md(md_lattice_cells=3, md_temperature=0, run_steps=2, **keys).observables
     count, r = 108 * np.array([12, 6]), 3.615 * np.array([0.5**0.5, 1])
