@@ -21,6 +21,7 @@ class Case:
     gpu: str = "H100"  # in the wave32 build
     code: int = 0
     tolerance: float = 0  # of the observables; 0 asks for the same bits
+    zero: float = 0  # how far from 0 rounding may take an observable that vanishes by symmetry
 
     def run(self, shipped, **keys):
         env = {
@@ -40,7 +41,8 @@ class Case:
 
     def agree(self, found, wanted):
         return found.results["valid"] == wanted.results["valid"] and (
-            found.observables == pytest.approx(wanted.observables, rel=self.tolerance, abs=0)
+            found.observables
+            == pytest.approx(wanted.observables, rel=self.tolerance, abs=self.zero)
             and (self.tolerance > 0 or found.digest == wanted.digest)
         )
 

@@ -6,21 +6,21 @@ from .case import Case, named
 
 
 def dynamics(precision, tolerance):
-    """The CPU adds Lennard-Jones forces in another order, so those need the tolerance. The
+    """The CPU adds the terms of pairs in another order, so these need the tolerance. The
     shear parts of the pressure need most, being small."""
     md = f"md.precision={precision} md.lattice_cells=5 run.steps=7"
     alloy = " ".join(f"type.{n}.element=Cu type.{n}.fraction=0.5 type.{n}.mass={n}0" for n in "12")
     potentials = {
-        "Lennard-Jones": (f"lj_melt {md}", tolerance),
-        "two types": (f"kob_andersen {md} md.rdf_start=0", tolerance),
-        "EAM": (f"eam_copper {md}", 0),
-        "EAM, two types": (f"eam_copper {md} {alloy}", 0),
+        "Lennard-Jones": f"lj_melt {md}",
+        "two types": f"kob_andersen {md} md.rdf_start=0",
+        "EAM": f"eam_copper {md}",
+        "EAM, two types": f"eam_copper {md} {alloy}",
     }
     return {
         f"{name}, {thermostat}{teams}": Case(
-            f"{keys} md.thermostat={thermostat}", processors=processors, tolerance=allowed
+            f"{keys} md.thermostat={thermostat}", processors=processors, tolerance=tolerance
         )
-        for name, (keys, allowed) in potentials.items()
+        for name, keys in potentials.items()
         for thermostat in ["none", "langevin" if "EAM" in name else "nose-hoover"]
         for teams, processors in [("", 1), (", in teams", 99)]
     }
@@ -32,8 +32,8 @@ def changing_box(precision, tolerance):
     return {
         "barostat": Case(f"lj_melt {md} md.rebuild_every=2", tolerance=tolerance),
         "barostat, two types": Case(f"kob_andersen {md} md.lattice_cells=5", tolerance=tolerance),
-        "barostat, EAM": Case(f"eam_copper {md} md.thermostat=nose-hoover"),
-        "strain, EAM": Case(f"eam_copper {md} {alloy}"),
+        "barostat, EAM": Case(f"eam_copper {md} md.thermostat=nose-hoover", tolerance=tolerance),
+        "strain, EAM": Case(f"eam_copper {md} {alloy}", tolerance=tolerance),
     }
 
 
@@ -52,15 +52,23 @@ CASES = {
     **named("mixed", dynamics("mixed", 2e-5)),
     **named("double", three_body("double")),
     **named("mixed", three_body("mixed")),
+    "Langevin noise": Case("silicon md.lattice_cells=2 run.steps=4 md.thermostat=langevin"),
     "three-body forces on ranks": Case("silicon md.lattice_cells=2x2x5 run.steps=4", ranks=2),
     **named("double", changing_box("double", 1e-11)),
     **named("mixed", changing_box("mixed", 2e-5)),
-    "minimiser on ranks": Case("copper_vacancy md.barostat=iso md.skin=0.5 run.steps=4", ranks=2),
+    "minimiser on ranks": Case(
+        "copper_vacancy md.barostat=iso md.skin=0.5 run.steps=4",
+        ranks=2,
+        tolerance=1e-11,
+        zero=1e-10,
+    ),
     "barostat on ranks": Case(
         "silicon md.lattice_cells=2x2x5 run.steps=4 md.barostat=iso", ranks=2
     ),
     "MD on ranks": Case(
-        "eam_copper md.lattice_cells=9x5x5 run.steps=5 output.snapshot_every=5", ranks=2
+        "eam_copper md.lattice_cells=9x5x5 run.steps=5 output.snapshot_every=5",
+        ranks=2,
+        tolerance=1e-11,
     ),
     "plain Lennard-Jones, double": Case(PLAIN, tolerance=1e-11),
     "plain Lennard-Jones, mixed": Case(f"{PLAIN} md.precision=mixed", tolerance=1e-6),

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from dataclasses import replace
 
 import pytest
 from conftest import EXE
@@ -22,6 +23,11 @@ def test_the_answer_is_the_cpus(name, shipped):
     case = CASES[name]
     found, wanted = case.run(shipped, code=case.code), case.run_on_cpu(shipped)
     assert case.agree(found, wanted), (found.stdout, wanted.stdout)
+
+    # Where the CPU's bits differ, teams and ranks must give those of one thread for each item.
+    alone = replace(case, ranks=1, processors=1)
+    if case.tolerance > 0 and case != alone:
+        assert found.digest == alone.run(shipped, out="alone").digest
 
 
 def test_the_probe_runs(miniapp):
