@@ -34,6 +34,7 @@ check eam eam_copper 12 md.lattice_cells=5 md.precision=mixed md.thermostat=nose
 check eam-large eam_copper 4 md.lattice_cells=24 parallel.overlap=yes
 check lj-staged lj_melt 25 md.lattice_cells=6 md.thermostat=nose-hoover parallel.gpu_aware=no
 check lj-large lj_melt 12 md.lattice_cells=30 md.temperature=4 parallel.overlap=yes
+check lj-large-chain lj_melt 6 md.lattice_cells=31 md.thermostat=nose-hoover parallel.overlap=yes
 check sph-2d cavity 6 sph.spacing=0.04 sph.integrator=symplectic sph.precision=double
 check sph-3d spheric2 40 sph.spacing=0.07 sph.precision=mixed tank.periodic=y \
     "fluid.reservoir.velocity=-3 3 0"

@@ -1,25 +1,11 @@
 /* The Nose-Hoover thermostat's part of a step. */
 #include "physics/md_bath.h"
 
-struct kinetic_job {
-    struct md_pairs pairs;
-    uint64_t *sums;
-};
-
-KERNEL_INLINE void add_kinetic(const struct kinetic_job *job, int32_t item, uint64_t sums[])
-{
-    const struct md_pairs *pairs = &job->pairs;
-    const int32_t i = pairs->atoms.list.owned[pairs->first_row + item];
-    if (!gate_is_closed(pairs->gate))
-        add_kinetic_term(pairs, i, sums);
-}
-
-DEFINE_SUM(sum_kinetic, add_kinetic, struct kinetic_job, MD_KINETIC_WORDS)
+DEFINE_SUM(sum_kinetic, add_kinetic, struct md_pairs, MD_KINETIC_WORDS)
 
 void md_add_kinetic(const struct md_pairs *pairs, int64_t rows, enum stream stream)
 {
-    const struct kinetic_job job = {*pairs, pairs->next.control->sums};
-    sum_kinetic(&job, rows, stream);
+    sum_kinetic(pairs, rows, stream);
 }
 
 KERNEL_INLINE void half_step(struct md_control *control, struct md_bath *bath, int half,

@@ -32,6 +32,6 @@ void md_take_force_sums(const struct md_pairs *pairs, enum md_pass pass)
 {
     const struct taking_job job = {*pairs, pass == MD_PASS_CONTINUE};
     FOR_EACH(take_force_sum, &job, pairs->atoms.owned, STREAM_MAIN);
-    if (pairs->adds_kinetic)
+    if (pairs->sums)
         md_add_kinetic(pairs, pairs->atoms.owned, STREAM_MAIN);
 }

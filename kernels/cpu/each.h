@@ -80,6 +80,9 @@ enum { EACH_THREADED_ITEMS = 1024 };
         queue_call(name##_now, &task, sizeof task, queue);                                           \
     }
 
+/* The same for a long body, which a GPU runs as in FOR_EACH_TUNED. */
+#define DEFINE_SUM_TUNED(blocks, ...) DEFINE_SUM(__VA_ARGS__)
+
 /* Returns the value before. */
 KERNEL_INLINE int32_t atomic_increment(int32_t *counter)
 {

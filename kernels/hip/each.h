@@ -69,16 +69,11 @@ static void launch_summarize(const job_type *job, int64_t count, const summary_s
 #define SUMMARIZE(term, job, count, scales, summaries)                                             \
     launch_summarize<term>(job, count, scales, summaries)
 
-template <auto body, int WORDS, typename job_type>
-__global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type job, int64_t count)
+template <int WORDS, int THREADS>
+KERNEL_INLINE void add_sums_of_block(uint64_t sums[WORDS], uint64_t totals[WORDS])
 {
     constexpr int GROUP = 32; /* lanes that add by shuffle */
-    __shared__ uint64_t of_group[WORDS][CELL_THREADS / GROUP];
-    await_earlier_kernels();
-    uint64_t sums[WORDS] = {};
-    for (int64_t item = (int64_t)blockIdx.x * CELL_THREADS + threadIdx.x; item < count;
-         item += (int64_t)gridDim.x * CELL_THREADS)
-        body(&job, (int32_t)item, sums);
+    __shared__ uint64_t of_group[WORDS][THREADS / GROUP];
     UNROLL
     for (int word = 0; word < WORDS; word++) {
         for (int distance = GROUP / 2; distance > 0; distance /= 2)
@@ -90,10 +85,41 @@ __global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type j
     if (threadIdx.x >= WORDS)
         return;
     unsigned long long of_block = 0;
-    for (int group = 0; group < CELL_THREADS / GROUP; group++)
+    for (int group = 0; group < THREADS / GROUP; group++)
         of_block += of_group[threadIdx.x][group];
-    atomicAdd((unsigned long long *)&job.sums[threadIdx.x], of_block);
+    atomicAdd((unsigned long long *)&totals[threadIdx.x], of_block);
 }
+
+template <auto body, int WORDS, typename job_type>
+__global__ static void __launch_bounds__(CELL_THREADS) sum_each(const job_type job, int64_t count)
+{
+    await_earlier_kernels();
+    uint64_t sums[WORDS] = {};
+    for (int64_t item = (int64_t)blockIdx.x * CELL_THREADS + threadIdx.x; item < count;
+         item += (int64_t)gridDim.x * CELL_THREADS)
+        body(&job, (int32_t)item, sums);
+    add_sums_of_block<WORDS, CELL_THREADS>(sums, job.sums);
+}
+
+template <auto body, int WORDS, int BLOCKS, typename job_type>
+__global__ static void LAUNCH_BOUNDS(EACH_THREADS, BLOCKS)
+    sum_each_tuned(const job_type job, int64_t count)
+{
+    const int64_t item = (int64_t)blockIdx.x * EACH_THREADS + threadIdx.x;
+    await_earlier_kernels();
+    uint64_t sums[WORDS] = {};
+    if (item < count)
+        body(&job, (int32_t)item, sums);
+    add_sums_of_block<WORDS, EACH_THREADS>(sums, job.sums);
+}
+
+#define DEFINE_SUM_TUNED(blocks, name, body, job_type, words)                                      \
+    static void name(const job_type *job, int64_t count, stream queue)                             \
+    {                                                                                              \
+        if (count > 0)                                                                             \
+            launch_early<sum_each_tuned<body, words, blocks, job_type>>(                           \
+                (unsigned)divide_up(count, EACH_THREADS), EACH_THREADS, queue, *job, count);       \
+    }
 
 #define DEFINE_SUM(name, body, job_type, words)                                                    \
     static void name(const job_type *job, int64_t count, stream queue)                             \

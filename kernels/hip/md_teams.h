@@ -22,7 +22,7 @@ KERNEL_INLINE void add_kinetic_of_block(const md_pairs *job, teammate me, int32_
     for (int team = 0; team < TEAM_ITEMS; team++)
         sum += terms[team][threadIdx.x];
     if (sum != 0)
-        atomic_add(&job->next.control->sums[threadIdx.x], sum);
+        atomic_add(&job->sums[threadIdx.x], sum);
 }
 
 KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind kind)
@@ -60,7 +60,7 @@ KERNEL_INLINE void visit_row_in_team(const md_pairs *job, teammate me, pass_kind
     }
     if (me.member == 0 && !me.is_spare)
         finish_row(job, kind, &centre, &sums);
-    if (kind.pass == MD_PASS_FORCE && job->adds_kinetic)
+    if (kind.pass == MD_PASS_FORCE && job->sums)
         add_kinetic_of_block(job, me, centre.i);
 }
 

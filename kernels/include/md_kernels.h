@@ -312,15 +312,15 @@ struct md_pairs {
     struct md_atoms atoms;
     struct md_potential potential;
     int32_t first_row;
-    bool tallies;      /* the bonds also give energies and virials */
-    bool closes;       /* the forces give a half kick */
-    bool adds_kinetic; /* and then md_add_kinetic() follows */
+    bool tallies;   /* the bonds also give energies and virials */
+    bool closes;    /* the forces give a half kick */
+    uint64_t *sums; /* unless NULL, these get the kinetic energy after that */
     struct gate gate;
     struct md_opening next;
     struct md_histogram histogram;
 };
 
-/* Add the kinetic energy of those rows to the control block's sum. */
+/* Add the kinetic energy of those rows to pairs->sums. */
 C_LINKAGE void md_add_kinetic(const struct md_pairs *pairs, int64_t rows, enum stream stream);
 
 C_LINKAGE void md_pairs_double(const struct md_pairs *pairs, enum md_pass pass, int64_t rows,

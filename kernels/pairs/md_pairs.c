@@ -107,7 +107,7 @@ KERNEL_INLINE void count_pairs(const struct md_pairs *job, int32_t item)
             FOR_EACH(name##_typed, job, rows, stream);                                             \
         else                                                                                       \
             FOR_EACH_TUNED(blocks, name##_one_type, job, rows, stream);                            \
-        if (job->adds_kinetic)                                                                     \
+        if (job->sums)                                                                             \
             md_add_kinetic(job, rows, stream);                                                     \
     }
 
@@ -122,6 +122,15 @@ DEFINE_PASS(eam_continue, MD_PASS_CONTINUE, true, 1)
 DEFINE_PASS(eam_stretched_densities, MD_PASS_STRETCHED_DENSITY, true, 0)
 DEFINE_PASS(eam_stress, MD_PASS_STRESS, true, 0)
 
+/* These forces are so cheap that a second pass over the velocities would show. */
+KERNEL_INLINE void lj_force_and_kinetic(const struct md_pairs *job, int32_t item, uint64_t sums[])
+{
+    lj_force_one_type(job, item);
+    add_kinetic(job, item, sums);
+}
+
+DEFINE_SUM_TUNED(7, lj_force_with_sum, lj_force_and_kinetic, struct md_pairs, MD_KINETIC_WORDS)
+
 void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64_t rows,
                             enum stream stream)
 {
@@ -131,7 +140,10 @@ void IN_PRECISION(md_pairs)(const struct md_pairs *job, enum md_pass pass, int64
         eam_densities(job, rows, stream);
         break;
     case MD_PASS_FORCE:
-        (lj ? lj_force : eam_force)(job, rows, stream);
+        if (!lj || !job->sums || job->potential.types > 1)
+            (lj ? lj_force : eam_force)(job, rows, stream);
+        else if (!RAN_IN_TEAMS(MD_PASS_FORCE, false, false, job, rows, stream))
+            lj_force_with_sum(job, rows, stream);
         break;
     case MD_PASS_TALLY:
         (lj ? lj_tally : eam_tally)(job, rows, stream);

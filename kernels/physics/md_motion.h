@@ -44,6 +44,13 @@ KERNEL_INLINE void add_kinetic_term(const struct md_pairs *pairs, int32_t i,
     sums[EXACT_SUM_LIMBS] += missed;
 }
 
+KERNEL_INLINE void add_kinetic(const struct md_pairs *pairs, int32_t item, uint64_t sums[])
+{
+    const int32_t i = pairs->atoms.list.owned[pairs->first_row + item];
+    if (!gate_is_closed(pairs->gate))
+        add_kinetic_term(pairs, i, sums);
+}
+
 KERNEL_INLINE void half_kick(double v[3], const double force[3], const struct md_species *species)
 {
     for (int axis = 0; axis < 3; axis++)

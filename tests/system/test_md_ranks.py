@@ -70,6 +70,15 @@ def test_unbroken_runs_on_any_ranks(md, tmp_path, interval):
         assert outcome(md(ranks=ranks, parallel_gpu_aware=aware, **keys)) == wanted
 
 
+@needs_gpu
+@pytest.mark.quick
+@pytest.mark.parametrize("precision", ["double", "mixed"])
+def test_a_thread_for_each_atom_sums_the_kinetic_energy_as_teams_do(md, precision):
+    """One rank has too many atoms for teams, and each of four has not."""
+    keys = {"md_lattice_cells": 31, "md_thermostat": "nose-hoover", "md_precision": precision}
+    assert md(run_steps=12, **keys).digest == md(ranks=4, run_steps=12, **keys).digest
+
+
 def test_restart_at_every_step_between_fixed_rebuilds(md):
     keys = {"md_lattice_cells": 4, "md_rebuild_every": 3, "md_temperature": 4, "run_steps": 8}
     unbroken = md(checkpoint_every=1, checkpoint_keep=9, out="unbroken", **keys)

@@ -12,15 +12,17 @@ struct pass {
 
 static struct pass pass_of(const struct md *md, enum md_pass pass, struct gate gate)
 {
+    const struct md_opening next = md_opening(md, gate.stage + 1);
+    const bool adds_kinetic = gate.halt && md_has_chain(md) && !md_stage_changes_box(md->stage) &&
+                              (pass == MD_PASS_FORCE || pass == MD_PASS_TALLY);
     return (struct pass){
         {.atoms = md_atoms(md),
          .potential = md->tables.potential,
          .tallies = pass == MD_PASS_TALLY || pass == MD_PASS_STRESS,
          .closes = gate.halt && !md->stage->minimizes,
-         .adds_kinetic = gate.halt && md_has_chain(md) && !md_stage_changes_box(md->stage) &&
-                         (pass == MD_PASS_FORCE || pass == MD_PASS_TALLY),
+         .sums = adds_kinetic ? next.control->sums : NULL,
          .gate = gate,
-         .next = md_opening(md, gate.stage + 1),
+         .next = next,
          .histogram = md->rdf.histogram},
         pass,
         md->variant && pass != MD_PASS_HISTOGRAM ? md->variant->lj[md->config.mixed] : NULL,
@@ -101,7 +103,7 @@ void md_kick(const struct md *md, struct gate gate)
 {
     const struct pass pass = pass_of(md, MD_PASS_FORCE, gate);
     md_close_step(&pass.pairs.atoms, gate);
-    if (pass.pairs.adds_kinetic)
+    if (pass.pairs.sums)
         md_add_kinetic(&pass.pairs, md->particles->owned, STREAM_MAIN);
 }
 

@@ -32,8 +32,8 @@ FAULTS = [
     Fault(
         "the last item is left out",
         "each.h",
-        "if (item < count)",
-        "if (item < count - 1)",
+        "if (item < count)\n        body(&job, (int32_t)item);",
+        "if (item < count - 1)\n        body(&job, (int32_t)item);",
         "Lennard-Jones, none, double",
         within="common/md_lattice.c",
     ),
