@@ -46,6 +46,12 @@ def three_body(precision):
     }
 
 
+def relaxing(precision, tolerance):
+    md = f"lj_melt md.precision={precision} md.lattice_cells=4 run.steps=7"
+    stages = "stage.melt.steps=4 stage.relax.steps=3 stage.relax.minimize=yes"
+    return {"minimiser, Lennard-Jones": Case(f"{md} {stages}", tolerance=tolerance)}
+
+
 PLAIN = "lj_melt md.lattice_cells=4 run.steps=3 run.kernels=plain"
 CASES = {
     **named("double", dynamics("double", 1e-11)),
@@ -56,6 +62,8 @@ CASES = {
     "three-body forces on ranks": Case("silicon md.lattice_cells=2x2x5 run.steps=4", ranks=2),
     **named("double", changing_box("double", 1e-11)),
     **named("mixed", changing_box("mixed", 2e-5)),
+    **named("double", relaxing("double", 1e-11)),
+    **named("mixed", relaxing("mixed", 2e-5)),
     "minimiser on ranks": Case(
         "copper_vacancy md.barostat=iso md.skin=0.5 run.steps=4",
         ranks=2,
